@@ -1,0 +1,31 @@
+"""What the search does, as one digest. Only a change that means to alter the search may move it."""
+
+import hashlib
+
+import lafayette
+from lafayette import Rules
+
+SIGNATURE = "d6da6eb126cc43d5"
+
+SEEDS = range(32000, 34000)
+BUDGET = {"max_nodes": 3000, "memory": 16}
+SETTINGS = [
+    {"rules": Rules()},
+    {"rules": Rules(draw=1)},
+    {"rules": Rules(draw=5)},
+    {"rules": Rules(worry_back=False)},
+    {"rules": Rules(transfer=False)},
+    {"rules": Rules(whole_columns=True)},
+    {"rules": Rules(any_space=True)},
+    {"rules": Rules(up_only=True)},
+    {"rules": Rules(game="canfield")},
+    {"plain": True},
+]
+
+
+def test_verdicts_methods_and_nodes_are_those_of_the_signature(tmp_path):
+    digest = hashlib.sha256()
+    for number, settings in enumerate(SETTINGS):
+        rows = lafayette.batch(SEEDS, tmp_path / str(number), **settings, **BUDGET).to_pandas()
+        digest.update(repr(rows[["verdict", "method", "nodes"]].to_numpy().tolist()).encode())
+    assert digest.hexdigest()[:16] == SIGNATURE
