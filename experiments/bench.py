@@ -27,12 +27,11 @@ import lafayette
 from bench_peers import HARD_FOR_PLAIN, compare_with_peers, run_command
 from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
-from lafayette._explain.short_wins import card_moves
-from lafayette._search.context import OPEN, WON
-from lafayette._search.flags import METHODS, SearchFlags
-from lafayette._search.ideas import IDEAS
-from lafayette._search.rows import rows_of_seeds
-from lafayette._search.searcher import Searcher
+from lafayette._engine.flags import METHODS, OPEN, WON, SearchFlags
+from lafayette._engine.packing import rows_of_seeds
+from lafayette._engine.searcher import Searcher
+from lafayette._kernel.ideas import IDEAS
+from lafayette._solve.short_wins import card_moves
 
 FIRST_SEED = 60_000_000  # Nothing was tuned on these.
 IDEAS_BUDGET = 200_000

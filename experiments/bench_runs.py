@@ -18,10 +18,10 @@ from typing import NamedTuple
 import numpy as np
 
 import lafayette
+from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._runs.manifest import Manifest, Plan, read_manifest, write_manifest
 from lafayette._runs.parts import part_numbers, read_part, slots_within, write_part
 from lafayette._runs.rows import joined
-from lafayette._search.flags import DEFAULT_FLAGS
 
 FIRST_SEED = 20_000_000
 MIB = 2**20

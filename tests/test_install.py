@@ -68,7 +68,7 @@ def test_the_wheel_holds_the_whole_package_and_no_data(wheel):
 def test_a_read_only_install_compiles_once_and_never_runs_stale_code(wheel, tmp_path):
     site = install(wheel, tmp_path / "site")
     # Permissions do not bind root, but nobody can make a folder where a file is.
-    (site / "lafayette/_search/__pycache__").touch()
+    (site / "lafayette/_kernel/__pycache__").touch()
 
     output, errors = run(site, "batch", "--seeds", "32000..32199", "--out", "run", "--json")
     assert (json.loads(output)["deals"], errors.count(NOTICE)) == (200, 1)
@@ -76,7 +76,7 @@ def test_a_read_only_install_compiles_once_and_never_runs_stale_code(wheel, tmp_
     assert output.startswith("winnable")
     assert NOTICE not in errors
 
-    with (site / "lafayette/_search/order.py").open("a") as helper:
+    with (site / "lafayette/_kernel/order.py").open("a") as helper:
         helper.write("COLUMN_HOME = 0\n")
     process = start(site, "solve", "32000")
     assert NOTICE in process.stderr.readline()

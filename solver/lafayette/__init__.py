@@ -6,21 +6,21 @@ The names in ``__all__`` and the module ``lafayette.testing`` are public. All el
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from lafayette._engine.flags import POLICIES
 from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError
 from lafayette._game.deals import deal
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._search.flags import POLICIES
 from lafayette._version import __version__
 
 if _TYPE_CHECKING:
     from lafayette._analysis.analyze import analyze
     from lafayette._analysis.features import features
-    from lafayette._fair.autoplay import autoplay
-    from lafayette._fair.hint import hint
+    from lafayette._play.autoplay import autoplay
+    from lafayette._play.hint import hint
     from lafayette._runs.batch import batch
     from lafayette._runs.run import open_run
-    from lafayette._solve import solve
+    from lafayette._solve.solve import solve
     from lafayette._statistics import interval
 
 __all__ = [
@@ -45,13 +45,13 @@ __all__ = [
 # Imported on first use, because Numba and pandas take most of a second to load.
 _LATE_IMPORTS = {
     "analyze": "lafayette._analysis.analyze",
-    "autoplay": "lafayette._fair.autoplay",
+    "autoplay": "lafayette._play.autoplay",
     "batch": "lafayette._runs.batch",
     "features": "lafayette._analysis.features",
-    "hint": "lafayette._fair.hint",
+    "hint": "lafayette._play.hint",
     "interval": "lafayette._statistics",
     "open_run": "lafayette._runs.run",
-    "solve": "lafayette._solve",
+    "solve": "lafayette._solve.solve",
 }
 
 if not _TYPE_CHECKING:

@@ -9,7 +9,7 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Position, Rules, analyze
 from lafayette._analysis.difficulty import SAMPLE, difficulty
-from lafayette._search.flags import SearchFlags
+from lafayette._engine.flags import SearchFlags
 from lafayette.testing import end_games
 from naive import naive_verdict
 from reference_cases import read_cases

@@ -35,9 +35,3 @@ def test_a_peer_that_is_wrong_is_contradicted(script, tmp_path):
     _, merged, canfield = (int(row.split("|")[-2]) for row in done.stdout.strip().splitlines()[2:])
     assert merged > 0
     assert canfield > 0
-
-
-def test_the_soundness_run(script):
-    done = script("soundness", "--states", 5000)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.split()[-2:] == ["0", "refuted"]

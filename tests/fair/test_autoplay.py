@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import lafayette
 from lafayette import Position, Rules, autoplay, deal
-from lafayette._fair.autoplay import PLAYERS, play_out
-from lafayette._fair.fair_player import FairPlayer
-from lafayette._fair.view import face_up, view_of
 from lafayette._game.position import cards_left
+from lafayette._play.autoplay import PLAYERS, play_out
+from lafayette._play.fair_player import FairPlayer
+from lafayette._play.view import face_up, view_of
 from reference_cases import seed_verdicts
 
 VARIANTS = [

@@ -6,10 +6,10 @@ import pytest
 
 import lafayette
 from lafayette import Position, Rules, deal, hint
-from lafayette._fair.fair_player import SAMPLE_FLAGS
-from lafayette._fair.samples import Samples
-from lafayette._fair.view import face_up, view_of
-from lafayette._search.searcher import Searcher
+from lafayette._engine.searcher import Searcher
+from lafayette._play.fair_player import SAMPLE_FLAGS
+from lafayette._play.samples import Samples
+from lafayette._play.view import face_up, view_of
 from reference_cases import judged_positions
 
 # Nothing on show can move, whatever the reserve hides.

@@ -7,10 +7,10 @@ import time
 import numpy as np
 
 import lafayette
+from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._runs.manifest import Manifest, Plan, write_manifest
 from lafayette._runs.parts import write_part
 from lafayette._runs.rows import PART_SIZE, ROW, name_codes
-from lafayette._search.flags import DEFAULT_FLAGS
 
 SEEDS = range(99_000, 101_000)  # They span two parts.
 BUDGET = {"max_nodes": 300, "memory": 16}

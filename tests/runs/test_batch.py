@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError, Rules
-from lafayette._search.flags import DEFAULT_FLAGS, POLICIES
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)

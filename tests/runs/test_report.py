@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import lafayette
-from lafayette._report.measures import HARDEST, Measures
+from lafayette._present.report.measures import HARDEST, Measures
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import summarize
 from lafayette._statistics import plus_minus

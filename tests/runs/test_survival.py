@@ -141,7 +141,7 @@ def test_a_task_that_ends_early_gives_the_rest_back(undisturbed, tmp_path, monke
 def test_a_stalled_task_hands_in_its_deals_and_the_hard_one_goes_alone(
     undisturbed, tmp_path, monkeypatch
 ):
-    from lafayette._search.searcher import Searcher, SearchStoppedError
+    from lafayette._engine.searcher import Searcher, SearchStoppedError
 
     hard, company = SEEDS[1500], []
 
@@ -164,7 +164,7 @@ def test_a_stalled_task_hands_in_its_deals_and_the_hard_one_goes_alone(
             super().stop()
             self.stopped.set()
 
-    monkeypatch.setattr("lafayette._search.searcher.Searcher", Stalling)
+    monkeypatch.setattr("lafayette._engine.searcher.Searcher", Stalling)
     monkeypatch.setattr(task, "_LONG_BUDGET", 0)
     monkeypatch.setattr(task, "_STALL_SECONDS", 0.5)
     monkeypatch.setattr(pool.Threads, "task_seconds", 1000)

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, Rules, testing
-from lafayette._search.exact import state as exact
-from lafayette._search.exact.moves import push_children
-from lafayette._search.rows import rows_of_positions
+from lafayette._engine.packing import rows_of_positions
+from lafayette._kernel.exact import state as exact
+from lafayette._kernel.exact.moves import push_children
 from soundness_checks import Deal
 from successors import card_move_results
 

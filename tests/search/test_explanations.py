@@ -10,11 +10,11 @@ from hypothesis import assume, given, settings
 
 import lafayette
 from lafayette import Position, Rules, testing
-from lafayette._explain.knots import Knot, find_knot
-from lafayette._explain.reasons import explain_loss
-from lafayette._explain.short_wins import card_moves
+from lafayette._engine.searcher import Searcher
 from lafayette._game.position import cards_left
-from lafayette._search.searcher import Searcher
+from lafayette._solve.knots import Knot, find_knot
+from lafayette._solve.reasons import explain_loss
+from lafayette._solve.short_wins import card_moves
 from reference_cases import judged_positions
 
 

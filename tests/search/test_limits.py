@@ -7,11 +7,11 @@ import pytest
 
 import lafayette
 from lafayette import Rules
-from lafayette._search.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchFlags
-from lafayette._search.lines import SolverError, replay_steps
-from lafayette._search.rows import rows_of_positions, rows_of_seeds
-from lafayette._search.searcher import Searcher, SearchStoppedError
-from lafayette._search.steps import TO_UP, step_of
+from lafayette._engine.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchFlags
+from lafayette._engine.lines import SolverError, replay_steps
+from lafayette._engine.packing import rows_of_positions, rows_of_seeds
+from lafayette._engine.searcher import Searcher, SearchStoppedError
+from lafayette._kernel.steps import TO_UP, step_of
 
 SEEDS = range(32000, 32400)
 HARD_FOR_PLAIN, HARD_FOR_ALL = 80, 114290

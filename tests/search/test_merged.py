@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, Rules, deal, testing
-from lafayette._search import cardsets
-from lafayette._search.exact import state as exact
-from lafayette._search.exact.columns import length, top_card, without_top
-from lafayette._search.exact.moves import push_children
-from lafayette._search.frames import FRAME, frame_extra
-from lafayette._search.merged.pool import on_rung
-from lafayette._search.merged.state import REAL_GAME, Merged, game_of, listed, pack, unpack
-from lafayette._search.rows import card_numbers, rows_of_positions
+from lafayette._engine.packing import card_numbers, rows_of_positions
+from lafayette._kernel import cardsets
+from lafayette._kernel.exact import state as exact
+from lafayette._kernel.exact.columns import length, top_card, without_top
+from lafayette._kernel.exact.moves import push_children
+from lafayette._kernel.frames import FRAME, frame_extra
+from lafayette._kernel.merged.pool import on_rung
+from lafayette._kernel.merged.state import REAL_GAME, Merged, game_of, listed, pack, unpack
 from reference_cases import judged_positions
 from soundness_checks import Deal, check_projection, random_rules, random_walk
 from stored_lines import stored_lines

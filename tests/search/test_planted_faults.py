@@ -25,14 +25,14 @@ LINES = "test_refuters.py::test_stored_lines_are_spared"
 FRESH_TABLE = "test_verdicts.py::test_no_deal_inherits_anything_from_the_one_before"
 VALIDATION = "test_verdicts.py::test_a_position_is_validated_before_it_is_searched"
 
-MOVES, POOL, GHOST = "_search/merged/moves.py", "_search/merged/pool.py", "_search/merged/ghost.py"
-STATE, SEARCH = "_search/merged/state.py", "_search/merged/search.py"
+MOVES, POOL, GHOST = "_kernel/merged/moves.py", "_kernel/merged/pool.py", "_kernel/merged/ghost.py"
+STATE, SEARCH = "_kernel/merged/state.py", "_kernel/merged/search.py"
 
 # The fault: the test that must catch it, the file, the sound code, and the faulty code.
 FAULTS = {
-    "no validation": (VALIDATION, "_solve.py", "    require_valid(position)\n", ""),
+    "no validation": (VALIDATION, "_solve/solve.py", "    require_valid(position)\n", ""),
     "exact key without the split": (
-        EXACT, "_search/exact/state.py", "(ctx.transfer or not ctx.worry_back)", "True",
+        EXACT, "_kernel/exact/state.py", "(ctx.transfer or not ctx.worry_back)", "True",
     ),
     "a bottom stands for its twin": (
         SUCCESSORS, STATE, "1 << row.columns[index, 0]", "1 << row.columns[index, 0] % 28",
@@ -59,7 +59,7 @@ FAULTS = {
         "stock = state.stock & ~ctx.stock_front[1] & ctx.stock_front[",
     ),
     "the last card kept is not playable": (
-        PROJECTION, "_search/stock.py", "last = 1 << count_bits(stock)", "last = 0",
+        PROJECTION, "_kernel/stock.py", "last = 1 << count_bits(stock)", "last = 0",
     ),
     "the ghost game forgets the waste": (
         PROJECTION, GHOST, "waste = plain_waste(ctx, stock, state.waste)", "waste = 0",
@@ -91,7 +91,7 @@ FAULTS = {
     "key without the reserve": (KEY, STATE, "<< 4 | state.reserve)", "<< 4)"),
     "key without the game": (KEY, STATE, "(game + 1 << 4", "(1 << 4"),
     "the table outlives its deal": (
-        FRESH_TABLE, "_search/schedule.py", "    clear_table(ctx)",
+        FRESH_TABLE, "_kernel/schedule.py", "    clear_table(ctx)",
         "    ctx.table or clear_table(ctx)",
     ),
 }  # fmt: skip

@@ -1,14 +1,16 @@
 """Each refuter, called directly, spares every state along a winning line."""
 
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from lafayette import Rules, deal
-from lafayette._search.context import LOST, WON
-from lafayette._search.flags import SearchFlags
-from lafayette._search.searcher import Searcher
+from lafayette._engine.flags import LOST, WON, SearchFlags
+from lafayette._engine.searcher import Searcher
 from soundness_checks import REFUTERS, random_rules, refuter_verdicts, states_along
 from stored_lines import stored_lines
 
@@ -44,3 +46,9 @@ def test_the_refuters_do_refute():
     lost = [deal(seeds[index]) for index in np.flatnonzero(outcomes["verdict"] == LOST)]
     verdicts = np.concatenate([refuter_verdicts(searcher, [start], 1024) for start in lost])
     assert (verdicts == LOST).any(axis=0).all()
+
+
+@pytest.mark.slow
+def test_the_soundness_run():
+    command = [sys.executable, Path(__file__).parents[1] / "soundness.py", "--states", "5000"]
+    assert subprocess.check_output(command, text=True).split()[-2:] == ["0", "refuted"]

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import lafayette
 from lafayette import Position, Rules, testing
-from lafayette._search.flags import DEFAULT_FLAGS, VERDICTS, SearchFlags
-from lafayette._search.searcher import Searcher
+from lafayette._engine.flags import DEFAULT_FLAGS, VERDICTS, SearchFlags
+from lafayette._engine.searcher import Searcher
 from naive import naive_verdict
 from reference_cases import judged_positions, read_cases, seed_verdicts
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import lafayette
-from lafayette._pages.replay_page import replay_page
+from lafayette._present.pages.replay_page import replay_page
 from lafayette._text.narration import narrate
 
 START = lafayette.deal(32000)

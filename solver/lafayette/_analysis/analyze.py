@@ -12,12 +12,12 @@ from lafayette._analysis.judge import Judge
 from lafayette._analysis.review import Game, Review, review
 from lafayette._analysis.traits import traits
 from lafayette._analysis.words import analysis_lines
+from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
-from lafayette._search.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
-from lafayette._solve import Result, solve
+from lafayette._solve.solve import Result, solve
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from functools import reduce
 from typing import Any
 
 from lafayette._analysis.judge import Judge
+from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.position import Position
-from lafayette._search.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._text.narration import describe, narrate
 
 Line = tuple[Move, ...]

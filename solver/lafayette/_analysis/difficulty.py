@@ -4,10 +4,11 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from lafayette._engine.flags import UNKNOWN, VERDICTS, SearchFlags
+from lafayette._engine.searcher import Searcher
 from lafayette._game.deals import FIRST_STRONG_SEED
 from lafayette._game.rules import Rules
-from lafayette._search.flags import UNKNOWN, VERDICTS, SearchFlags
-from lafayette._search.searcher import Searcher, interruptible
+from lafayette._workers.threads import interruptible
 
 SAMPLE = range(FIRST_STRONG_SEED, FIRST_STRONG_SEED + 1000)
 _SAMPLE_NODES = 5000

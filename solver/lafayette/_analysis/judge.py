@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from lafayette._engine.flags import SearchFlags
+from lafayette._engine.searcher import Decision, Searcher
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._search.flags import SearchFlags
-from lafayette._search.searcher import Decision, Searcher, interruptible
+from lafayette._workers.threads import interruptible
 
 _SHARE = 40  # An analysis asks a few dozen questions, and together they get about one budget.
 _LEAST_NODES = 50_000

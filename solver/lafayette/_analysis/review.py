@@ -11,11 +11,11 @@ from typing import Any
 
 from lafayette._analysis.choices import Choice, choices
 from lafayette._analysis.judge import Judge
+from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.position import Position
 from lafayette._game.table import Table
-from lafayette._search.flags import UNWINNABLE, WINNABLE
 from lafayette._text.narration import describe
 
 _MOST_UNDECIDED = 16  # Each costs a whole budget.

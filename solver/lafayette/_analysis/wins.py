@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from lafayette._analysis.judge import Judge
+from lafayette._engine.flags import UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._game.cards import SUITS
 from lafayette._game.moves import COLUMN_NAMES, FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position, foundation, moved_cards, pile
 from lafayette._game.rules import Rules
-from lafayette._search.flags import UNWINNABLE, WINNABLE, SearchFlags
 
 
 def meetings(position: Position, win: Sequence[Move]) -> dict[str, dict[str, Any]]:

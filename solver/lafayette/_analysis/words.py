@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from lafayette._analysis.choices import Choice
 from lafayette._analysis.review import Review
+from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.cards import SUIT_NAMES, pretty
 from lafayette._game.moves import SIDES
-from lafayette._search.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._text.narration import board_lines, counted
 
 if TYPE_CHECKING:

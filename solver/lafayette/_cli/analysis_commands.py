@@ -6,10 +6,10 @@ import click
 
 from lafayette._cli.deal_argument import deal_argument
 from lafayette._cli.options import json_option, search_options
+from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
-from lafayette._search.flags import SearchFlags
 from lafayette._text.files import read_moves
 from lafayette._text.lines import file_name
 from lafayette._text.replay import replay

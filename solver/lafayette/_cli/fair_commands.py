@@ -10,11 +10,11 @@ import click
 from lafayette._cli.deal_argument import chosen_position, position_option
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
-from lafayette._fair.advice import DEFAULT_SAMPLES, MAX_SAMPLES
-from lafayette._fair.autoplay import FAIR, PLAYERS, Game, autoplay
 from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
+from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES
+from lafayette._play.autoplay import FAIR, PLAYERS, Game, autoplay
 from lafayette._statistics import CONFIDENCE, from_to, interval
 from lafayette._text.files import read_position
 from lafayette._text.narration import counted, narrate, numbered
@@ -41,7 +41,7 @@ from lafayette._text.narration import counted, narrate, numbered
 def hint_command(position_file: str, samples: int, asked: dict[str, Any], as_json: bool) -> None:
     """Advise on a position in which some cards are unseen."""
     view = read_position(position_file, asked, allow_unseen=True)
-    from lafayette._fair.hint import hint
+    from lafayette._play.hint import hint
 
     advice = hint(view, samples=samples)
     click.echo(json.dumps(advice.to_dict()) if as_json else str(advice))
@@ -99,7 +99,7 @@ def _game_lines(position: Position, game: Game) -> Iterator[str]:
 
 
 def _play_many(seeds: range, rules: Rules, player: str, workers: int | None, as_json: bool) -> None:
-    from lafayette._fair.series import play_seeds
+    from lafayette._play.series import play_seeds
     from lafayette._runs.dispatch import progress_bar
     from lafayette._runs.pool import cores
 

@@ -9,7 +9,14 @@ from typing import NoReturn
 
 import click
 
-from lafayette._cli import analysis_commands, fair_commands, run_commands, table_commands
+from lafayette._cli import (
+    analysis_commands,
+    fair_commands,
+    run_commands,
+    solve_command,
+    stats_commands,
+    table_commands,
+)
 from lafayette._cli.signals import exit_after
 from lafayette._errors import InputError, MissingExtraError
 from lafayette._version import __version__
@@ -18,9 +25,11 @@ from lafayette._version import __version__
 @click.group(
     commands=[
         *table_commands.COMMANDS,
+        *solve_command.COMMANDS,
         *analysis_commands.COMMANDS,
         *fair_commands.COMMANDS,
         *run_commands.COMMANDS,
+        *stats_commands.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

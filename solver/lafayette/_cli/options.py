@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
 from lafayette._game.rules import GAMES, MAX_DRAW, RULE_NAMES
-from lafayette._search.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
 
 Command = Callable[..., None]
 

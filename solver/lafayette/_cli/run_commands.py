@@ -1,35 +1,31 @@
-"""The commands that write and read run folders."""
+"""The commands `batch` and `export`."""
 
-import json
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lafayette._cli.options import json_option, rule_options, search_options
+from lafayette._cli.output import PATH, output, show, warn
+from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed_range
 from lafayette._game.rules import rules_from
-from lafayette._search.flags import VERDICTS, SearchFlags
 
 if TYPE_CHECKING:
     from lafayette._runs.sources import Source
-    from lafayette._runs.summary import Fields
 
 _FORMATS = ("csv", "jsonl", "parquet")
-_PATH = click.Path(path_type=Path)
-
-_runs_argument = click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=_PATH)
 
 
 @click.command()
 @click.option("--seeds", metavar="A..B", help="The seeds from A to B, both included.")
 @click.option("--positions", metavar="FILE", help="Positions as JSON Lines; - is standard input.")
-@click.option("--out", metavar="RUN", required=True, type=_PATH, help="The run folder.")
+@click.option("--out", metavar="RUN", required=True, type=PATH, help="The run folder.")
 @click.option("--workers", metavar="N", type=int, help="Threads to use.  [default: one a core]")
 @click.option("--check", is_flag=True, help="Replay every win in the plain rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT.")
@@ -58,29 +54,15 @@ def batch(
         from lafayette._runs.batch import solve_into
 
         result = solve_into(out, source, flags, check=check, workers=workers, address=scheduler)
-    _show(result, as_json)
+    show(result, as_json)
 
 
 @click.command()
-@_runs_argument
-@click.option("--versus", metavar="RUN", type=_PATH, help="Compare with this run, deal by deal.")
-@json_option
-def stats(runs: tuple[Path, ...], versus: Path | None, as_json: bool) -> None:
-    """Print the counts and the win rate of runs. Several are combined, each deal once."""
-    from lafayette._runs.sample import Sample
-    from lafayette._runs.summary import summarize
-    from lafayette._runs.versus import compare
-
-    sample = Sample(runs)
-    _show(compare(sample, Sample([versus])) if versus else summarize(sample), as_json)
-
-
-@click.command()
-@click.argument("run", type=_PATH)
+@click.argument("run", type=PATH)
 @click.option(
     "--format", "form", type=click.Choice(_FORMATS), help="[default: by --out's ending, or csv]"
 )
-@click.option("--out", metavar="FILE", type=_PATH, help="Write here, not to standard output.")
+@click.option("--out", metavar="FILE", type=PATH, help="Write here, not to standard output.")
 @click.option(
     "--verdict",
     "verdicts",
@@ -99,27 +81,13 @@ def export(
     ending = out.suffix[1:].lower() if out else ""
     form = form or (ending if ending in _FORMATS else "csv")
     reading = Reading(run)
-    with _output(out) as sink:
+    with output(out) as sink:
         if form == "parquet" and sink.isatty():
             raise InputError("Parquet is not text: give --out FILE")
         export(reading, form, sink, verdicts, all_stored=all_stored)
     if not reading.complete:
         biased = "the run is unfinished, and easy deals finish first: these rows are a biased set"
-        _warn([biased if all_stored else reading.shortfall()])
-
-
-@click.command()
-@_runs_argument
-@click.option("--out", metavar="FILE", required=True, type=_PATH, help="The page to write.")
-def report(runs: tuple[Path, ...], out: Path) -> None:
-    """Write one HTML page of plots about runs. It works offline."""
-    from lafayette._report.page import report_page
-    from lafayette._runs.sample import Sample
-
-    sample = Sample(runs)
-    with _output(out) as sink:
-        sink.write(report_page(sample).encode(errors="replace"))
-    _warn(sample.warnings())
+        warn([biased if all_stored else reading.shortfall()])
 
 
 def _source(
@@ -146,34 +114,4 @@ def _saying_how_to_go_on(folder: Path) -> Iterator[None]:
         raise
 
 
-def _output(path: Path | None) -> AbstractContextManager[IO[bytes]]:
-    from lafayette._runs.files import whole_file
-    from lafayette._runs.manifest import MANIFEST, SUMMARY
-    from lafayette._runs.parts import PART_NAME
-
-    if path is None or str(path) == "-":
-        return nullcontext(sys.stdout.buffer)
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if path.exists() and not path.is_file():
-        return path.open("wb")  # A pipe or a device must not be replaced.
-    target = path.resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    reserved = target.name in (MANIFEST, SUMMARY) or PART_NAME.fullmatch(target.name)
-    if reserved and target.with_name(MANIFEST).exists():
-        raise InputError(f"cannot write {path}: that name belongs to the run")
-    return whole_file(target)
-
-
-def _show(result: "Fields", as_json: bool) -> None:
-    _warn(result.warnings)
-    click.echo(json.dumps(result, indent=2) if as_json else str(result))
-
-
-def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        click.echo(f"Warning: {warning}.", err=True)
-
-
-COMMANDS: list[click.Command] = [batch, stats, export, report]
+COMMANDS: list[click.Command] = [batch, export]

@@ -84,13 +84,13 @@ class Position:
 
     def __str__(self) -> str:
         """The text layout, as `lafayette deal` prints it."""
-        from lafayette._text.layout import layout
+        from lafayette._game.layout import layout
 
         return layout(self)
 
     def _repr_html_(self) -> str:
         """The table drawn as cards, for Jupyter."""
-        from lafayette._pages.board import standalone_board
+        from lafayette._present.pages.board import standalone_board
 
         return standalone_board(self)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
@@ -16,7 +17,6 @@ from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
 from lafayette._runs.task import Job
 from lafayette._runs.writer import manifest_for, notify, writing
-from lafayette._search.flags import DEFAULT_FLAGS, SearchFlags
 from lafayette._version import __version__
 
 

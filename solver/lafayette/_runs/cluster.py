@@ -12,11 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import lafayette
 from lafayette._errors import InputError, MissingExtraError, quoted
 from lafayette._runs.sources import Deals
 from lafayette._runs.task import Done, Job, decide_some, end_job
 from lafayette._runs.writer import notify
+from lafayette._version import __version__
 
 try:
     import distributed
@@ -113,11 +113,11 @@ class _Opaque:
 
 @cache
 def solver_version() -> str:
-    """The release, and a digest of the rules and the kernel, which can differ within one."""
-    package, digest = Path(lafayette.__file__).parent, hashlib.sha256()
-    for path in sorted([*package.glob("_game/**/*.py"), *package.glob("_search/**/*.py")]):
+    """The release, and a digest of the source, which can differ within one."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
-    return f"{lafayette.__version__} (kernel {digest.hexdigest()[:12]})"
+    return f"{__version__} (kernel {digest.hexdigest()[:12]})"
 
 
 def _connect(address: str) -> Any:

@@ -10,13 +10,13 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 from tqdm import tqdm
 
+from lafayette._engine.flags import METHODS, VERDICTS, WON
 from lafayette._runs.parts import part_numbers, slots_within
 from lafayette._runs.pool import Pool
-from lafayette._runs.rows import ROW, WON, Rows, Slots, name_codes
+from lafayette._runs.rows import ROW, Rows, SlotNumbers, name_codes
 from lafayette._runs.sources import Source
 from lafayette._runs.task import Done, Job
 from lafayette._runs.writer import Writer
-from lafayette._search.flags import METHODS, VERDICTS
 from lafayette._version import __version__
 
 _LARGEST_TASK = 8192
@@ -25,7 +25,7 @@ _WAKE_SECONDS = 0.2
 
 class _Span(NamedTuple):
     part: int
-    slots: Slots
+    slots: SlotNumbers
 
 
 class Dispatcher:

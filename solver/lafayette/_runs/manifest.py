@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
+from lafayette._files import write_whole
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import Rules
-from lafayette._runs.files import write_whole
-from lafayette._search.flags import SearchFlags
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lafayette._errors import InputError
+from lafayette._files import write_whole
 from lafayette._runs.columns import RESULT_FIELDS, parquet_writer, read_rows, to_table
-from lafayette._runs.files import write_whole
 from lafayette._runs.manifest import Manifest
 from lafayette._runs.rows import NAMED_FIELDS, NO_ROWS, PART_SIZE, Rows
 

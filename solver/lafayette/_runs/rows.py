@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lafayette._engine.flags import OPEN, VERDICTS
 from lafayette._errors import InputError
-from lafayette._search.flags import UNKNOWN, UNWINNABLE, VERDICTS, WINNABLE
 
 PART_SIZE = 100_000
 PART_DIGITS = 5
@@ -31,7 +31,7 @@ ROW = np.dtype(
     align=True,
 )
 Rows = NDArray[Any]
-Slots = NDArray[Any]
+SlotNumbers = NDArray[Any]
 
 NO_ROWS = np.empty(0, ROW)
 
@@ -39,7 +39,6 @@ NO_ROWS = np.empty(0, ROW)
 # methods of any release can be read. The numbers mean nothing outside this process.
 NAMES: list[str] = list(VERDICTS)
 NAMED_FIELDS = ("verdict", "method", "version")
-WON, LOST, OPEN = map(NAMES.index, (WINNABLE, UNWINNABLE, UNKNOWN))
 
 _naming = threading.Lock()
 

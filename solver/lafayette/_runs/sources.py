@@ -15,7 +15,7 @@ from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._game.validity import require_valid
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, Plan
-from lafayette._runs.rows import PART_SIZE, Rows, Slots
+from lafayette._runs.rows import PART_SIZE, Rows, SlotNumbers
 
 Deals = Sequence[int] | Sequence[Position]
 
@@ -24,7 +24,7 @@ class Source(Protocol):
     plan: Plan
     rules: Rules
 
-    def take(self, part: int, slots: Slots) -> Deals:
+    def take(self, part: int, slots: SlotNumbers) -> Deals:
         """The deals in these slots of a part."""
 
     def label(self, part: int, rows: Rows) -> None:
@@ -36,7 +36,7 @@ class SeedRange:
         self.plan = Plan.of_range(parse_seed(seeds[0]), parse_seed(seeds[-1]))
         self.rules = rules
 
-    def take(self, part: int, slots: Slots) -> Deals:
+    def take(self, part: int, slots: SlotNumbers) -> Deals:
         start = part * PART_SIZE
         if slots[-1] - slots[0] == len(slots) - 1:
             return range(start + int(slots[0]), start + int(slots[-1]) + 1)
@@ -67,7 +67,7 @@ class SeedList(_Listed):
         self.plan = Plan(SEED_LIST, min(seeds), max(seeds), len(seeds), digest)
         self.rules, self._labels = rules, seeds
 
-    def take(self, part: int, slots: Slots) -> Deals:
+    def take(self, part: int, slots: SlotNumbers) -> Deals:
         return [self._labels[place] for place in _places(part, slots)]
 
 
@@ -97,7 +97,7 @@ class Positions(_Listed):
             raise InputError(f"{name} has no positions")
         self.plan = Plan(POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file)
 
-    def take(self, part: int, slots: Slots) -> Deals:
+    def take(self, part: int, slots: SlotNumbers) -> Deals:
         return [self._read(place) for place in _places(part, slots)]
 
     def _read(self, place: int) -> Position:
@@ -157,5 +157,5 @@ def _record(position: Position) -> bytes:
     return f"{json.dumps([position.base, position.tableau, *piles])}\n".encode()
 
 
-def _places(part: int, slots: Slots) -> list[int]:
+def _places(part: int, slots: SlotNumbers) -> list[int]:
     return [part * PART_SIZE + slot for slot in slots.tolist()]

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from lafayette._engine.flags import VERDICTS
 from lafayette._game.rules import Rules
 from lafayette._runs.manifest import SEED_RANGE
 from lafayette._runs.rows import NAMES, Rows
 from lafayette._runs.sample import Sample
-from lafayette._search.flags import VERDICTS
 from lafayette._statistics import CONFIDENCE, from_to, interval, plus_minus
 
 THOUGHTFUL = "a player who knows where every card is"

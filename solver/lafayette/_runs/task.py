@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
 from lafayette._game.rules import Rules
 from lafayette._runs.sources import Deals
-from lafayette._search.flags import DEFAULT_FLAGS, SearchFlags
 
 if TYPE_CHECKING:
-    from lafayette._search.searcher import Searcher
+    from lafayette._engine.searcher import Searcher
 
 _STALL_SECONDS = 3
 _LONG_BUDGET = DEFAULT_FLAGS.max_nodes  # Up to here a deal ends too soon to be worth redoing.
@@ -66,7 +66,7 @@ def _stopped_if_stalled(searcher: "Searcher") -> Iterator[None]:
 
     The deal is then sent again in a task of its own.
     """
-    from lafayette._search.searcher import SearchStoppedError
+    from lafayette._engine.searcher import SearchStoppedError
 
     thread = threading.get_ident()
 
@@ -97,7 +97,7 @@ def end_job(job: Job) -> None:
 
 def _searcher_for(job: Job) -> "Searcher":
     # Numba loads only where there is searching to do.
-    from lafayette._search.searcher import Searcher, SearchStoppedError
+    from lafayette._engine.searcher import Searcher, SearchStoppedError
 
     thread = threading.get_ident()
     with _lock:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from lafayette._engine.flags import LOST, OPEN, WON
 from lafayette._errors import InputError
 from lafayette._game.rules import Rules
-from lafayette._runs.rows import LOST, OPEN, WON, labels
+from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
 from lafayette._runs.summary import THOUGHTFUL, Fields
 from lafayette._statistics import CONFIDENCE, from_to, plus_minus, tango_low

@@ -11,8 +11,9 @@ import filelock
 import numpy as np
 from tqdm import tqdm
 
+from lafayette._engine.flags import OPEN, WON
 from lafayette._errors import InputError, quoted
-from lafayette._runs.files import UNFINISHED
+from lafayette._files import UNFINISHED
 from lafayette._runs.manifest import (
     MANIFEST,
     SUMMARY,
@@ -22,7 +23,7 @@ from lafayette._runs.manifest import (
     write_manifest,
 )
 from lafayette._runs.parts import DamagedPartError, part_path, read_part, write_part
-from lafayette._runs.rows import NO_ROWS, OPEN, PART_SIZE, WON, Rows, Slots, best_rows, joined
+from lafayette._runs.rows import NO_ROWS, PART_SIZE, Rows, SlotNumbers, best_rows, joined
 
 LOCK = ".lock"
 
@@ -40,7 +41,7 @@ class Writer:
         self._waiting: defaultdict[int, list[Rows]] = defaultdict(list)
         self._stored_at = time.monotonic()
 
-    def to_do(self, part: int, slots: range, check: bool) -> Slots:
+    def to_do(self, part: int, slots: range, check: bool) -> SlotNumbers:
         """Those slots that have no row, gave up on a smaller budget, or hold a win to check."""
         try:
             rows = read_part(self.folder, self.manifest, part)

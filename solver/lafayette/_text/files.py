@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lafayette._errors import InputError
+from lafayette._game.layout_reader import LABEL, parse_layout
 from lafayette._game.position import Position
+from lafayette._game.typed import COMMENT
 from lafayette._text.json_text import parse_json, position_in
-from lafayette._text.layout_reader import LABEL, parse_layout
 from lafayette._text.lines import file_name, located, read_text, stream_lines
 from lafayette._text.move_reader import Entry, moves_in_json, moves_in_text
-from lafayette._text.words import COMMENT
 
 _TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
 _JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.

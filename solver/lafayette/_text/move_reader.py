@@ -7,10 +7,10 @@ from difflib import get_close_matches
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import Card
+from lafayette._game.layout_reader import LABEL
 from lafayette._game.moves import DRAW, MOVES, REDEAL, Move, parse_move
-from lafayette._text.layout_reader import LABEL
+from lafayette._game.typed import CARD, typed_card, typed_lines
 from lafayette._text.lines import located
-from lafayette._text.words import CARD, typed_card, typed_lines
 
 _BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
 _VERDICT = re.compile(r"(winnable|unwinnable|unknown) under\b", re.IGNORECASE)

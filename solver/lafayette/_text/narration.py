@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 from lafayette._game.cards import UNSEEN, Pile, pretty
+from lafayette._game.layout import pile_lines
 from lafayette._game.moves import COLUMN_NAMES, FOUNDATION_NAMES, SIDES, Move, parse_move
 from lafayette._game.position import Position, moved_cards, pile, pile_name
-from lafayette._text.layout import pile_lines
 
 
 @dataclass(frozen=True)

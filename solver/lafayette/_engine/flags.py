@@ -1,0 +1,57 @@
+"""What a caller can ask of the search, and the words that it answers in."""
+
+from dataclasses import asdict, dataclass
+from numbers import Integral
+from typing import Any
+
+from lafayette._errors import InputError, quoted
+from lafayette._kernel.codes import LOST as LOST
+from lafayette._kernel.codes import OPEN as OPEN
+from lafayette._kernel.codes import POLICIES as POLICIES
+from lafayette._kernel.codes import WON as WON
+from lafayette._kernel.codes import Method as Method
+
+WINNABLE, UNWINNABLE, UNKNOWN = VERDICTS = ("winnable", "unwinnable", "unknown")  # WON, LOST, OPEN.
+
+MAX_NODES = 10**15
+MAX_MEMORY = 65_536  # Beyond this the table's index would overflow.
+
+
+METHODS = tuple(method.label for method in Method)
+METHOD_MEANINGS = {
+    "first-try": "Won by the first short search.",
+    "restarts": "Won by a later short search, in a varied order.",
+    "ghost": "Lost even if all but the first cards of the stock are taken out of the game.",
+    "ladder": "Lost even if the later cards of the stock can be played at any time.",
+    "merged": "A complete search, in which positions that can be turned into each other are one.",
+    "exact": "A complete search of the exact positions.",
+    "node-limit": "Undecided when the budget of nodes ran out.",
+    "memory-limit": "Undecided when the memory ran out.",
+}
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SearchFlags:
+    """Equal flags give equal verdicts and node counts on any machine."""
+
+    max_nodes: int = 20_000_000
+    memory: int = 768
+    policy: str = "meeting-point"
+    plain: bool = False
+
+    def __post_init__(self) -> None:
+        for name, most in (("max_nodes", MAX_NODES), ("memory", MAX_MEMORY)):
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not 1 <= int(value) <= most:
+                raise InputError(f"{name} must be a number from 1 to {most}, not {quoted(value)}")
+            object.__setattr__(self, name, int(value))
+        if self.policy not in POLICIES:
+            raise InputError(f"no policy {quoted(self.policy)}; choose from {', '.join(POLICIES)}")
+        if not isinstance(self.plain, bool):
+            raise InputError(f"plain must be true or false, not {quoted(self.plain)}")
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+DEFAULT_FLAGS = SearchFlags()

@@ -1,0 +1,1 @@
+"""All that Numba compiles. Only `_engine` imports it."""

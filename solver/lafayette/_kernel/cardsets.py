@@ -1,0 +1,81 @@
+"""A card is a number, 14 * lane + height, and a set of cards is the mask of those bits.
+
+    bit   54 ...... 42   40 ...... 28   26 ...... 14   12 ...... 0
+          K  hearts  A   K  spades  A   K diamonds A   K  clubs  A
+
+Colours alternate from lane to lane, so twins (same rank and colour) lie 28 bits apart. The
+spare bit after each lane keeps a shift by one rank from spilling into the next suit.
+Heights count from the base rank, which turns Canfield into a variant of Lafayette.
+"""
+
+from lafayette._kernel.jit import inlined
+
+LANE_SUITS = "CDSH"
+STRIDE = 14
+TWIN = 2 * STRIDE
+SEVEN = 6
+KING = 12
+
+LANE = (1 << 13) - 1
+ACES = sum(1 << STRIDE * lane for lane in range(4))
+SEVENS = ACES << SEVEN
+KINGS = ACES << KING
+ALL_CARDS = ACES * LANE
+CARD_BITS = 4 * STRIDE - 1
+
+
+@inlined
+def spread_up(cards: int, through: int) -> int:
+    """These cards, and those that can be reached by going up a rank at a time within `through`."""
+    steps = cards << 1 & through
+    return cards | steps | through & ~(through + steps)
+
+
+@inlined
+def spread_down(cards: int, through: int) -> int:
+    """As `spread_up`, but downwards, where no carry does the work."""
+    cards |= through & cards >> 1
+    through &= through >> 1
+    cards |= through & cards >> 2
+    through &= through >> 2
+    cards |= through & cards >> 4
+    through &= through >> 4
+    return cards | through & cards >> 8
+
+
+@inlined
+def above(cards: int) -> int:
+    """The cards that outrank one of these in its own suit."""
+    return spread_up(cards, ALL_CARDS) << 1 & ALL_CARDS
+
+
+@inlined
+def below(cards: int) -> int:
+    """The cards that one of these outranks in its own suit."""
+    return spread_down(cards, ALL_CARDS) >> 1 & ALL_CARDS
+
+
+@inlined
+def suits_of(cards: int) -> int:
+    """All thirteen cards of each suit that has one of these."""
+    return ((cards + ALL_CARDS) >> 13 & ACES) * LANE
+
+
+@inlined
+def _other_colour(cards: int) -> int:
+    """Both cards of the other colour at the rank of each given card."""
+    folded = cards | cards >> TWIN
+    swapped = (folded & LANE) << STRIDE | (folded >> STRIDE & LANE)
+    return swapped | swapped << TWIN
+
+
+@inlined
+def parents_of(cards: int) -> int:
+    """The cards that one of these could lie on."""
+    return _other_colour(cards) << 1 & ALL_CARDS
+
+
+@inlined
+def children_of(cards: int) -> int:
+    """The cards that could lie on one of these."""
+    return _other_colour(cards) >> 1 & ALL_CARDS

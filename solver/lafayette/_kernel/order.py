@@ -1,0 +1,72 @@
+"""The order in which moves are tried: the higher the score, the sooner. Both kernels share it.
+
+The scores were tuned by coordinate descent on the deals won at the first try.
+"""
+
+from lafayette._kernel.cardsets import STRIDE
+from lafayette._kernel.context import Context
+from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.machine import wrapping_product
+from lafayette._kernel.steps import TO_DOWN, TO_UP, card_of, target_of
+
+COLUMN_HOME = 800
+RESERVE_HOME = 700
+RESERVE_BUILD = 625
+COLUMN_BUILD = 600
+UNDOABLE = -5000
+
+_STOCK_HOME = 650
+_STOCK_BUILD = 300
+_USEFUL_PARENT = 250
+_PER_PLACE = 7  # A late card goes home first, since that shifts the fewest others.
+_PER_RANK_FROM_MEETING = 10
+_PER_TURN = 100
+_DETOUR = -2000
+
+_UP, _DOWN, _BUILD = range(3)
+
+
+@inlined
+def stock_home(ctx: Context, waste: int, place: int) -> int:
+    return _STOCK_HOME + _PER_PLACE * place - _cost_of_turning(ctx, waste, place)
+
+
+@inlined
+def stock_build(ctx: Context, waste: int, place: int, useful: int) -> int:
+    """`useful` is 1 for a parent of a card that is waiting for one, else 0."""
+    return _STOCK_BUILD + _USEFUL_PARENT * useful - place - _cost_of_turning(ctx, waste, place)
+
+
+@inlined
+def _cost_of_turning(ctx: Context, waste: int, place: int) -> int:
+    if not ctx.counting_turns:
+        return 0
+    ahead = place + 1 - waste
+    cards = ahead if ahead >= 0 and ctx.every_turn >> ahead & 1 else 36 - waste + place
+    cost: int = _PER_TURN * cards // ctx.draw
+    return cost
+
+
+@inlined
+def bonus(ctx: Context, step: int) -> int:
+    target = target_of(step)
+    kind = _UP if target == TO_UP else _DOWN if target == TO_DOWN else _BUILD
+    points: int = ctx.bonus[kind, card_of(step)]
+    return points
+
+
+@compiled
+def deal_bonuses(ctx: Context, jitter: int) -> None:
+    """Give each card its policy's bonus and a random one below `jitter`, for a whole attempt.
+
+    Noise drawn anew for each move would sooner or later pick a fatal move that is always on offer.
+    """
+    for lane in range(4):
+        for height in range(13):
+            ctx.random = wrapping_product(ctx.random, 0x5851F42D4C957F2D)
+            home = (ctx.random >> 47 & 0xFFFF) * jitter >> 16
+            build = (ctx.random >> 31 & 0xFFFF) * jitter >> 16
+            upward = _PER_RANK_FROM_MEETING * (ctx.meeting_height[lane] - height)
+            card = STRIDE * lane + height
+            ctx.bonus[_UP, card], ctx.bonus[_DOWN, card] = home + upward, home - upward
+            ctx.bonus[_BUILD, card] = build + _DETOUR * ctx.counting_moves

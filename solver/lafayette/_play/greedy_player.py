@@ -1,0 +1,28 @@
+"""The baseline: it makes the first move that looks like progress, and remembers nothing."""
+
+from collections.abc import Sequence
+
+from lafayette._game.moves import COLUMN_NAMES, SIDES, Move, card_move
+from lafayette._game.position import Position, pile
+from lafayette._play.plans import next_turn, targets
+
+
+class GreedyPlayer:
+    def moves(self, view: Position) -> Sequence[Move]:
+        """A card home; else the reserve, a whole column or the waste to a column; else a turn."""
+        sources = [
+            (name, cards) for name in ("r", *COLUMN_NAMES, "w") if (cards := pile(view, name))
+        ]
+        for source, cards in sources:
+            if (target := next(targets(view, cards[-1]), None)) in SIDES:
+                return [card_move(source, target)]
+        for source, cards in sources:
+            run = cards if source in COLUMN_NAMES else cards[-1:]
+            for target in targets(view, run[0]):
+                # A column gains nothing by moving to a space.
+                if target in COLUMN_NAMES and (pile(view, target) or source not in COLUMN_NAMES):
+                    return [card_move(source, target, len(run))]
+        return [next_turn(view)] if view.stock or view.waste else []
+
+    def stop(self) -> None:
+        """It never thinks for long."""

@@ -1,0 +1,52 @@
+"""Orders that the unseen cards may be in, and what the solver makes of each."""
+
+import math
+import random
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lafayette._engine.searcher import Outcomes, Searcher
+from lafayette._game.position import Position
+from lafayette._play.view import filled, unseen_cards
+
+Indices = NDArray[np.intp]
+
+
+class Samples:
+    """`count` orders of a view's unseen cards, or every order if there are no more than that.
+
+    They depend on the view alone, and serve for the end of any plan that starts from it.
+    """
+
+    def __init__(self, view: Position, count: int) -> None:
+        self._cards = unseen_cards(view)
+        size = len(self._cards)
+        self.complete = math.factorial(size) <= count
+        chance = random.Random(str(view))
+        if self.complete:
+            orders = list(permutations(range(size)))
+            chance.shuffle(orders)
+            self._orders = np.array(orders, np.intp)
+        else:
+            squares = [_latin_square(size, chance) for _ in range(math.ceil(count / size))]
+            self._orders = np.concatenate(squares)[:count]
+
+    def __len__(self) -> int:
+        return len(self._orders)
+
+    def position(self, view: Position, index: int) -> Position:
+        """The view as it would be if this sample were true."""
+        return filled(view, (self._cards[card] for card in self._orders[index]))
+
+    def outcomes(self, searcher: Searcher, end: Position, indices: Indices) -> Outcomes:
+        """The verdicts of these samples at the end of a plan."""
+        return searcher.decide_orders(end, self._cards, self._orders[indices])
+
+
+def _latin_square(size: int, chance: random.Random) -> Indices:
+    """Orders, each uniformly random, that between them put every card once in every place."""
+    cards, shifts = (np.array(chance.sample(range(size), size), np.intp) for _ in range(2))
+    square: Indices = cards[(np.arange(size)[:, None] + shifts) % size]
+    return square

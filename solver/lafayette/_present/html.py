@@ -1,0 +1,16 @@
+"""The one way to make HTML: a Jinja template, in which all text is escaped."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("lafayette._present", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, **values: object) -> str:
+    """`template` is a path below this folder, such as ``pages/replay.html``."""
+    return _TEMPLATES.get_template(template).render(**values)

@@ -1,0 +1,1 @@
+"""Threads, processes, clusters, progress and interruption."""
