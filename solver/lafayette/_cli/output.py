@@ -1,40 +1,70 @@
 """Where a command's results and warnings go."""
 
 import json
+import os
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 import click
 
 from lafayette._errors import InputError
+from lafayette._files import require_writable, users_file
+from lafayette._runs.names import MANIFEST, is_run_file
 
 if TYPE_CHECKING:
     from lafayette._runs.summary import Fields
 
 PATH = click.Path(path_type=Path)
 
+_INPUT_OPTIONS = {"position_file": "the position", "moves_file": "the moves"}
 
-def output(path: Path | None) -> AbstractContextManager[IO[bytes]]:
-    from lafayette._files import whole_file
-    from lafayette._runs.manifest import MANIFEST, SUMMARY
-    from lafayette._runs.parts import PART_NAME
 
-    if path is None or str(path) == "-":
-        return nullcontext(sys.stdout.buffer)
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if path.exists() and not path.is_file():
-        return path.open("wb")  # A pipe or a device must not be replaced.
-    target = path.resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    reserved = target.name in (MANIFEST, SUMMARY) or PART_NAME.fullmatch(target.name)
-    if reserved and target.with_name(MANIFEST).exists():
+def is_stdout(path: Path | None) -> bool:
+    return path is None or str(path) == "-"
+
+
+def check_output(path: Path | None) -> None:
+    """Refuse a path that `output` would refuse. Call this before long work."""
+    if path is None or is_stdout(path):
+        return
+    require_writable(path)
+    target = Path(os.path.realpath(path))
+    if is_run_file(target.name) and target.with_name(MANIFEST).exists():
         raise InputError(f"cannot write {path}: that name belongs to the run")
-    return whole_file(target)
+    given = click.get_current_context().params
+    for option, content in _INPUT_OPTIONS.items():
+        if given.get(option) and Path(os.path.realpath(given[option])) == target:
+            raise InputError(f"cannot write {path}: that would overwrite {content}")
+
+
+@contextmanager
+def output(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file that appears whole, or standard output for `-` or None.
+
+    If the reader of standard output leaves, the command ends there with status 0. So a stream
+    goes here, and a result that sets the exit status goes to `click.echo`, which carries on.
+    """
+    check_output(path)
+    if path and not is_stdout(path):
+        with users_file(path) as file:
+            yield file
+        return
+    try:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise click.exceptions.Exit from None
+
+
+def write_output(path: Path, content: bytes) -> None:
+    """Write a file that a command makes beside its result, and say so."""
+    with output(path) as file:
+        file.write(content)
+    if not is_stdout(path):
+        click.echo(f"Wrote {path}.", err=True)
 
 
 def show(result: "Fields", as_json: bool) -> None:

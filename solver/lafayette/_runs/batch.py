@@ -9,7 +9,8 @@ from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
-from lafayette._runs.manifest import SUMMARY, Manifest, write_json
+from lafayette._runs.manifest import Manifest, write_json
+from lafayette._runs.names import SUMMARY
 from lafayette._runs.pool import Pool, Threads
 from lafayette._runs.run import Run
 from lafayette._runs.sample import Sample

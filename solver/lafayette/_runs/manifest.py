@@ -11,10 +11,9 @@ from lafayette._errors import InputError, quoted
 from lafayette._files import write_whole
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import Rules
+from lafayette._runs.names import MANIFEST
 
 FORMAT = 1
-MANIFEST = "manifest.json"
-SUMMARY = "summary.json"
 SEED_RANGE, SEED_LIST, POSITIONS = KINDS = ("seed-range", "seed-list", "positions")
 
 

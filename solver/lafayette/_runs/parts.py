@@ -6,7 +6,6 @@ its own bytes, so it needs no entry elsewhere that a crash could leave out of st
 
 import hashlib
 import io
-import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,9 +15,8 @@ from lafayette._errors import InputError
 from lafayette._files import write_whole
 from lafayette._runs.columns import RESULT_FIELDS, parquet_writer, read_rows, to_table
 from lafayette._runs.manifest import Manifest
+from lafayette._runs.names import PART_NAME
 from lafayette._runs.rows import NAMED_FIELDS, NO_ROWS, PART_SIZE, Rows
-
-PART_NAME = re.compile(r"part-([0-9]{6}|[1-9][0-9]{6,})\.parquet")
 
 _SEAL = b"sha256:"
 _BLANK = b"0" * 64

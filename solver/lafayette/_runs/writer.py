@@ -14,18 +14,10 @@ from tqdm import tqdm
 from lafayette._engine.flags import OPEN, WON
 from lafayette._errors import InputError, quoted
 from lafayette._files import UNFINISHED
-from lafayette._runs.manifest import (
-    MANIFEST,
-    SUMMARY,
-    Manifest,
-    continued,
-    read_manifest,
-    write_manifest,
-)
+from lafayette._runs.manifest import Manifest, continued, read_manifest, write_manifest
+from lafayette._runs.names import LOCK, MANIFEST, SUMMARY
 from lafayette._runs.parts import DamagedPartError, part_path, read_part, write_part
 from lafayette._runs.rows import NO_ROWS, PART_SIZE, Rows, SlotNumbers, best_rows, joined
-
-LOCK = ".lock"
 
 _STORE_SECONDS = 5
 _MOST_PARTS_WAITING = 8  # So that the last store, after Ctrl-C, takes well under a second.
@@ -102,8 +94,9 @@ def writing(folder: Path, asked: Manifest) -> Iterator[Writer]:
         raise InputError(f"{folder} is in use: another batch is writing to it") from None
     with held:
         manifest = manifest_for(folder, asked)
-        for draft in folder.glob(f".part-*{UNFINISHED}"):
-            draft.unlink()
+        for name in ("part-", MANIFEST, SUMMARY):
+            for draft in folder.glob(f".{name}*{UNFINISHED}"):
+                draft.unlink()
         if not (folder / MANIFEST).exists() or read_manifest(folder) != manifest:
             (folder / SUMMARY).unlink(missing_ok=True)
             write_manifest(folder, manifest)

@@ -1,4 +1,4 @@
-"""Work that cannot be interrupted, on a thread of its own."""
+"""Work that cannot be interrupted, on a thread that the interpreter does not wait for at exit."""
 
 import threading
 from collections.abc import Callable
@@ -8,21 +8,29 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def fulfil(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+    threading.Thread(target=fulfil, args=(future, work), daemon=True).start()
+    return future
+
+
+def awaited(future: Future[T]) -> T:
+    while not wait([future], timeout=0.2).done:  # Not every system interrupts a lock.
+        pass
+    return future.result()
+
+
 def interruptible(work: Callable[[], T], stop: Callable[[], None]) -> T:
     """Run compiled code, which never sees Ctrl-C, on a thread while this one waits for it."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except BaseException as error:
-            result.set_exception(error)
-
     try:
-        threading.Thread(target=run, daemon=True).start()
-        while not wait([result], timeout=0.2).done:  # Not every system interrupts a lock.
-            pass
-        return result.result()
+        return awaited(in_background(work))
     except BaseException:
         stop()
         raise
