@@ -6,17 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lafayette import Position, interval
-from lafayette._statistics import from_to, plus_minus
-
-
-@pytest.mark.parametrize("counts", [(9_760_123, 239_870, 7), (595, 5, 0), (1, 2, 3)])
-def test_the_figure_is_rounded_as_stats_rounds_it(module, counts):
-    low, high = interval(*counts)
-    stats = dict(zip(("winnable", "unwinnable", "unknown"), counts, strict=True))
-    text = module("results_tables").headline(stats | {"deals": 1, "low": low, "high": high})
-    assert plus_minus(low, high) in text
-    assert from_to(low, high) in text
+from lafayette import Position
 
 
 def test_the_auc_counts_ordered_pairs_and_half_of_the_ties(module):

@@ -9,7 +9,7 @@ import lafayette
 from lafayette._present.report.measures import HARDEST, Measures
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import summarize
-from lafayette._statistics import plus_minus
+from lafayette._statistics import observed
 from runs.support import BUDGET, forge
 
 AWKWARD = "<img src=x onerror=alert(1)> & 'co' $(x)"
@@ -68,7 +68,7 @@ def test_the_page_works_offline_and_on_a_phone(run, tmp_path, command, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(address)
     assert requests == [address]
-    assert page.inner_text(".estimate") == plus_minus(stats.low, stats.high)
+    assert page.inner_text(".estimate") == observed(stats.rate, stats.low, stats.high)
     assert AWKWARD in page.inner_text("body")
     assert page.locator("svg").count() == 4
     assert page.locator(".band").bounding_box()["height"] > 50

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import lafayette
-from lafayette._statistics import from_to, plus_minus, tango_low
+from lafayette._statistics import from_to, observed, paired_interval, tango_low
 
 counts = st.integers(0, 10**7) | st.integers(0, 3)
 
@@ -44,13 +44,44 @@ def test_a_bad_count_is_refused(count):
 
 def test_the_published_canfield_counts():
     ends = lafayette.interval(7_124_239, 2_875_241, 520)
-    assert plus_minus(*ends) == "71.245 ± 0.031 %"
+    assert observed(0.7124239, *ends) == "71.242 %"
     assert from_to(*ends) == "71.214 to 71.276 %"
 
 
 def test_printing_rounds_outward():
-    assert from_to(-0.000011, 0.123451) == "-0.002 to 12.346 %"
-    assert plus_minus(0.500009, 0.500021) == "50.001 ± 0.002 %"
+    assert from_to(-0.000011, 0.123451) == "-1 to 13 %"
+    assert from_to(0.5000099, 0.5000201, "points", "+") == "+50.0009 to +50.0021 points"
+
+
+@pytest.mark.parametrize(
+    ("won", "lost", "share", "ends"),
+    [
+        (3, 0, "100 %", "43 to 100 %"),
+        (19, 1, "95 %", "76 to 100 %"),
+        (0, 10, "0 %", "0 to 28 %"),
+        (976, 24, "97.6 %", "96.4 to 98.4 %"),
+        (9_999, 1, "99.990 %", "99.943 to 99.999 %"),
+        (9_761_577, 238_423, "97.616 %", "97.606 to 97.626 %"),
+    ],
+)
+def test_the_observed_share_has_the_digits_that_its_interval_supports(won, lost, share, ends):
+    low, high = lafayette.interval(won, lost)
+    assert (observed(won / (won + lost), low, high), from_to(low, high)) == (share, ends)
+
+
+@pytest.mark.parametrize("confidence", [1e-9, 0.5, 0.99, 0.999999])
+def test_any_confidence_gives_scipys_interval(confidence):
+    expected = stats.binomtest(19, 20).proportion_ci(confidence, method="wilson")
+    assert lafayette.interval(19, 1, confidence=confidence) == pytest.approx(tuple(expected))
+    square = stats.norm.ppf((1 + confidence) / 2) ** 2
+    end = square / (100 + square)
+    assert paired_interval(0, 0, 100, confidence) == pytest.approx((-end, end))
+
+
+@pytest.mark.parametrize("confidence", [0, 1, 95, -0.5, math.nan, "0.9", None, True])
+def test_a_bad_confidence_is_refused(confidence):
+    with pytest.raises(lafayette.InputError, match="between 0 and 1"):
+        lafayette.interval(0, 0, confidence=confidence)
 
 
 @pytest.mark.parametrize(

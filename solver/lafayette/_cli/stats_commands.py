@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option
 from lafayette._cli.output import PATH, output, show, warn
 
@@ -13,15 +14,19 @@ _runs_argument = click.argument("runs", metavar="RUN...", nargs=-1, required=Tru
 @click.command()
 @_runs_argument
 @click.option("--versus", metavar="RUN", type=PATH, help="Compare with this run, deal by deal.")
+@confidence_option
 @json_option
-def stats(runs: tuple[Path, ...], versus: Path | None, as_json: bool) -> None:
+def stats(runs: tuple[Path, ...], versus: Path | None, confidence: float, as_json: bool) -> None:
     """Print the counts and the win rate of runs. Several are combined, each deal once."""
     from lafayette._runs.sample import Sample
     from lafayette._runs.summary import summarize
     from lafayette._runs.versus import compare
 
     sample = Sample(runs)
-    show(compare(sample, Sample([versus])) if versus else summarize(sample), as_json)
+    if versus:
+        show(compare(sample, Sample([versus]), confidence), as_json)
+    else:
+        show(summarize(sample, confidence), as_json)
 
 
 @click.command()

@@ -13,6 +13,7 @@ from lafayette._runs.manifest import read_manifest
 from lafayette._runs.sample import Reading, Sample
 from lafayette._runs.summary import Stats, summarize
 from lafayette._runs.versus import Comparison, compare
+from lafayette._statistics import CONFIDENCE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,13 +32,15 @@ class Run:
     def __fspath__(self) -> str:
         return str(self.path)
 
-    def stats(self) -> Stats:
+    def stats(self, *, confidence: float = CONFIDENCE) -> Stats:
         """The fields of ``stats --json``, as keys and as attributes."""
-        return summarize(Sample([self.path]))
+        return summarize(Sample([self.path]), confidence)
 
-    def versus(self, other: "Run | str | os.PathLike[str]") -> Comparison:
+    def versus(
+        self, other: "Run | str | os.PathLike[str]", *, confidence: float = CONFIDENCE
+    ) -> Comparison:
         """This run's win rate minus the other's, on the deals that both have."""
-        return compare(Sample([self.path]), Sample([Path(other)]))
+        return compare(Sample([self.path]), Sample([Path(other)]), confidence)
 
     def to_pandas(self) -> "pd.DataFrame":
         """One row a deal, in input order. An unfinished run gives its unbroken prefix."""

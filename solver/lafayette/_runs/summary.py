@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lafayette._engine.flags import VERDICTS
+from lafayette._engine.flags import VERDICTS, WINNABLE
 from lafayette._game.rules import Rules
 from lafayette._runs.manifest import SEED_RANGE
 from lafayette._runs.rows import NAMES, Rows
 from lafayette._runs.sample import Sample
-from lafayette._statistics import CONFIDENCE, from_to, interval, plus_minus
+from lafayette._statistics import CONFIDENCE, from_to, interval, level, observed, valid_confidence
 
 THOUGHTFUL = "a player who knows where every card is"
 
@@ -30,8 +30,7 @@ class Stats(Fields):
 
     def __str__(self) -> str:
         lines = [
-            f"Win rate:   {plus_minus(self.low, self.high)}" if self.deals else "No estimate yet.",
-            f"Interval:   {from_to(self.low, self.high)} ({CONFIDENCE * 100:g} % Wilson)",
+            *self._estimate(),
             f"Rules:      {Rules(**self.rules)}, for {THOUGHTFUL}",
             f"Deals:      {self.deals:,} ({self.source})",
             f"Won:        {self.winnable:,}",
@@ -46,9 +45,21 @@ class Stats(Fields):
             lines.append("Unfinished: only the unbroken prefix of the deals is counted")
         return "\n".join(lines)
 
+    def _estimate(self) -> list[str]:
+        if not self.deals:
+            return ["No estimate yet."]
+        share = observed(self.rate, self.low, self.high)
+        return [
+            f"Win rate:   {share} ({self.winnable:,} of {self.deals:,})",
+            f"Interval:   {from_to(self.low, self.high)} ({level(self.confidence)} Wilson)",
+        ]
 
-def summarize(sample: Sample, also: Callable[[Rows], None] | None = None) -> Stats:
+
+def summarize(
+    sample: Sample, confidence: float = CONFIDENCE, also: Callable[[Rows], None] | None = None
+) -> Stats:
     """`also` is shown each block that is counted."""
+    confidence = valid_confidence(confidence)
     outcomes: Counter[tuple[int, ...]] = Counter()
     budgets: Counter[tuple[int, ...]] = Counter()
     checked = nodes = 0
@@ -64,13 +75,15 @@ def summarize(sample: Sample, also: Callable[[Rows], None] | None = None) -> Sta
     for (verdict, method), count in outcomes.most_common():
         methods[NAMES[verdict]][NAMES[method]] = count
     counts = {verdict: sum(methods[verdict].values()) for verdict in VERDICTS}
-    low, high = interval(**counts)
+    deals = sum(counts.values())
+    low, high = interval(**counts, confidence=confidence)
     return Stats(
-        deals=sum(counts.values()),
+        deals=deals,
         **counts,
+        rate=counts[WINNABLE] / deals if deals else None,
         low=low,
         high=high,
-        confidence=CONFIDENCE,
+        confidence=confidence,
         rules=sample.rules.to_dict(),
         player="thoughtful",
         **_origin(sample),

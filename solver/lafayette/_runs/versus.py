@@ -8,7 +8,7 @@ from lafayette._game.rules import Rules
 from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
 from lafayette._runs.summary import THOUGHTFUL, Fields
-from lafayette._statistics import CONFIDENCE, from_to, plus_minus, tango_low
+from lafayette._statistics import CONFIDENCE, from_to, level, observed, tango_low, valid_confidence
 
 _EXAMPLES = 5
 
@@ -20,10 +20,11 @@ class Comparison(Fields):
         def examples(deals: list[object]) -> str:
             return f" (first: {', '.join(map(str, deals))})" if deals else ""
 
-        ends = from_to(self.low, self.high, "points")
+        difference = observed(self.difference, self.low, self.high, "percentage points", "+")
+        ends = from_to(self.low, self.high, "points", "+")
         lines = [
-            f"A minus B:      {plus_minus(self.low, self.high, 'percentage points')}",
-            f"Interval:       {ends} ({CONFIDENCE * 100:g} % Tango)",
+            f"A minus B:      {difference}",
+            f"Interval:       {ends} ({level(self.confidence)} Tango)",
             f"A:              {Rules(**self.rules['a'])}",
             f"B:              {Rules(**self.rules['b'])}",
             f"Pairs:          {self.pairs:,}, for {THOUGHTFUL}",
@@ -36,7 +37,8 @@ class Comparison(Fields):
         return "\n".join(lines)
 
 
-def compare(a: Sample, b: Sample) -> Comparison:
+def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
+    confidence = valid_confidence(confidence)
     require_matching(a.readings[0], b.readings[0])
     table, unpaired, examples = _cross_tabulate(a, b)
     pairs = int(table.sum())
@@ -67,9 +69,10 @@ def compare(a: Sample, b: Sample) -> Comparison:
         both=both,
         neither=neither,
         unknown=pairs - only_a - only_b - both - neither,
-        low=tango_low(only_a, maybe_only_b, pairs),
-        high=-tango_low(only_b, maybe_only_a, pairs),
-        confidence=CONFIDENCE,
+        difference=int(table[WON].sum() - table[:, WON].sum()) / pairs,
+        low=tango_low(only_a, maybe_only_b, pairs, confidence),
+        high=-tango_low(only_b, maybe_only_a, pairs, confidence),
+        confidence=confidence,
         rules={"a": a.rules.to_dict(), "b": b.rules.to_dict()},
         complete=a.complete and b.complete,
         first_only_a=[spell(label) for label in examples[WON, LOST]],

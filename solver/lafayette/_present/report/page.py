@@ -14,7 +14,7 @@ from lafayette._present.report.measures import BINS_A_DECADE, Measures
 from lafayette._runs.rows import NAMES, labels
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import THOUGHTFUL, Stats, summarize
-from lafayette._statistics import from_to, plus_minus
+from lafayette._statistics import from_to, observed
 
 _WORDS = {WINNABLE: "Won", UNWINNABLE: "Lost", UNKNOWN: "Undecided"}
 _NUMBERS = {"Deals", "Share", "Nodes", "Most nodes", "Memory (MiB)", *_WORDS.values()}
@@ -44,7 +44,7 @@ def report_page(sample: Sample) -> str:
 
 def _estimate(sample: Sample, stats: Stats) -> list[_Markup]:
     names = ", ".join(run_name(reading) for reading in sample.readings)
-    figure = plus_minus(stats.low, stats.high) if stats.deals else "No estimate yet"
+    figure = observed(stats.rate, stats.low, stats.high) if stats.deals else "No estimate yet"
     counts = [f"{stats[name]:,}" for name in ("deals", *VERDICTS, "checked")]
     rules = "; ".join(
         f"{name.replace('_', ' ')}: {('no', 'yes')[value] if isinstance(value, bool) else value}"
