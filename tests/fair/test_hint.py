@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from itertools import islice, permutations
 
@@ -142,3 +143,17 @@ def test_samples_put_every_card_in_every_place_and_reach_the_solver_unchanged():
 def test_a_bad_number_of_samples_is_refused(samples):
     with pytest.raises(lafayette.InputError, match="samples must be"):
         hint(deal(1), samples=samples)
+
+
+def test_samples_rest_on_the_cards_and_on_the_one_stable_method_of_random(
+    reserve_unseen, monkeypatch
+):
+    monkeypatch.setattr(Position, "__str__", None)
+    monkeypatch.setattr(random.Random, "_randbelow", None)
+    view = reserve_unseen(32000)
+    assert (
+        " ".join(Samples(view, 24).position(view, 23).reserve)
+        == "2C 8D JS 6D JC 3D 5S 4D 3H 3C TH 7S 9D"
+    )
+    few = replace(deal(32000), reserve=("??",) * 3 + deal(32000).reserve[3:])
+    assert len({Samples(few, 6).position(few, index) for index in range(6)}) == 6

@@ -14,7 +14,7 @@ from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_rang
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
 from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES
-from lafayette._play.autoplay import FAIR, PLAYERS, Game, autoplay
+from lafayette._play.autoplay import FAIR, PLAYERS, Playthrough, autoplay
 from lafayette._statistics import CONFIDENCE, from_to, interval
 from lafayette._text.files import read_position
 from lafayette._text.narration import counted, narrate, numbered
@@ -89,7 +89,7 @@ def autoplay_command(
         click.echo("\n".join(_game_lines(position, game)).rstrip())
 
 
-def _game_lines(position: Position, game: Game) -> Iterator[str]:
+def _game_lines(position: Position, game: Playthrough) -> Iterator[str]:
     yield f"{'won' if game.won else 'not won'} under {_terms(game.rules, game.player)}"
     if not game.won:
         yield f"It stopped with {counted(game.cards_left, 'card')} left."

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 from lafayette._game.cards import UNSEEN, Card, pretty
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, talon
 from lafayette._text.narration import counted, narrate, numbered
 
-WON, LOST, OPEN = "won", "lost", "open"
+Status = Literal["won", "lost", "open"]
+
 DEFAULT_SAMPLES = 100
 MAX_SAMPLES = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class Alternative:
     """One way on, and how many samples have each verdict at the end of its plan."""
 
     line: list[Move]
@@ -32,11 +33,11 @@ class Choice:
 class Hint:
     """Advice for a player who has not seen every card."""
 
-    status: str
+    status: Status
     """``won``, ``lost`` if that is proved, and otherwise ``open``."""
     reason: str | None
     """For a loss, what proves it."""
-    moves: list[Choice]
+    moves: list[Alternative]
     """The ways on, best first."""
     samples: int
     """How many orders of the unseen cards each was tried on."""
@@ -59,7 +60,7 @@ class Hint:
             "status": self.status,
             "reason": self.reason,
             "line": [str(move) for move in self.line],
-            "moves": [asdict(choice) for choice in self.moves],
+            "moves": [asdict(alternative) for way in self.moves],
             "samples": self.samples,
             "unseen": self.unseen,
             "next_turn": self.next_turn,
@@ -73,9 +74,9 @@ class Hint:
 
 def _advice(hint: Hint) -> Iterator[str]:
     position = hint.position
-    if hint.status == WON:
+    if hint.status == "won":
         yield f"won: all 52 cards are home ({position.rules})"
-    elif hint.status == LOST:
+    elif hint.status == "lost":
         yield f"lost under {position.rules}. {hint.reason}"
     elif not hint.moves:
         yield f"No way on was found under {position.rules}, but that is no proof that none exists."
@@ -95,10 +96,10 @@ def _ranking(hint: Hint) -> Iterator[str]:
     if not hint.moves:
         return
     yield "winnable  unwinnable  unknown"
-    for choice in hint.moves:
-        counts = f"{choice.winnable:>8}  {choice.unwinnable:>10}  {choice.unknown:>7}"
-        more = ", and so on" if choice.plan != choice.line else ""
-        yield f"{counts}  {_in_words(hint.position, choice.line)}{more}"
+    for way in hint.moves:
+        counts = f"{way.winnable:>8}  {way.unwinnable:>10}  {way.unknown:>7}"
+        more = ", and so on" if way.plan != way.line else ""
+        yield f"{counts}  {_in_words(hint.position, way.line)}{more}"
     if hint.unseen:
         yield f"The counts are of {counted(hint.samples, 'order')} that the unseen cards may be in."
         yield "The winnable share is optimistic: each order is played on with every card known."

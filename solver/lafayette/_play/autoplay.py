@@ -25,7 +25,7 @@ class Player(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Game:
+class Playthrough:
     """One game, played without seeing hidden cards."""
 
     won: bool
@@ -46,7 +46,7 @@ class Game:
         }
 
 
-def autoplay(position: Position, *, player: str = FAIR) -> Game:
+def autoplay(position: Position, *, player: str = FAIR) -> Playthrough:
     """Play a position without seeing its stock, or its reserve below the top card.
 
     `player` is ``fair`` or ``greedy``. Every move is made in the plain rules.
@@ -56,7 +56,7 @@ def autoplay(position: Position, *, player: str = FAIR) -> Game:
     require_valid(position)
     seated = _seat(player, position.rules)
     table = interruptible(lambda: play_out(position, seated), seated.stop)
-    return Game(
+    return Playthrough(
         won=table.position.is_won,
         moves=table.moves,
         cards_left=cards_left(table.position),

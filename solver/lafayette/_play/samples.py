@@ -17,18 +17,17 @@ Indices = NDArray[np.intp]
 class Samples:
     """`count` orders of a view's unseen cards, or every order if there are no more than that.
 
-    They depend on the view alone, and serve for the end of any plan that starts from it.
+    They depend on the view's cards alone, and serve for the end of any plan that starts from it.
     """
 
     def __init__(self, view: Position, count: int) -> None:
         self._cards = unseen_cards(view)
         size = len(self._cards)
         self.complete = math.factorial(size) <= count
-        chance = random.Random(str(view))
+        chance = _chance_of(view)
         if self.complete:
-            orders = list(permutations(range(size)))
-            chance.shuffle(orders)
-            self._orders = np.array(orders, np.intp)
+            orders = np.array(list(permutations(range(size))), np.intp)
+            self._orders = orders[_shuffled(len(orders), chance)]
         else:
             squares = [_latin_square(size, chance) for _ in range(math.ceil(count / size))]
             self._orders = np.concatenate(squares)[:count]
@@ -45,8 +44,18 @@ class Samples:
         return searcher.decide_orders(end, self._cards, self._orders[indices])
 
 
+def _chance_of(view: Position) -> random.Random:
+    piles = (view.reserve, *view.tableau, view.stock, view.waste)
+    return random.Random(int.from_bytes("/".join(map("".join, piles)).encode()))
+
+
+def _shuffled(size: int, chance: random.Random) -> Indices:
+    """Of a generator's methods, Python keeps only `random` the same from version to version."""
+    return np.argsort([chance.random() for _ in range(size)], kind="stable")
+
+
 def _latin_square(size: int, chance: random.Random) -> Indices:
     """Orders, each uniformly random, that between them put every card once in every place."""
-    cards, shifts = (np.array(chance.sample(range(size), size), np.intp) for _ in range(2))
+    cards, shifts = _shuffled(size, chance), _shuffled(size, chance)
     square: Indices = cards[(np.arange(size)[:, None] + shifts) % size]
     return square
