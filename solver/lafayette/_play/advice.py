@@ -60,7 +60,7 @@ class Hint:
             "status": self.status,
             "reason": self.reason,
             "line": [str(move) for move in self.line],
-            "moves": [asdict(alternative) for way in self.moves],
+            "moves": [asdict(way) for way in self.moves],
             "samples": self.samples,
             "unseen": self.unseen,
             "next_turn": self.next_turn,
