@@ -1,0 +1,576 @@
+"""Checks a certificate that a position of Lafayette or Canfield is winnable, or that it is not.
+
+    python checker.py FILE
+
+This file is all that has to be believed. It needs only the standard library, shares no code with
+the solver, and searches nothing. A win is a list of moves, which `play` replays. A loss is a list
+of sketches, each of which stands for many positions. The opening position is covered by a listed
+sketch, so is all that can follow a listed sketch, and none may be won. So play never leaves the
+list, and never wins. docs/certificates.md has the format and the proof.
+
+A set of cards is an integer with a bit for each, and a card is a set of one. A suit takes 14 bits,
+from the base rank (the Ace, but in Canfield) up, with one to spare.
+"""
+
+import gzip
+import json
+import re
+import sys
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+__all__ = ["check", "read"]
+
+FORMAT = 1
+MAX_BYTES = 2**28  # Of a file, once it is unzipped.
+
+RANKS, SUITS = "A23456789TJQK", "CDSH"
+SUIT = (1 << 13) - 1
+ACES = 1 | 1 << 14 | 1 << 28 | 1 << 42
+DECK = ACES * SUIT
+SEVEN = 6
+BLACK = SUIT | SUIT << 28
+EVEN = ACES * 0b1_0101_0101_0101
+# A column stays within one chain, in which any card may lie on any that is one rank higher.
+CHAINS = {
+    "alternate": (DECK & (BLACK ^ EVEN), DECK & ~(BLACK ^ EVEN), 0, 0),
+    "any-suit": (DECK, 0, 0, 0),
+    "same-suit": (SUIT, SUIT << 14, SUIT << 28, SUIT << 42),
+}
+UNLIMITED = 2**62  # Redeals.
+STOCK, WASTE, RESERVE, UP, DOWN, COLUMN = 0, 1, 2, 3, 7, 11  # Piles: each side has four.
+TOO_MANY = 99  # Columns.
+
+Sets = tuple[int, int, int, int]
+
+
+class Rules(NamedTuple):
+    draw: int
+    columns: int
+    chains: Sets
+    worry_back: bool
+    transfer: bool
+    whole_columns: bool
+    any_space: bool
+    space_runs: bool
+    up_only: bool
+
+
+def cards_of(cards: int) -> list[int]:
+    found = []
+    while cards:
+        found.append(cards & -cards)
+        cards &= cards - 1
+    return found
+
+
+def suit_number(card: int) -> int:
+    return (card - 1).bit_count() // 14
+
+
+def height(card: int) -> int:
+    return (card - 1).bit_count() % 14
+
+
+def beneath(card: int, side: int) -> int:
+    """The cards that lie under this one when it is on that side's foundation."""
+    suit = SUIT << 14 * suit_number(card)
+    return suit & (card - 1) if side == UP else suit & ~(card - 1) & ~card
+
+
+def parents(rules: Rules, card: int) -> int:
+    """The cards that this one may lie on in a column."""
+    for chain in rules.chains:
+        if chain & card:
+            return chain & ACES << height(card) + 1
+    return 0
+
+
+def takes_space(rules: Rules) -> int:
+    """The cards that an empty column takes."""
+    return DECK if rules.any_space else ACES << SEVEN
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+# Wins. Piles are lists of cards, bottom first.
+
+
+def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: int) -> None:
+    """Make one move. A target of UP or DOWN is the card's own foundation on that side."""
+    origin = piles[source]
+    require(len(origin) >= size, "the pile has too few cards")
+    if source == STOCK or target == STOCK:
+        require(source == STOCK or not piles[STOCK], "the stock still has cards")
+        for _ in range(min(rules.draw, len(origin)) if source == STOCK else len(origin)):
+            piles[target].append(origin.pop())
+        return
+    card = origin[-size]
+    require(size == 1 or min(source, target) >= COLUMN, "only columns move runs")
+    if UP <= source < COLUMN:
+        require(rules.worry_back, "no card may leave a foundation")
+        require(rules.transfer or target >= COLUMN, "transfers are not allowed")
+    if target < COLUMN:
+        side, target = target, target + suit_number(card)
+        require(side == UP or not rules.up_only, "there are no down foundations")
+        require(sum(piles[target]) == beneath(card, side), "the foundation does not take the card")
+    elif piles[target]:
+        require(piles[target][-1] & parents(rules, card), "the column does not take the card")
+    else:
+        require(card & takes_space(rules), "an empty column does not take the card")
+        require(size == 1 or rules.space_runs, "an empty column takes no run")
+    if rules.whole_columns and min(source, target) >= COLUMN:
+        require(size == len(origin), "a column moves only as a whole")
+    require(source != target, "the card is there already")
+    for depth in range(size):
+        piles[target].append(origin.pop(depth - size))
+    if source >= COLUMN and not origin and piles[RESERVE]:
+        origin.append(piles[RESERVE].pop())
+
+
+def is_won(piles: list[list[int]]) -> bool:
+    return sum([len(pile) for pile in piles[UP:COLUMN]]) == 52
+
+
+# Losses.
+
+
+class Deal(NamedTuple):
+    rules: Rules
+    reserve: Sequence[int]  # Bottom first.
+    talon: Sequence[int]  # The waste and then the stock, in the order of drawing.
+
+
+class Sketch(NamedTuple):
+    """What is known of a position. A card that it does not place is *free*: it may be in a
+    column, at home, or in the talon after the front."""
+
+    reserve: int  # How many cards are left there.
+    front: int  # The first cards of what is left of the talon.
+    waste: int  # Turning can do no more for the front than with this many cards in the waste,
+    redeals: int  # and this many redeals left.
+    bottoms: int  # The first cards of all the columns, less those that `listed` leaves out.
+    tableau: int  # Cards that are in a column.
+    home: int  # Cards that are on a foundation.
+    up: int  # Without transfers: some of those at home that are on an up foundation,
+    down: int  # and on a down one.
+    on: Sets  # With whole columns: by suit, some cards that lie on their parent of that suit.
+
+
+def lists_all(rules: Rules) -> bool:
+    """Whether a run may be unable to move to a space and back, so that every bottom matters."""
+    return rules.whole_columns or not rules.space_runs
+
+
+def listed(rules: Rules, bottoms: int, reserve: int) -> int:
+    return bottoms if reserve or lists_all(rules) else bottoms & ~takes_space(rules)
+
+
+def free_cards(deal: Deal, s: Sketch) -> int:
+    return DECK & ~(sum(deal.reserve[: s.reserve]) | s.front | s.tableau | s.home)
+
+
+def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
+    """The most redeals left when the front's card at this place, from 1, shows. -1 if never."""
+    if place == s.front.bit_count() or (place >= s.waste and (place - s.waste) % rules.draw == 0):
+        return s.redeals
+    if place % rules.draw == 0:
+        return s.redeals if s.redeals == UNLIMITED else s.redeals - 1
+    return -1
+
+
+def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
+    """Whether `a` stands for every position that `x` stands for."""
+    unknown = a.tableau & ~x.tableau | a.home & ~x.home | a.up & ~x.up | a.down & ~x.down
+    for suit in range(4):
+        unknown |= a.on[suit] & ~x.on[suit]
+    if unknown or a.reserve != x.reserve or a.bottoms != x.bottoms or a.redeals < x.redeals:
+        return False
+    rest, place = a.front, 0
+    for card in deal.talon:
+        if rest and card & x.front:
+            place += 1
+            sooner = redeals_left(deal.rules, x, place) > redeals_left(deal.rules, a, place)
+            if sooner or not card & rest:
+                return False
+            rest ^= card
+    return rest == 0
+
+
+def unlisted_columns(chain: int, cards: int, free: int, bottoms: int, bare: int, heads: int) -> int:
+    """A lower bound on the columns, beyond those of `bottoms`, that hold the chain's `cards`.
+
+    Free cards may be added, and `bare`, one of the cards or 0, is uncovered. At most `heads` of
+    those columns start with a Seven and the others do not exist; with -1, any card starts one.
+    """
+    columns, orphans = max(heads, 0), 0  # Orphans are cards of the rank below that need a parent.
+    for rank in range(14):
+        twins = chain & ACES << rank
+        uncovered = (bare & twins).bit_count()
+        housed = min(orphans, ((cards | free) & twins).bit_count() - uncovered)
+        columns += (orphans - housed) * (1 if heads < 0 else TOO_MANY)
+        present = max((cards & twins).bit_count(), housed + uncovered)
+        starts = (bottoms & twins).bit_count() + (max(heads, 0) if rank == SEVEN else 0)
+        orphans = max(present - starts, 0)
+    return columns
+
+
+def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> bool:
+    """False only if no tableau of the sketch has `bare` uncovered and this many empty columns."""
+    spare = rules.columns - s.bottoms.bit_count() - empty
+    if s.reserve or lists_all(rules):
+        spare = min(spare, 0)
+    needed, cards = 0, s.tableau | bare
+    for chain in rules.chains:
+        fewest = TOO_MANY if chain else 0
+        for heads in range(-1, 0) if rules.any_space else range(spare + 1):
+            if fewest > max(heads, 0):
+                fewest = min(fewest, unlisted_columns(chain, cards, free, s.bottoms, bare, heads))
+        needed += fewest
+    return needed <= spare
+
+
+def can_show(rules: Rules, s: Sketch, free: int, card: int) -> bool:
+    """False only if the card is surely not the top card of a column."""
+    lying_on_it = s.on[suit_number(card)] & (ACES << height(card)) >> 1
+    return (
+        card & (s.tableau | free) != 0 and not lying_on_it and has_layout(rules, s, free, card, 0)
+    )
+
+
+def with_parent(on: Sets, card: int, suit: int) -> Sets:
+    """The card now lies on its parent of this suit, or with -1 on none."""
+    sets = [on[each] | card if each == suit else on[each] & ~card for each in range(4)]
+    return sets[0], sets[1], sets[2], sets[3]
+
+
+def placed(deal: Deal, before: Sketch, after: Sketch, card: int) -> list[Sketch]:
+    """The card goes to a column. `after` has lifted it from its place."""
+    rules, free, found = deal.rules, free_cards(deal, before), []
+    for parent in cards_of(parents(rules, card)):
+        if can_show(rules, before, free, parent):
+            if not rules.whole_columns:
+                found.append(after._replace(tableau=after.tableau | card))
+                break
+            on = with_parent(after.on, card, suit_number(parent))
+            found.append(after._replace(tableau=after.tableau | card | parent, on=on))
+    if not card & before.bottoms and (lists_all(rules) or not found):
+        found.extend(put_in_space(rules, before, free, after, card))
+    return found
+
+
+def put_in_space(rules: Rules, before: Sketch, free: int, after: Sketch, card: int) -> list[Sketch]:
+    bottoms = listed(rules, after.bottoms | card, 0)
+    moved = [after._replace(bottoms=bottoms, tableau=after.tableau | card)]
+    fits = not before.reserve and card & takes_space(rules) != 0
+    return moved if fits and has_layout(rules, before, free, 0, 1) else moved[:0]
+
+
+def at_home(deal: Deal, s: Sketch, cards: int, side: int) -> list[Sketch]:
+    """The sketch that knows these cards to be on that side's foundation, unless they cannot be."""
+    up = s.up | cards if side == UP and not deal.rules.transfer else s.up
+    down = s.down | cards if side == DOWN and not deal.rules.transfer else s.down
+    known = [s._replace(home=s.home | cards, up=up, down=down)]
+    elsewhere = cards & ~(free_cards(deal, s) | s.home)
+    return known[:0] if elsewhere or up & down or (side == DOWN and deal.rules.up_only) else known
+
+
+def sent_home(deal: Deal, after: Sketch, card: int) -> list[Sketch]:
+    """The card goes to a foundation. `after` has lifted it from its place."""
+    found = at_home(deal, after, beneath(card, UP) | card, UP)
+    return found + at_home(deal, after, beneath(card, DOWN) | card, DOWN)
+
+
+def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
+    return s._replace(reserve=s.reserve - 1, bottoms=listed(rules, s.bottoms, s.reserve - 1))
+
+
+def lifted_from_column(deal: Deal, s: Sketch, card: int) -> Sketch:
+    on = with_parent(s.on, card, -1)
+    after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
+    if card & s.bottoms and s.reserve:
+        refill = deal.reserve[s.reserve - 1]
+        after = after._replace(bottoms=after.bottoms | refill, tableau=after.tableau | refill)
+        return without_reserve_top(deal.rules, after)
+    return after
+
+
+def worried_back(deal: Deal, s: Sketch, card: int, side: int) -> list[Sketch]:
+    """The card, which is at home, is the top one on that side, and goes to a column."""
+    found: list[Sketch] = []
+    inner = card << 1 if side == UP else card >> 1
+    if inner & (s.up if side == UP else s.down):
+        return found
+    tops = at_home(deal, s, beneath(card, side) | card, side)
+    if tops and inner & s.home:  # It is not on this foundation, so the suit is finished.
+        other = UP + DOWN - side
+        tops = at_home(deal, tops[0], beneath(card, other), other)
+    for top in tops:
+        after = top._replace(home=top.home & ~card, up=top.up & ~card, down=top.down & ~card)
+        found.extend(placed(deal, top, after, card))
+    return found
+
+
+def successors(deal: Deal, s: Sketch) -> list[Sketch]:
+    """After any move from a position of `s`, either `s` still stands for it or one of these."""
+    rules, free, place = deal.rules, free_cards(deal, s), 0
+    found: list[Sketch] = []
+    if s.reserve:
+        card, after = deal.reserve[s.reserve - 1], without_reserve_top(rules, s)
+        found += sent_home(deal, after, card) + placed(deal, s, after, card)
+    for card in deal.talon:
+        if card & s.front:
+            place += 1
+            if (redeals := redeals_left(rules, s, place)) >= 0:
+                after = s._replace(front=s.front ^ card, waste=place - 1, redeals=redeals)
+                found += sent_home(deal, after, card) + placed(deal, s, after, card)
+    for card in cards_of(s.tableau):
+        after = lifted_from_column(deal, s, card)
+        homeward = sent_home(deal, after, card)
+        if homeward and can_show(rules, s, free, card):
+            found += homeward
+        if card & s.bottoms:
+            found += placed(deal, s, after, card)
+        elif not rules.space_runs and not rules.whole_columns and can_show(rules, s, free, card):
+            found += put_in_space(rules, s, free, after, card)
+    for card in cards_of(s.home if rules.worry_back else 0):
+        found += worried_back(deal, s, card, UP) + worried_back(deal, s, card, DOWN)
+    for card in cards_of(free if lists_all(rules) and not s.reserve else 0):
+        found += put_in_space(rules, s, free, s, card)
+    return found
+
+
+def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Sequence[int]) -> None:
+    """Each hint settles the last sketch still owed, by a cover or by cases.
+
+    A hint from 0 up numbers the state that covers it. Any other is the complement of a set of
+    cards without which the tableau has no layout; each of them is then owed in the tableau.
+    """
+    for hint in hints:
+        require(len(owed) > 0, "there are more hints than moves")
+        s = owed.pop()
+        if hint >= 0:
+            require(hint < len(states), "a hint names a state that is not listed")
+            require(covers(deal, states[hint], s), "a hint names a state that does not cover")
+        else:
+            free = free_cards(deal, s)
+            require(not has_layout(deal.rules, s, free & hint, 0, 0), "a case is left out")
+            for card in cards_of(free & ~hint):
+                owed.append(s._replace(tableau=s.tableau | card))
+    require(len(owed) == 0, "a move has no hint")
+
+
+def check_state(deal: Deal, s: Sketch, states: list[Sketch], hints: Sequence[int]) -> None:
+    require(s.reserve or s.front or s.tableau, "it may be won")
+    require(0 <= s.reserve <= len(deal.reserve), "the reserve has no such length")
+    lying = s.on[0] | s.on[1] | s.on[2] | s.on[3]
+    require(not (s.bottoms | lying) & ~s.tableau, "a card in a column is not in the tableau")
+    require(not (s.up | s.down) & ~s.home, "a card on a foundation is not at home")
+    require(deal.rules.whole_columns or not lying, "parents are known only with whole columns")
+    require(not deal.rules.transfer or not s.up | s.down, "sides are known only without transfers")
+    discharge(deal, successors(deal, s), states, hints)
+
+
+def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, Sketch]:
+    deal = Deal(rules, piles[RESERVE], piles[WASTE] + piles[STOCK][::-1])
+    bottoms, tableau, up, down, on = 0, 0, 0, 0, (0, 0, 0, 0)
+    for suit in range(4):
+        up, down = up | sum(piles[UP + suit]), down | sum(piles[DOWN + suit])
+    for column in piles[COLUMN:]:
+        bottoms, tableau = bottoms | sum(column[:1]), tableau | sum(column)
+        for depth in range(1, len(column) if rules.whole_columns else 0):
+            on = with_parent(on, column[depth], suit_number(column[depth - 1]))
+    reserve, front, home = len(deal.reserve), sum(deal.talon), up | down
+    bottoms = listed(rules, bottoms, reserve)
+    up, down = (0, 0) if rules.transfer else (up, down)
+    waste = len(piles[WASTE])
+    return deal, Sketch(reserve, front, waste, redeals, bottoms, tableau, home, up, down, on)
+
+
+# Reading. Nothing is guessed: what is not understood is refused.
+
+SWITCHES = {"worry_back": True, "transfer": True, "space_runs": True}
+SWITCHES |= {"whole_columns": False, "any_space": False, "up_only": False}
+SIZES = {"draw": 3, "passes": None, "reserve": 13, "columns": 4}
+STANDARD: dict[str, Any] = {**SWITCHES, **SIZES, "build": "alternate"}
+CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
+MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|1[0-3]))?")
+PILES = {"w": WASTE, "r": RESERVE, "up": UP, "down": DOWN}
+PILES |= {side + suit: PILES[side] + SUITS.index(suit) for side in ("up", "down") for suit in SUITS}
+PILES |= {f"t{number + 1}": COLUMN + number for number in range(7)}
+
+
+def typed(value: Any, kind: type, name: str) -> Any:
+    require(type(value) is kind, f"{name} must be of the type {kind.__name__}")
+    return value
+
+
+def number(value: Any, least: int, most: int, name: str) -> int:
+    require(least <= typed(value, int, name) <= most, f"{name} must be from {least} to {most}")
+    return int(value)
+
+
+def fields(value: Any, defaults: dict[str, Any], name: str) -> dict[str, Any]:
+    for key in typed(value, dict, name):
+        require(key in defaults, f"{name} has the unknown field {key!r:.40}")
+    return {**defaults, **value}
+
+
+def named_cards(names: Any, base: int, name: str) -> list[int]:
+    for card in typed(names, list, name):
+        known = type(card) is str and len(card) == 2 and card[0] in RANKS and card[1] in SUITS
+        require(known, f"{name} holds something that is not a card")
+    require(len(set(names)) == len(names), f"{name} holds a card twice")
+    return [1 << 14 * SUITS.index(suit) + (RANKS.index(rank) - base) % 13 for rank, suit in names]
+
+
+def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
+    """The rules of play, and the most redeals and reserve cards that a position may have."""
+    fixed = {"game": "canfield", **CANFIELD} if canfield else {"game": "lafayette"}
+    rules = fields(stated, STANDARD | fixed, "rules")
+    require(rules == rules | fixed, "the rules contradict the game")
+    require(typed(rules["build"], str, "build") in CHAINS, "the build is unknown")
+    switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
+    draw, columns = number(rules["draw"], 1, 7, "draw"), number(rules["columns"], 1, 7, "columns")
+    passes = rules["passes"]
+    redeals = UNLIMITED if passes is None else number(passes, 1, UNLIMITED, "passes") - 1
+    of_play = Rules(draw, columns, CHAINS[rules["build"]], **switches)
+    return of_play, redeals, number(rules["reserve"], 0, 20, "reserve")
+
+
+def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
+    """The rules, the piles, the redeals left and the base rank of a valid position."""
+    empty: dict[str, Any] = {"reserve": [], "stock": [], "waste": [], "up": {}, "down": {}}
+    empty |= {"tableau": None, "base": "A", "redeals": None, "rules": {}}
+    position = fields(data, empty, "the position")
+    rules, redeals, most_in_reserve = read_rules(position["rules"], "base" in data)
+    if position["redeals"] is not None:
+        require(redeals < UNLIMITED, "redeals are counted only when passes are limited")
+        redeals = number(position["redeals"], 0, redeals, "redeals")
+    require(position["base"] in list(RANKS), "the base is not a rank")
+    base = RANKS.index(position["base"])
+    piles = [named_cards(position[name], base, name) for name in ("stock", "waste", "reserve")]
+    for side in ("up", "down"):
+        counts = fields(position[side], dict.fromkeys(SUITS, 0), side)
+        for index, suit in enumerate(SUITS):
+            in_order = cards_of(SUIT << 14 * index)[:: 1 if side == "up" else -1]
+            most = 0 if side == "down" and rules.up_only else 13
+            piles.append(in_order[: number(counts[suit], 0, most, f"{side} {suit}")])
+    columns = typed(position["tableau"], list, "the tableau")
+    require(len(columns) == rules.columns, f"the tableau must have {rules.columns} columns")
+    piles += [named_cards(column, base, "a column") for column in columns]
+    cards = sorted(card for pile in piles for card in pile)
+    require(cards == cards_of(DECK), "the position must hold each card once")
+    for column in piles[COLUMN:]:
+        require(column or not piles[RESERVE], "a column is empty while the reserve has cards")
+        for depth in range(1, len(column)):
+            require(column[depth - 1] & parents(rules, column[depth]), "a column is not a run")
+    require(len(piles[RESERVE]) <= most_in_reserve, "the reserve has too many cards")
+    most_in_talon = 52 - most_in_reserve - rules.columns - ("base" in data)
+    require(len(piles[STOCK] + piles[WASTE]) <= most_in_talon, "the talon has too many cards")
+    return rules, piles, redeals, base
+
+
+def card_set(text: Any, base: int, name: str) -> int:
+    return sum(named_cards(typed(text, str, name).split(maxsplit=52), base, name))
+
+
+def read_hints(hints: Any, base: int) -> list[int]:
+    return [
+        ~card_set(hint, base, "a hint") if type(hint) is str else number(hint, 0, 2**62, "a hint")
+        for hint in typed(hints, list, "hints")
+    ]
+
+
+def read_state(data: Any, base: int) -> tuple[Sketch, list[int]]:
+    names = ["front", "bottoms", "tableau", "home", "up", "down", *(f"on{s}" for s in SUITS)]
+    counts = {"reserve": 0, "waste": 0, "redeals": UNLIMITED}
+    state = fields(data, dict.fromkeys(names, "") | counts | {"hints": []}, "a state")
+    reserve, waste, redeals = (number(state[name], 0, UNLIMITED, name) for name in counts)
+    front, bottoms, tableau, home, up, down, *on = (card_set(state[n], base, n) for n in names)
+    lying = on[0], on[1], on[2], on[3]
+    sketch = Sketch(reserve, front, waste, redeals, bottoms, tableau, home, up, down, lying)
+    return sketch, read_hints(state["hints"], base)
+
+
+def read_move(text: Any, rules: Rules) -> tuple[int, int, int]:
+    if text in ("draw", "redeal"):
+        return (STOCK, WASTE, 1) if text == "draw" else (WASTE, STOCK, 1)
+    if not (parts := MOVE.fullmatch(typed(text, str, "a move"))):
+        raise ValueError("it is not a move")
+    source, target = PILES[parts[1]], PILES[parts[2]]
+    require(max(source, target) < COLUMN + rules.columns, "there is no such column")
+    return source, target, int(parts[3] or 1)
+
+
+def check(certificate: Any) -> str:
+    """The verdict that the certificate proves. Raises `ValueError` at the first step that fails."""
+    step = "the certificate"
+    try:
+        stated = typed(certificate, dict, "it").get("format")
+        require(type(stated) is int and stated == FORMAT, f"this checker reads format {FORMAT}")
+        verdict = certificate.get("verdict")
+        require(verdict in ("winnable", "unwinnable"), "its verdict must be winnable or unwinnable")
+        proof = ["moves"] if verdict == "winnable" else ["start", "states"]
+        given = fields(certificate, dict.fromkeys(["format", "verdict", "position", *proof]), "it")
+        step = "the position"
+        rules, piles, redeals, base = read_position(given["position"])
+        step = "the proof"
+        if verdict == "winnable":
+            for count, move in enumerate(typed(given["moves"], list, "moves"), 1):
+                step = f"move {count}"
+                redeals -= move == "redeal"
+                require(redeals >= 0, "no redeal is left")
+                play(rules, piles, *read_move(move, rules))
+            step = "after the last move"
+            require(is_won(piles), "some cards are not at home")
+            return "winnable"
+        states, hints = [], []
+        for index, data in enumerate(typed(given["states"], list, "states")):
+            step = f"state {index}"
+            state, its_hints = read_state(data, base)
+            states.append(state)
+            hints.append(its_hints)
+        step = "the start"
+        deal, start = opening(rules, piles, redeals)
+        discharge(deal, [start], states, read_hints(given["start"], base))
+        for index, state in enumerate(states):
+            step = f"state {index}"
+            check_state(deal, state, states, hints[index])
+        return "unwinnable"
+    except ValueError as fault:
+        raise ValueError(f"{step}: {fault}") from None
+
+
+def read(path: str | Path) -> Any:
+    """The JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
+    with Path(path).open("rb") as file:
+        source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        try:
+            content = source.read(MAX_BYTES + 1)
+            require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
+            return json.loads(content)
+        except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as fault:
+            raise ValueError(f"it cannot be read as a certificate: {fault}") from None
+
+
+def main(arguments: list[str]) -> int:
+    """The exit status is 0 if the file proves its verdict, 1 if not, and 2 if it is unreadable."""
+    status = 2
+    try:
+        require(len(arguments) == 1, "give one file: python checker.py FILE")
+        certificate, status = read(arguments[0]), 1
+        print(f"proved {check(certificate)}: {json.dumps(certificate['position'])}")
+    except (OSError, ValueError) as fault:
+        print(f"refused: {fault}", file=sys.stderr)
+        return status
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
