@@ -1,6 +1,7 @@
 """A solver and deal-analysis tool for Lafayette Solitaire.
 
-The names in ``__all__`` and the module ``lafayette.testing`` are public. All else is private.
+The names in ``__all__``, and those of ``lafayette.checker`` and ``lafayette.testing``, are public.
+All else is private.
 """
 
 from importlib import import_module as _import_module
@@ -54,11 +55,19 @@ _LATE_IMPORTS = {
     "solve": "lafayette._solve.solve",
 }
 
+
+def _drawn_for_jupyter(position: Position) -> str:
+    from lafayette._present.pages.board import standalone_board
+
+    return standalone_board(position)
+
+
 if not _TYPE_CHECKING:
+    Position._repr_html_ = _drawn_for_jupyter  # Given here, because the game knows no HTML.
 
     def __getattr__(name: str) -> object:
-        if name == "testing":
-            return _import_module("lafayette.testing")
+        if name in ("checker", "testing"):
+            return _import_module(f"lafayette.{name}")
         if name in _LATE_IMPORTS:
             return getattr(_import_module(_LATE_IMPORTS[name]), name)
         raise AttributeError(f"module 'lafayette' has no attribute {name!r}")
