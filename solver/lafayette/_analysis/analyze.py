@@ -1,62 +1,20 @@
 """`analyze`: where each move leads, what a win is like, and where a game went wrong."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import reduce
-from typing import Any
 
 from lafayette._analysis import wins
-from lafayette._analysis.choices import Choice, choices
-from lafayette._analysis.difficulty import Difficulty, difficulty
+from lafayette._analysis.analysis import Analysis
+from lafayette._analysis.choices import choices
+from lafayette._analysis.difficulty import difficulty
 from lafayette._analysis.judge import Judge
-from lafayette._analysis.review import Game, Review, review
+from lafayette._analysis.review import Played, review
 from lafayette._analysis.traits import traits
-from lafayette._analysis.words import analysis_lines
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
-from lafayette._game.moves import Move
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._solve.solve import Result, solve
-
-
-@dataclass(frozen=True, kw_only=True)
-class Analysis:
-    """What `analyze` proved, for a player who knows where every card is."""
-
-    verdict: str
-    reason: str
-    rules: Rules
-    nodes: int
-    """Of the search of the position itself."""
-    moves: list[Choice]
-    """Every legal move, a turn of the stock included."""
-    stock_moves: list[Choice]
-    """Each way to turn until another card shows, and play it."""
-    features: dict[str, int]
-    win: list[Move]
-    """The win found. The next four fields are None unless the position is winnable."""
-    meetings: dict[str, dict[str, Any]] | None = None
-    needs_worry_back: bool | None = None
-    """None also if it is undecided, as is the next."""
-    needs_part_of_column: bool | None = None
-    difficulty: Difficulty | None = None
-    game: Review | None = None
-    """The review of the moves that were played, if any were given."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            **vars(self),
-            "rules": self.rules.to_dict(),
-            "moves": [choice.to_dict() for choice in self.moves],
-            "stock_moves": [choice.to_dict() for choice in self.stock_moves],
-            "win": [str(move) for move in self.win],
-            "difficulty": self.difficulty and asdict(self.difficulty),
-            "game": self.game and self.game.to_dict(),
-        }
-
-    def __str__(self) -> str:
-        return "\n".join(analysis_lines(self))
 
 
 def analyze(
@@ -75,7 +33,7 @@ def analyze(
     """
     require_valid(position)
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
-    game = None if moves is None else Game.play(position, moves)
+    game = None if moves is None else Played.of(position, moves)
     result, judge = solve(position, **flags.to_dict()), Judge(position.rules, flags)
     if result.verdict == UNKNOWN:
         result = _settled_by_what_follows(position, result, game, judge)
@@ -103,7 +61,7 @@ def analyze(
 
 
 def _settled_by_what_follows(
-    position: Position, result: Result, game: Game | None, judge: Judge
+    position: Position, result: Result, game: Played | None, judge: Judge
 ) -> Result:
     """A later position may be easier to decide than this one."""
     following = [choice for choice in choices(position, UNKNOWN, [], judge) if choice.distinct]

@@ -47,13 +47,13 @@ class Review:
 
 
 @dataclass(frozen=True)
-class Game:
+class Played:
     moves: list[Move]
     positions: list[Position]
     """The start, and the position after each move."""
 
     @staticmethod
-    def play(position: Position, moves: Iterable[str]) -> "Game":
+    def of(position: Position, moves: Iterable[str]) -> "Played":
         if isinstance(moves, str | bytes) or not isinstance(moves, Iterable):
             raise InputError(f"give a list of moves, not {quoted(moves)}")
         table, positions = Table(position), [position]
@@ -63,10 +63,10 @@ class Game:
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"move {number}: {error}") from None
             positions.append(table.position)
-        return Game(table.moves, positions)
+        return Played(table.moves, positions)
 
 
-def review(game: Game, first_verdict: str, judge: Judge) -> Review:
+def review(game: Played, first_verdict: str, judge: Judge) -> Review:
     played = len(game.moves)
     good, bad = bracket(played, first_verdict, lambda n: judge.decide(game.positions[n]).verdict)
     found = Review(status="undecided", played=played, last_winnable=good, first_lost=bad)

@@ -30,8 +30,8 @@ def analyze_command(
 ) -> None:
     """Say where each move leads, and what a deal is like."""
     moves, places = (None, []) if moves_file is None else _read_game(position, moves_file)
+    from lafayette._analysis.analysis import analysis_lines
     from lafayette._analysis.analyze import analyze
-    from lafayette._analysis.words import analysis_lines
 
     analysis = analyze(position, moves, **flags.to_dict())
     if as_json:

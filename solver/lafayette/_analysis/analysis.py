@@ -1,24 +1,63 @@
-"""An analysis as the command prints it."""
+"""What `analyze` found, as fields and as the command prints it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from lafayette._analysis.choices import Choice
+from lafayette._analysis.difficulty import Difficulty
 from lafayette._analysis.review import Review
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.cards import SUIT_NAMES, pretty
-from lafayette._game.moves import SIDES
+from lafayette._game.moves import SIDES, Move
+from lafayette._game.rules import Rules
 from lafayette._text.narration import board_lines, counted
-
-if TYPE_CHECKING:
-    from lafayette._analysis.analyze import Analysis
 
 _EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
 _FEATURES_A_LINE = 3
 
 
-def analysis_lines(analysis: "Analysis", place: str | None = None) -> Iterator[str]:
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """What `analyze` proved, for a player who knows where every card is."""
+
+    verdict: str
+    reason: str
+    rules: Rules
+    nodes: int
+    """Of the search of the position itself."""
+    moves: list[Choice]
+    """Every legal move, a turn of the stock included."""
+    stock_moves: list[Choice]
+    """Each way to turn until another card shows, and play it."""
+    features: dict[str, int]
+    win: list[Move]
+    """The win found. The next four fields are None unless the position is winnable."""
+    meetings: dict[str, dict[str, Any]] | None = None
+    needs_worry_back: bool | None = None
+    """None also if it is undecided, as is the next."""
+    needs_part_of_column: bool | None = None
+    difficulty: Difficulty | None = None
+    game: Review | None = None
+    """The review of the moves that were played, if any were given."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "rules": self.rules.to_dict(),
+            "moves": [choice.to_dict() for choice in self.moves],
+            "stock_moves": [choice.to_dict() for choice in self.stock_moves],
+            "win": [str(move) for move in self.win],
+            "difficulty": self.difficulty and asdict(self.difficulty),
+            "game": self.game and self.game.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(analysis_lines(self))
+
+
+def analysis_lines(analysis: Analysis, place: str | None = None) -> Iterator[str]:
     """`place` is where the game's fatal move stands in its file."""
     yield f"{analysis.verdict} under {analysis.rules}, for a player who knows every card"
     if analysis.verdict != WINNABLE:
@@ -46,7 +85,7 @@ def _choice_lines(choices: list[Choice]) -> Iterator[str]:
         yield "  A larger --max-nodes may decide more."
 
 
-def _win_lines(analysis: "Analysis") -> Iterator[str]:
+def _win_lines(analysis: Analysis) -> Iterator[str]:
     if not (analysis.meetings and analysis.difficulty):
         return
     yield "\nWhere the foundations meet in the win found:"
