@@ -70,6 +70,6 @@ def test_the_page_works_offline_and_on_a_phone(run, tmp_path, command, page):
     assert requests == [address]
     assert page.inner_text(".estimate") == observed(stats.rate, stats.low, stats.high)
     assert AWKWARD in page.inner_text("body")
-    assert page.locator("svg").count() == 4
+    assert page.locator(".chart").count() == 4
     assert page.locator(".band").bounding_box()["height"] > 50
     assert page.evaluate("document.documentElement.scrollWidth") <= 375

@@ -2,6 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lafayette._text.narration import counted
+
 _TEMPLATES = Environment(
     loader=PackageLoader("lafayette._present", "."),
     autoescape=True,
@@ -9,6 +11,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters.update(number="{:,}".format, counted=counted)
 
 
 def render(template: str, **values: object) -> str:
