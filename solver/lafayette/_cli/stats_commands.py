@@ -13,18 +13,23 @@ _runs_argument = click.argument("runs", metavar="RUN...", nargs=-1, required=Tru
 
 @click.command()
 @_runs_argument
-@click.option("--versus", metavar="RUN", type=PATH, help="Compare with this run, deal by deal.")
+@click.option(
+    "--versus", metavar="RUN", type=PATH, multiple=True, help="Compare with this run, deal by deal."
+)
 @confidence_option
 @json_option
-def stats(runs: tuple[Path, ...], versus: Path | None, confidence: float, as_json: bool) -> None:
+def stats(
+    runs: tuple[Path, ...], versus: tuple[Path, ...], confidence: float, as_json: bool
+) -> None:
     """Print the counts and the win rate of runs. Several are combined, each deal once."""
     from lafayette._runs.sample import Sample
     from lafayette._runs.summary import summarize
     from lafayette._runs.versus import compare
 
     sample = Sample(runs)
+    warn([f"--versus {run} is ignored: only the last --versus is used" for run in versus[:-1]])
     if versus:
-        show(compare(sample, Sample([versus]), confidence), as_json)
+        show(compare(sample, Sample(versus[-1:]), confidence), as_json)
     else:
         show(summarize(sample, confidence), as_json)
 

@@ -1,7 +1,7 @@
 """The statistics of a sample: counted a block at a time, as fields and as text."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,9 @@ THOUGHTFUL = "a player who knows where every card is"
 
 class Fields(dict[str, Any]):
     """The JSON output as a dict, whose fields are attributes too."""
+
+    next_commands: Sequence[str] = ()
+    """What the last warning advises. They name local paths, so they are no field."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
