@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -87,11 +88,17 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def write_json(path: Path, record: Record) -> None:
+def write_file(path: Path, content: bytes) -> None:
+    """The one way in which an experiment writes a file, which appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(record, indent=2, allow_nan=False) + "\n", encoding="utf-8")
-    draft.replace(path)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as drafts:
+        draft = Path(drafts, "draft")
+        draft.write_bytes(content)
+        draft.replace(path)
+
+
+def write_json(path: Path, record: Record) -> None:
+    write_file(path, f"{json.dumps(record, indent=2, allow_nan=False)}\n".encode())
 
 
 def read_json(path: Path) -> Record:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import lafayette
-from common import QUICK_DATA, ROOT, Options, Script, read_json, say
-from results_plots import PLOTS, draw, is_current
+from common import QUICK_DATA, ROOT, Options, Script, read_json, say, write_file
+from results_plots import PLOTS, drawn, is_current
 from results_tables import TABLES
 
 PAGES = ("docs/results.md", "README.md")
@@ -59,16 +59,18 @@ def main(options: Options) -> None:
     trials = [path for path in data.rglob("*.json") if read_json(path).get("quick")]
     if trials and out.resolve() == ROOT:
         raise lafayette.InputError(f"{trials[0]} is from --quick, and is no result to publish")
+    shown = {block[2] for block in BLOCK.finditer(filled(PAGES[0], data))}
+    if missing := sorted({*TABLES, *PLOTS} - shown):
+        raise lafayette.InputError(f"{PAGES[0]} has no block for {', '.join(missing)}")
     if options.check:
         if stale := [*stale_pages(data, out), *stale_plots(data, out)]:
             sys.exit(f"Out of step with the data: {', '.join(stale)}. Run experiments/results.py")
         return
-    (out / "docs/images").mkdir(parents=True, exist_ok=True)
     for page in stale_pages(data, out):
-        (out / page).write_text(filled(page, data), encoding="utf-8")
+        write_file(out / page, filled(page, data).encode())
         say(f"Wrote {out / page}")
     for name in stale_plots(data, out):
-        draw(PLOTS[name], data, out / _image(name))
+        write_file(out / _image(name), drawn(PLOTS[name], data))
         say(f"Wrote {out / _image(name)}")
 
 

@@ -3,6 +3,7 @@
 Pixels differ between releases of matplotlib, so an image carries a digest of its data instead.
 """
 
+import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +28,7 @@ class Plot(NamedTuple):
     height: float = 3.6
 
 
-def draw(plot: Plot, data: Path, image: Path) -> None:
+def drawn(plot: Plot, data: Path) -> bytes:
     figure = Figure(figsize=(7.5, plot.height), layout="constrained")
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
@@ -35,7 +36,9 @@ def draw(plot: Plot, data: Path, image: Path) -> None:
     axes.grid(color="#e8e8e8")
     plot.paint(axes, data / plot.source)
     figure.suptitle(plot.title)
+    image = io.BytesIO()
     figure.savefig(image, dpi=110, metadata={"Comment": _stamp(plot, data), "Software": None})
+    return image.getvalue()
 
 
 def is_current(plot: Plot, data: Path, image: Path) -> bool:

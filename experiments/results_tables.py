@@ -26,11 +26,9 @@ class Table(NamedTuple):
 
 
 def headline(stats: Record) -> str:
-    low, high = _outward(stats)
-    middle = (low + high) // 2
     return (
-        f"**{middle / 1000:.3f} ± {(high - middle) / 1000:.3f} %** of standard Lafayette deals can "
-        f"be won by a player who knows where every card is\n(95 % interval {_ends(stats)} %). "
+        f"**{_rate(stats)} %** of standard Lafayette deals can be won "
+        f"by a player who knows where every card is\n(95 % interval {_ends(stats)} %). "
         f"Of {stats['deals']:,} deals, {stats['winnable']:,} are won, {stats['unwinnable']:,} "
         f"are proved lost and {stats['unknown']:,} are undecided."
     )
@@ -165,14 +163,25 @@ def _counts(stats: Record) -> list[int]:
     return [stats[verdict] for verdict in VERDICTS]
 
 
-def _outward(interval: Record) -> tuple[int, int]:
-    """The ends in thousandths of a percentage point."""
-    low, high = (Fraction(interval[end]) * 100_000 for end in ("low", "high"))
-    return math.floor(low), math.ceil(high)
+def _rate(stats: Record) -> str:
+    return _percent(stats["winnable"] / stats["deals"], stats)
 
 
 def _ends(interval: Record, sign: str = "") -> str:
-    return " to ".join(f"{end / 1000:{sign}.3f}" for end in _outward(interval)).replace("-", "−")
+    """Rounded outward."""
+    steps = 100 * 10 ** _decimals(interval)
+    low, high = (Fraction(interval[end]) * steps for end in ("low", "high"))
+    ends = math.floor(low), math.ceil(high)
+    return " to ".join(_percent(end / steps, interval, sign) for end in ends)
+
+
+def _percent(share: float, interval: Record, sign: str = "") -> str:
+    return f"{100 * share:{sign}z.{_decimals(interval)}f}".replace("-", "−")
+
+
+def _decimals(interval: Record) -> int:
+    """As in `stats`: as many as give the interval's width two digits."""
+    return max(math.ceil(-1 - math.log10(interval["high"] - interval["low"])), 0)
 
 
 def _share(part: int, whole: int) -> str:

@@ -1,4 +1,3 @@
-import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -17,10 +16,3 @@ def script():
         return subprocess.run(command, capture_output=True, encoding="utf-8")
 
     return run
-
-
-@pytest.fixture
-def module(monkeypatch):
-    """Imports a module of experiments/."""
-    monkeypatch.syspath_prepend(ROOT / "experiments")
-    return importlib.import_module

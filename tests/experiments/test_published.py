@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import lafayette
+from lafayette._statistics import from_to, observed
 
 ROOT = Path(__file__).parents[2]
 HEADLINE = ROOT / "data/lafayette-standard"
@@ -24,16 +25,12 @@ def test_the_pages_and_plots_are_in_step_with_the_data(script):
     assert done.returncode == 0, done.stderr
 
 
-def test_the_results_page_shows_every_table_and_plot(module):
-    results = module("results")
-    blocks = results.BLOCK.findall((ROOT / "docs/results.md").read_text(encoding="utf-8"))
-    assert {name for _, name, _ in blocks} == {*results.TABLES, *results.PLOTS}
-
-
 @needs_headline
-def test_the_readme_takes_its_figure_from_the_data(module):
-    figure = module("results_tables").headline(summary())
-    assert figure in (ROOT / "README.md").read_text(encoding="utf-8")
+def test_the_readme_rounds_its_figure_as_stats_does():
+    stats, readme = summary(), (ROOT / "README.md").read_text(encoding="utf-8")
+    ends = stats["low"], stats["high"]
+    assert f"**{observed(stats['winnable'] / stats['deals'], *ends)}**" in readme
+    assert from_to(*ends) in readme
 
 
 @needs_headline
