@@ -1,6 +1,8 @@
 """`solve`: one position's verdict, with the win or the reason."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
@@ -67,43 +69,43 @@ def solve(
     `shortest` spends a second budget of `max_nodes` on the win with the fewest card moves.
     """
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
-    result = solve_with(position, flags, brief=brief)
-    return make_shortest(position, result, flags) if shortest else result
+    *_, result = improving_results(position, flags, brief=brief, shortest=shortest)
+    return result
 
 
-def solve_with(position: Position, flags: SearchFlags, *, brief: bool = False) -> Result:
+def improving_results(
+    position: Position, flags: SearchFlags, *, brief: bool = False, shortest: bool = False
+) -> Iterator[Result]:
+    """The verdict, and then each better account of it, so that a caller may stop at any."""
     require_valid(position)
     searcher = Searcher(position.rules, flags)
-    return interruptible(lambda: _solve(searcher, position, brief), searcher.stop)
+    stages = [_explained] * (not brief) + [_made_shortest] * shortest
+    yield (result := interruptible(partial(_decided, searcher, position), searcher.stop))
+    for stage in stages:
+        yield (result := interruptible(partial(stage, searcher, position, result), searcher.stop))
 
 
-def make_shortest(position: Position, result: Result, flags: SearchFlags) -> Result:
-    if result.verdict != WINNABLE:
-        return result
-    searcher = Searcher(position.rules, flags)
-    known = ShortWin(result.moves, result.lower_bound or cards_left(position))
-    win = interruptible(lambda: search_for_shortest(searcher, position, known), searcher.stop)
-    return _with_win(result, win)
+def _decided(searcher: Searcher, position: Position) -> Result:
+    found = searcher.solve(position)
+    reason = plain_reason(found.method, searcher.flags)
+    return Result(**found._asdict(), reason=reason, rules=position.rules)
 
 
-def _solve(searcher: Searcher, position: Position, brief: bool) -> Result:
-    verdict, method, nodes, moves = searcher.solve(position)
-    reason = plain_reason(method, searcher.flags)
-    result = Result(
-        verdict=verdict,
-        moves=moves,
-        nodes=nodes,
-        method=method,
-        reason=reason,
-        rules=position.rules,
-    )
-    if verdict == WINNABLE and not brief:
-        return _with_win(result, shorten(searcher, position, moves))
+def _explained(searcher: Searcher, position: Position, result: Result) -> Result:
+    if result.verdict == WINNABLE:
+        return _with_win(result, shorten(searcher, position, result.moves))
     # The knot rests on the relaxed games, of which `plain` is to be independent.
-    if verdict == UNWINNABLE and not brief and not searcher.flags.plain:
-        reason, knot = explain_loss(position, method, find_knot(searcher, position))
+    if result.verdict == UNWINNABLE and not searcher.flags.plain:
+        reason, knot = explain_loss(position, result.method, find_knot(searcher, position))
         return replace(result, reason=reason, knot=knot)
     return result
+
+
+def _made_shortest(searcher: Searcher, position: Position, result: Result) -> Result:
+    if result.verdict != WINNABLE:
+        return result
+    known = ShortWin(result.moves, result.lower_bound or cards_left(position))
+    return _with_win(result, search_for_shortest(searcher, position, known))
 
 
 def _with_win(result: Result, win: ShortWin) -> Result:
