@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import lafayette
+from lafayette._runs.task import Decider
 from runs.support import BUDGET, SEEDS
 
 
@@ -21,16 +22,14 @@ def run(undisturbed, tmp_path):
 @pytest.fixture
 def searched(monkeypatch):
     """The deals that batches in this process have decided."""
-    from lafayette._runs import pool
+    deals_done = []
 
-    deals_done, decide_some = [], pool.decide_some
-
-    def recording(job, deals, patience):
-        done = decide_some(job, deals, patience)
-        deals_done.extend(deals[: len(done.outcomes)])
+    def recording(worker, task, do=Decider.do):
+        done = do(worker, task)
+        deals_done.extend(task.deals[: len(done.outcomes)])
         return done
 
-    monkeypatch.setattr(pool, "decide_some", recording)
+    monkeypatch.setattr(Decider, "do", recording)
     return deals_done
 
 

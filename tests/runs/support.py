@@ -8,9 +8,9 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import Manifest, Plan, write_manifest
+from lafayette._runs.manifest import DealSet, Manifest, write_manifest
 from lafayette._runs.parts import write_part
-from lafayette._runs.rows import PART_SIZE, ROW, name_codes
+from lafayette._runs.rows import PART_SIZE, RESULT_ROW, name_codes
 
 SEEDS = range(99_000, 101_000)  # They span two parts.
 BUDGET = {"max_nodes": 300, "memory": 16}
@@ -22,13 +22,13 @@ _LETTERS = {"W": "winnable", "L": "unwinnable", "?": "unknown"}
 _SLOWED = """
 import time
 from lafayette._cli.main import main
-from lafayette._runs import dispatch, pool, writer
+from lafayette._runs import dispatch, task, writer
 
-def slowly(*task, decide_some=pool.decide_some):
+def slowly(worker, share, do=task.Decider.do):
     time.sleep(0.02)
-    return decide_some(*task)
+    return do(worker, share)
 
-pool.decide_some, dispatch._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
+task.Decider.do, dispatch._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
 """
 
 
@@ -67,12 +67,12 @@ def snapshot(folder):
 
 def forge(folder, verdicts, first=32_000, rules=None, method="exact"):
     """A run with these verdicts: W won, L lost, ? undecided, and a dot for a missing deal."""
-    plan = Plan.of_range(first, first + len(verdicts) - 1)
+    plan = DealSet.of_range(first, first + len(verdicts) - 1)
     manifest = Manifest(rules or lafayette.Rules(), DEFAULT_FLAGS.to_dict(), plan, "0.1")
     folder.mkdir()
     write_manifest(folder, manifest)
     stored = {first + i: _LETTERS[letter] for i, letter in enumerate(verdicts) if letter != "."}
-    rows = np.zeros(len(stored), ROW)
+    rows = np.zeros(len(stored), RESULT_ROW)
     rows["high"], rows["low"] = np.divmod(np.array(list(stored), np.int64), PART_SIZE)
     rows["slot"], rows["nodes"] = rows["low"], np.arange(len(rows)) + 1
     rows["verdict"] = name_codes(list(stored.values()))

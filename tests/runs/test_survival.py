@@ -15,7 +15,9 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs import pool, task, writer
+from lafayette._runs import task, writer
+from lafayette._runs.task import Decider
+from lafayette._workers import pool
 from processes import last_output
 from runs.support import (
     BATCH,
@@ -67,12 +69,12 @@ def test_a_kill_in_the_middle_of_storing(undisturbed, tmp_path):
 
 
 def test_an_interrupt_stores_what_has_come_back(tmp_path, monkeypatch):
-    def interrupted(job, deals, patience, decide_some=pool.decide_some):
-        if deals[0] == SEEDS[3]:
+    def interrupted(worker, share, do=Decider.do):
+        if share.deals[0] == SEEDS[3]:
             raise KeyboardInterrupt
-        return decide_some(job, deals[:1], patience)
+        return do(worker, share._replace(deals=share.deals[:1]))
 
-    monkeypatch.setattr(pool, "decide_some", interrupted)
+    monkeypatch.setattr(Decider, "do", interrupted)
     with pytest.raises(KeyboardInterrupt):
         lafayette.batch(range(SEEDS[0], 10**20), tmp_path, workers=1, **BUDGET)
     assert counted(tmp_path) == 3
@@ -107,15 +109,15 @@ def test_a_disk_that_fills_at_any_write(undisturbed, tmp_path, monkeypatch, writ
 def test_a_hard_deal_holds_up_only_itself_and_keeps_the_lock(tmp_path, monkeypatch, cli, command):
     solved, folder = threading.Event(), tmp_path / "a"
 
-    def first_is_hard(job, deals, patience, decide_some=pool.decide_some):
-        if deals[0] == SEEDS[0]:
+    def first_is_hard(worker, share, do=Decider.do):
+        if share.deals[0] == SEEDS[0]:
             solved.wait()
-        return decide_some(job, deals, patience)
+        return do(worker, share)
 
     def stored():
         return command("export", "a", "--all-stored").stdout.count("\n") - 1
 
-    monkeypatch.setattr(pool, "decide_some", first_is_hard)
+    monkeypatch.setattr(Decider, "do", first_is_hard)
     monkeypatch.setattr(writer, "_STORE_SECONDS", 0.05)
     with ThreadPoolExecutor() as background:
         try:
@@ -131,10 +133,10 @@ def test_a_hard_deal_holds_up_only_itself_and_keeps_the_lock(tmp_path, monkeypat
 
 
 def test_a_task_that_ends_early_gives_the_rest_back(undisturbed, tmp_path, monkeypatch):
-    def impatient(job, deals, patience, decide_some=pool.decide_some):
-        return decide_some(job, deals[: len(deals) // 2 + 1], patience)
+    def impatient(worker, share, do=Decider.do):
+        return do(worker, share._replace(deals=share.deals[: len(share.deals) // 2 + 1]))
 
-    monkeypatch.setattr(pool, "decide_some", impatient)
+    monkeypatch.setattr(Decider, "do", impatient)
     assert_ends_undisturbed(tmp_path, undisturbed)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
@@ -11,14 +12,15 @@ from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
 from lafayette._runs.manifest import Manifest, write_json
 from lafayette._runs.names import SUMMARY
-from lafayette._runs.pool import Pool, Threads
 from lafayette._runs.run import Run
 from lafayette._runs.sample import Sample
 from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
-from lafayette._runs.task import Job
-from lafayette._runs.writer import manifest_for, notify, writing
+from lafayette._runs.task import Decider, Job
+from lafayette._runs.writer import manifest_for, writing
 from lafayette._version import __version__
+from lafayette._workers.pool import Pool, Threads
+from lafayette._workers.progress import notify
 
 
 def batch(
@@ -74,9 +76,9 @@ def solve_into(
 
 def _pool(job: Job, workers: int | None, address: str | None) -> Pool:
     if address is None:
-        return Threads(job, workers)
-    from lafayette._runs.cluster import Cluster
+        return Threads(partial(Decider, job), workers)
+    from lafayette._workers.cluster import Cluster
 
     if workers is not None:
         notify("Warning: --workers is ignored; a cluster uses all the threads of its workers.")
-    return Cluster(job, address)
+    return Cluster(partial(Decider, job), address)

@@ -1,23 +1,22 @@
 """The loop of a batch: cut what is left into tasks, keep the pool full, store what returns."""
 
-import shutil
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from lafayette._engine.flags import METHODS, VERDICTS, WON
 from lafayette._runs.parts import part_numbers, slots_within
-from lafayette._runs.pool import Pool
-from lafayette._runs.rows import ROW, Rows, SlotNumbers, name_codes
+from lafayette._runs.rows import RESULT_ROW, Rows, SlotNumbers, name_codes
 from lafayette._runs.sources import Source
-from lafayette._runs.task import Done, Job
+from lafayette._runs.task import Done, Job, Share
 from lafayette._runs.writer import Writer
 from lafayette._version import __version__
+from lafayette._workers.pool import Pool
+from lafayette._workers.progress import progress_bar as progress_bar
 
 _LARGEST_TASK = 8192
 _WAKE_SECONDS = 0.2
@@ -73,7 +72,8 @@ class Dispatcher:
             slots, rest = slots[: self._task_size].copy(), slots[self._task_size :]
             if len(rest):
                 self._unsent.appendleft(_Span(part, rest))
-            future = self._pool.submit(self._source.take(part, slots))
+            share = Share(self._source.take(part, slots), 4 * self._pool.task_seconds)
+            future = self._pool.submit(share)
             self._in_flight[future] = _Span(part, slots)
             future.add_done_callback(self._returned.put)
 
@@ -85,7 +85,7 @@ class Dispatcher:
 
     def _accept(self, future: Future[Done]) -> None:
         part, slots = self._in_flight.pop(future)
-        done = self._pool.result(future)
+        done = future.result()
         count = len(done.outcomes)
         if count:
             self._writer.add(part, self._rows(_Span(part, slots[:count]), done))
@@ -99,7 +99,7 @@ class Dispatcher:
         self._task_size = max(1, min(fitting, max(self._task_size, 2 * count), _LARGEST_TASK))
 
     def _rows(self, span: _Span, done: Done) -> Rows:
-        rows, flags = np.zeros(len(span.slots), ROW), self._job.flags
+        rows, flags = np.zeros(len(span.slots), RESULT_ROW), self._job.flags
         rows["slot"], rows["nodes"] = span.slots, done.outcomes["nodes"]
         rows["verdict"] = name_codes(VERDICTS)[done.outcomes["verdict"]]
         rows["method"] = name_codes(METHODS)[done.outcomes["method"]]
@@ -108,11 +108,3 @@ class Dispatcher:
         rows["checked"] = (rows["verdict"] == WON) & self._job.check
         self._source.label(span.part, rows)
         return rows
-
-
-def progress_bar(deals: int) -> "tqdm[NoReturn]":
-    # Left to itself, tqdm draws nothing on a terminal that states no size.
-    width, height = shutil.get_terminal_size()
-    return tqdm(
-        total=deals, unit=" deals", disable=None, leave=False, ncols=width - 1, nrows=height
-    )

@@ -18,7 +18,7 @@ SEED_RANGE, SEED_LIST, POSITIONS = KINDS = ("seed-range", "seed-list", "position
 
 
 @dataclass(frozen=True)
-class Plan:
+class DealSet:
     """The deals of a run. `first` and `last` are its smallest and largest seed or line."""
 
     kind: str
@@ -29,8 +29,8 @@ class Plan:
     file: str | None = None
 
     @staticmethod
-    def of_range(first: int, last: int) -> "Plan":
-        return Plan(SEED_RANGE, first, last, last - first + 1)
+    def of_range(first: int, last: int) -> "DealSet":
+        return DealSet(SEED_RANGE, first, last, last - first + 1)
 
     @property
     def label(self) -> str:
@@ -54,7 +54,7 @@ class Manifest:
 
     rules: Rules
     search: dict[str, Any]
-    deals: Plan
+    deals: DealSet
     version: str
 
     @property
@@ -98,11 +98,11 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _parse(data: dict[str, Any]) -> Manifest:
     stated, search = data["deals"], data["search"]
-    plan = Plan(**stated)
+    plan = DealSet(**stated)
     plan = replace(plan, first=parse_seed(stated["first"]), last=parse_seed(stated["last"]))
     if plan.kind not in KINDS or type(plan.count) is not int or plan.count < 1:
         raise ValueError("its deals are not described")
-    if plan.kind == SEED_RANGE and plan != Plan.of_range(plan.first, plan.last):
+    if plan.kind == SEED_RANGE and plan != DealSet.of_range(plan.first, plan.last):
         raise ValueError("its seeds do not match their count")
     # The policy is left out: a run stays readable after a release has dropped its policy.
     flags = SearchFlags(**{name: search[name] for name in ("max_nodes", "memory", "plain")})
@@ -126,7 +126,7 @@ def continued(folder: Path, stored: Manifest, asked: Manifest) -> Manifest:
     elif new.kind != SEED_RANGE:
         return asked
     else:
-        whole = Plan.of_range(min(old.first, new.first), max(old.last, new.last))
+        whole = DealSet.of_range(min(old.first, new.first), max(old.last, new.last))
         if whole.count <= old.count + new.count:
             return replace(asked, deals=whole)
         clash = f"of {old}, which {new} do not adjoin: ask for {whole.first}..{whole.last}"

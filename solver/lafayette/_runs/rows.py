@@ -15,7 +15,7 @@ PART_DIGITS = 5
 
 # A label is a deal's seed or line number. A seed can overflow 64 bits, so it is held as
 # `high` * PART_SIZE + `low`. `slot` is the deal's place in its part.
-ROW = np.dtype(
+RESULT_ROW = np.dtype(
     [
         ("high", np.int64),
         ("nodes", np.int64),
@@ -33,7 +33,7 @@ ROW = np.dtype(
 Rows = NDArray[Any]
 SlotNumbers = NDArray[Any]
 
-NO_ROWS = np.empty(0, ROW)
+NO_ROWS = np.empty(0, RESULT_ROW)
 
 # `verdict`, `method` and `version` index this list, which grows as names are met, so that the
 # methods of any release can be read. The numbers mean nothing outside this process.
@@ -55,8 +55,8 @@ def labels(rows: Rows) -> list[int]:
 
 def joined(pieces: Iterable[Rows]) -> Rows:
     # NumPy copies opaque records many times faster than records with fields.
-    opaque = np.dtype((np.void, ROW.itemsize))
-    return np.concatenate([piece.view(opaque) for piece in (NO_ROWS, *pieces)]).view(ROW)
+    opaque = np.dtype((np.void, RESULT_ROW.itemsize))
+    return np.concatenate([piece.view(opaque) for piece in (NO_ROWS, *pieces)]).view(RESULT_ROW)
 
 
 def best_rows(rows: Rows, key: str, label: str, sources: str) -> Rows:

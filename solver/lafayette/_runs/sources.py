@@ -14,14 +14,14 @@ from lafayette._game.deals import parse_seed
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._game.validity import require_valid
-from lafayette._runs.manifest import POSITIONS, SEED_LIST, Plan
+from lafayette._runs.manifest import POSITIONS, SEED_LIST, DealSet
 from lafayette._runs.rows import PART_SIZE, Rows, SlotNumbers
 
 Deals = Sequence[int] | Sequence[Position]
 
 
 class Source(Protocol):
-    plan: Plan
+    plan: DealSet
     rules: Rules
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -33,7 +33,7 @@ class Source(Protocol):
 
 class SeedRange:
     def __init__(self, seeds: range, rules: Rules) -> None:
-        self.plan = Plan.of_range(parse_seed(seeds[0]), parse_seed(seeds[-1]))
+        self.plan = DealSet.of_range(parse_seed(seeds[0]), parse_seed(seeds[-1]))
         self.rules = rules
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -64,7 +64,7 @@ class SeedList(_Listed):
                 raise InputError(f"seed {seed} is given twice, and would be counted twice")
             seen.add(seed)
         digest = hashlib.sha256(json.dumps(seeds).encode()).hexdigest()
-        self.plan = Plan(SEED_LIST, min(seeds), max(seeds), len(seeds), digest)
+        self.plan = DealSet(SEED_LIST, min(seeds), max(seeds), len(seeds), digest)
         self.rules, self._labels = rules, seeds
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -95,7 +95,7 @@ class Positions(_Listed):
             spool.write(record)
         if not lines:
             raise InputError(f"{name} has no positions")
-        self.plan = Plan(POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file)
+        self.plan = DealSet(POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file)
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
         return [self._read(place) for place in _places(part, slots)]

@@ -1,6 +1,5 @@
 """The one writer of a run folder: what is left to do there, and storing what is done."""
 
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import filelock
 import numpy as np
-from tqdm import tqdm
 
 from lafayette._engine.flags import OPEN, WON
 from lafayette._errors import InputError, quoted
@@ -18,13 +16,10 @@ from lafayette._runs.manifest import Manifest, continued, read_manifest, write_m
 from lafayette._runs.names import LOCK, MANIFEST, SUMMARY
 from lafayette._runs.parts import DamagedPartError, part_path, read_part, write_part
 from lafayette._runs.rows import NO_ROWS, PART_SIZE, Rows, SlotNumbers, best_rows, joined
+from lafayette._workers.progress import notify
 
 _STORE_SECONDS = 5
 _MOST_PARTS_WAITING = 8  # So that the last store, after Ctrl-C, takes well under a second.
-
-
-def notify(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
 
 
 class Writer:

@@ -1,22 +1,22 @@
-"""A pool on a Dask cluster. Deals go out and outcomes come back: only the client has a disk."""
+"""A pool on a Dask cluster. Tasks go out and results come back: only the client has a disk."""
 
 import asyncio
 import contextlib
 import hashlib
 import logging
 import re
-import threading
 import time
-from concurrent.futures import CancelledError, Future
-from functools import cache
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from lafayette._errors import InputError, MissingExtraError, quoted
-from lafayette._runs.sources import Deals
-from lafayette._runs.task import Done, Job, decide_some, end_job
-from lafayette._runs.writer import notify
 from lafayette._version import __version__
+from lafayette._workers.pool import Crew, Worker
+from lafayette._workers.progress import notify
+from lafayette._workers.threads import in_background
 
 try:
     import distributed
@@ -37,11 +37,11 @@ class ClusterError(OSError):
 class Cluster:
     task_seconds = 0.4
 
-    def __init__(self, job: Job, address: str) -> None:
+    def __init__(self, new_worker: Callable[[], Worker], address: str) -> None:
         match = _ADDRESS.fullmatch(str(address))
         if not match or not 0 < int(match["port"]) < 2**16:
             raise InputError(f"bad scheduler address {quoted(address)}: write tcp://HOST:PORT")
-        self._job, self._address = job, address
+        self._crew, self._address = Crew(new_worker), address
         self._threads, self._counted_at = -1, float("-inf")
         self._client = _connect(address)
         try:
@@ -66,19 +66,19 @@ class Cluster:
             self._threads, self._counted_at = threads, time.monotonic()
         return 3 * self._threads
 
-    def submit(self, deals: Deals) -> Future[Done]:
+    def submit(self, task: Any) -> Future[Any]:
         if self._client.status != "running":
             raise self._lost()
-        arguments = solver_version(), self._job, _Opaque(deals), 4 * self.task_seconds
-        task = self._client.submit(_decide_on_worker, *arguments, pure=False)
+        # As a partial, so that Dask does not look for futures in every deal of a list.
+        work = partial(self._crew.do, task)
+        sent = self._client.submit(_do_on_worker, solver_version(), work, pure=False)
         # Dask's own executor would leave a future pending for ever if fetching its result failed.
-        fetch = self._client.gather(task, asynchronous=True)
-        return asyncio.run_coroutine_threadsafe(fetch, self._client.loop.asyncio_loop)
+        return asyncio.run_coroutine_threadsafe(self._fetch(sent), self._client.loop.asyncio_loop)
 
-    def result(self, future: Future[Done]) -> Done:
+    async def _fetch(self, sent: Any) -> Any:
         try:
-            return future.result()
-        except (CancelledError, CommClosedError):
+            return await self._client.gather(sent, asynchronous=True)
+        except (CancelledError, asyncio.CancelledError, CommClosedError):
             raise self._lost() from None
         except distributed.KilledWorker:
             raise ClusterError(
@@ -90,25 +90,16 @@ class Cluster:
 
     def close(self) -> None:
         """A scheduler that no longer answers must not hold up Ctrl-C."""
-        closing = threading.Thread(target=self._close, daemon=True)
-        closing.start()
-        closing.join(_CLOSE_SECONDS)
+        wait([in_background(self._close)], _CLOSE_SECONDS)
 
     def _close(self) -> None:
         with contextlib.suppress(Exception):
-            self._client.run(end_job, self._job, on_error="ignore")
+            self._client.run(self._crew.dismiss, on_error="ignore")
         with contextlib.suppress(Exception):
             self._client.close()
 
     def _lost(self) -> ClusterError:
         return ClusterError(f"lost the Dask scheduler at {self._address}")
-
-
-class _Opaque:
-    """Keeps Dask from looking for futures in every deal of a list."""
-
-    def __init__(self, deals: Deals) -> None:
-        self.deals = deals
 
 
 @cache
@@ -134,10 +125,10 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _decide_on_worker(wanted: str, job: Job, packed: _Opaque, patience: float) -> Done:
+def _do_on_worker(wanted: str, work: Callable[[], Any]) -> Any:
     """Each task checks the version, because a worker may join at any time."""
     _require_same(distributed.get_worker().address, solver_version(), wanted)
-    return decide_some(job, packed.deals, patience)
+    return work()
 
 
 def _require_same(worker: str, solver: object, wanted: str) -> None:
