@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
-from lafayette._game.rules import GAMES, MAX_DRAW, RULE_NAMES
+from lafayette._game.rules import RULES, Rule
 
 Command = Callable[..., None]
 
@@ -16,24 +16,15 @@ json_option = click.option(
 )
 
 
-def _switch(flag: str, rule: str, value: bool, text: str) -> Callable[[Command], Command]:
-    return click.option(flag, rule, flag_value=value, default=None, help=text)
+def _rule_option(rule: Rule) -> Callable[[Command], Command]:
+    option = functools.partial(click.option, f"--{rule.flag}", rule.name)
+    if rule.is_switch:
+        return option(flag_value=not rule.standard, default=None, help=rule.help)
+    text = f"{rule.help}  [default: {rule.standard}]"
+    if isinstance(rule.values, range):
+        return option(type=click.IntRange(rule.values[0], rule.values[-1]), metavar="N", help=text)
+    return option(type=click.Choice(rule.values), help=text)
 
-
-_RULE_OPTIONS = (
-    click.option("--game", type=click.Choice(GAMES), help="The game.  [default: lafayette]"),
-    click.option(
-        "--draw",
-        type=click.IntRange(1, MAX_DRAW),
-        metavar="N",
-        help="Turn N cards at a time.  [default: 3]",
-    ),
-    _switch("--no-worry-back", "worry_back", False, "Nothing leaves a foundation."),
-    _switch("--no-transfer", "transfer", False, "Worry back to columns only."),
-    _switch("--whole-columns", "whole_columns", True, "A column moves only as a whole."),
-    _switch("--any-space", "any_space", True, "After the reserve, a space takes any card."),
-    _switch("--up-only", "up_only", True, "No down foundations."),
-)
 
 _SEARCH_OPTIONS = (
     click.option(
@@ -74,10 +65,10 @@ def rule_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_rules(**options: Any) -> None:
-        given = {name: options.pop(name) for name in RULE_NAMES}
+        given = {name: options.pop(name) for name in RULES}
         command(asked={name: rule for name, rule in given.items() if rule is not None}, **options)
 
-    return _with_options(with_rules, _RULE_OPTIONS)
+    return _with_options(with_rules, [_rule_option(rule) for rule in RULES.values()])
 
 
 def search_options(command: Command) -> Command:

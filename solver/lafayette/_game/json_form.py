@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
-from lafayette._game.position import Position
+from lafayette._game.piles import Piles
 from lafayette._game.rules import COLUMNS, STANDARD, Rules, differences, rules_from
 from lafayette._game.validity import faults
+
+P = TypeVar("P", bound=Piles)
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "rules")
 
 
-def to_dict(position: Position) -> dict[str, Any]:
+def to_dict(position: Piles) -> dict[str, Any]:
     data: dict[str, Any] = {
         "base": position.base,
         "reserve": list(position.reserve),
@@ -29,7 +31,9 @@ def to_dict(position: Position) -> dict[str, Any]:
     return data
 
 
-def from_dict(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+def from_dict(
+    kind: type[P], data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False
+) -> P:
     """Read and check a position. `asked` holds the rules that the caller chose, by name.
 
     They add to the rules that the data states, and may not contradict them.
@@ -37,7 +41,7 @@ def from_dict(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = Fa
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
     reader = _Reader(data)
-    position = Position(
+    position = kind(
         reserve=reader.pile("the reserve", data.get("reserve", [])),
         tableau=reader.tableau(),
         stock=reader.pile("the stock", data.get("stock", [])),

@@ -2,14 +2,14 @@
 
 from lafayette._game.cards import SUITS, Pile
 from lafayette._game.moves import SIDES
-from lafayette._game.position import Position, foundation
+from lafayette._game.piles import Piles, foundation
 
 
-def layout(position: Position) -> str:
+def layout(position: Piles) -> str:
     return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
 
 
-def pile_lines(position: Position) -> list[str]:
+def pile_lines(position: Piles) -> list[str]:
     piles = {
         "reserve (top last):": position.reserve,
         **{f"column {n} (top last):": cards for n, cards in enumerate(position.tableau, 1)},
@@ -24,7 +24,7 @@ def pile_lines(position: Position) -> list[str]:
     return lines
 
 
-def _tops(position: Position, side: str) -> Pile:
+def _tops(position: Piles, side: str) -> Pile:
     return tuple(card for suit in SUITS for card in foundation(position, side, suit)[-1:])
 
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, UNSEEN, Card, height
-from lafayette._game.json_form import from_dict
+from lafayette._game.json_form import P, from_dict
 from lafayette._game.moves import SIDES
-from lafayette._game.position import Position
 from lafayette._game.rules import COLUMNS
 from lafayette._game.typed import CARD, typed_card, typed_lines, typed_rules
 
@@ -34,7 +33,9 @@ _BASES = {"10": "T"} | {word.upper(): r for r, name in RANK_NAMES.items() for wo
 _MOST_FAULTS = 50
 
 
-def parse_layout(text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+def parse_layout(
+    kind: type[P], text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False
+) -> P:
     """Read and check a layout. `asked` holds the rules that the caller chose, by name."""
     reader = _Reader()
     for number, line in typed_lines(text):
@@ -44,7 +45,7 @@ def parse_layout(text: str, asked: Mapping[str, Any], *, allow_unseen: bool = Fa
     if not reader.lines:
         raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
     try:
-        position = from_dict(reader.data(), asked, allow_unseen=allow_unseen)
+        position = from_dict(kind, reader.data(), asked, allow_unseen=allow_unseen)
     except InvalidPositionError as error:
         found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, error.faults)]
         raise InvalidPositionError(found) from None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from lafayette._errors import IllegalMoveError, quoted
 from lafayette._game.cards import SUITS
 
-COLUMN_NAMES = ("t1", "t2", "t3", "t4")
+COLUMNS = ("t1", "t2", "t3", "t4")
+COLUMN_NAMES = COLUMNS[:4]
 SIDES = ("up", "down")
 FOUNDATION_NAMES = tuple(side + suit for side in SIDES for suit in SUITS)
 
@@ -35,10 +36,10 @@ def _notation(source: str, target: str, size: int = 1) -> str:
 
 def _every_notation() -> Iterator[str]:
     yield from ("draw", "redeal")
-    for source in ("w", "r", *COLUMN_NAMES, *FOUNDATION_NAMES):
-        for target in (*SIDES, *COLUMN_NAMES):
+    for source in ("w", "r", *COLUMNS, *FOUNDATION_NAMES):
+        for target in (*SIDES, *COLUMNS):
             if not source.startswith(target):
-                longest = 13 if source in COLUMN_NAMES and target in COLUMN_NAMES else 1
+                longest = 13 if source in COLUMNS and target in COLUMNS else 1
                 yield from (_notation(source, target, size) for size in range(1, longest + 1))
 
 

@@ -1,13 +1,14 @@
 """The rules engine: an immutable position, its legal moves, and what each one does."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import SUITS, Card, Pile, builds_on, card_at, height
+from lafayette._game.cards import SUITS, Card, Pile, builds_on, height
+from lafayette._game.json_form import from_dict, to_dict
+from lafayette._game.layout import layout
 from lafayette._game.moves import (
-    COLUMN_NAMES,
+    COLUMNS,
     DRAW,
     FOUNDATION_NAMES,
     REDEAL,
@@ -16,11 +17,17 @@ from lafayette._game.moves import (
     card_move,
     parse_move,
 )
-from lafayette._game.rules import STANDARD, Rules
+from lafayette._game.piles import Piles, column_names
+from lafayette._game.piles import cards_left as cards_left
+from lafayette._game.piles import foundation as foundation
+from lafayette._game.piles import pile as pile
+from lafayette._game.piles import pile_name as pile_name
+from lafayette._game.piles import talon as talon
+from lafayette._game.rules import Rules
+from lafayette._game.stock import next_turn, waste_sizes
 
 
-@dataclass(frozen=True, slots=True)
-class Position:
+class Position(Piles):
     """All the cards on the table, and the rules that they are played by.
 
     Piles are listed bottom first, so the stock's last card is the next one drawn. `up` and
@@ -30,14 +37,7 @@ class Position:
     Get one from `lafayette.deal` or `Position.from_dict`.
     """
 
-    reserve: Pile
-    tableau: tuple[Pile, ...]
-    stock: Pile
-    waste: Pile
-    up: tuple[int, ...]
-    down: tuple[int, ...]
-    base: str = "A"
-    rules: Rules = STANDARD
+    __slots__ = ()
 
     @property
     def is_won(self) -> bool:
@@ -45,18 +45,18 @@ class Position:
 
     def legal_moves(self) -> list[Move]:
         """Every move that the rules allow, useful or not."""
-        turn = [DRAW] if self.stock else [REDEAL] if self.waste else []
-        return turn + [
+        turn, targets = next_turn(self), (*SIDES, *column_names(self))
+        return ([turn] if turn else []) + [
             card_move(source, target, len(cards))
             for source, cards in liftable(self)
-            for target in (*SIDES, *COLUMN_NAMES)
+            for target in targets
             if not source.startswith(target) and not _objection(self, source, cards, target)
         ]
 
     def play(self, move: str) -> "Position":
         """The position after a move. Raises `IllegalMoveError` if the rules forbid it."""
         if move in (DRAW, REDEAL):
-            return _with_stock(self, *_turned(self.stock, self.waste, move, self.rules.draw))
+            return _turn(self, move)
         move = parse_move(move)
         cards = moved_cards(self, move)
         if len(cards) < move.size:
@@ -68,8 +68,6 @@ class Position:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form, with the rules where they are not standard."""
-        from lafayette._game.json_form import to_dict
-
         return to_dict(self)
 
     @staticmethod
@@ -78,54 +76,11 @@ class Position:
 
         `rules` are for data that states none; it is an error if the data states others.
         """
-        from lafayette._game.json_form import from_dict
-
-        return from_dict(data, rules.to_dict() if rules else {})
+        return from_dict(Position, data, rules.to_dict() if rules else {})
 
     def __str__(self) -> str:
         """The text layout, as `lafayette deal` prints it."""
-        from lafayette._game.layout import layout
-
         return layout(self)
-
-    def _repr_html_(self) -> str:
-        """The table drawn as cards, for Jupyter."""
-        from lafayette._present.pages.board import standalone_board
-
-        return standalone_board(self)
-
-
-def cards_left(position: Position) -> int:
-    """How many cards are not on a foundation."""
-    return 52 - sum(position.up) - sum(position.down)
-
-
-def talon(position: Position) -> Pile:
-    """The waste and the stock in the order of drawing, which turning does not change."""
-    return position.waste + position.stock[::-1]
-
-
-def foundation(position: Position, side: str, suit: str) -> Pile:
-    """The cards of one foundation, bottom first."""
-    count = (position.up if side == "up" else position.down)[SUITS.index(suit)]
-    return tuple(card_at(i if side == "up" else 12 - i, suit, position.base) for i in range(count))
-
-
-def pile(position: Position, source: str) -> Pile:
-    """The pile that a move's source names."""
-    if source == "w":
-        return position.waste
-    if source == "r":
-        return position.reserve
-    if source in COLUMN_NAMES:
-        return position.tableau[COLUMN_NAMES.index(source)]
-    return foundation(position, source[:-1], source[-1])
-
-
-def pile_name(source: str) -> str:
-    if source in COLUMN_NAMES:
-        return f"column {source[1]}"
-    return {"w": "the waste", "r": "the reserve"}.get(source, f"the foundation {source}")
 
 
 def moved_cards(position: Position, move: Move) -> Pile:
@@ -148,9 +103,9 @@ def column_takes(position: Position, column: Pile, card: Card) -> bool:
 
 def liftable(position: Position) -> Iterator[tuple[str, Pile]]:
     """Each card or run that a hand could pick up, with its source."""
-    for source in ("w", "r", *COLUMN_NAMES, *FOUNDATION_NAMES):
+    for source in ("w", "r", *column_names(position), *FOUNDATION_NAMES):
         cards = pile(position, source)
-        longest = len(cards) if source in COLUMN_NAMES else min(len(cards), 1)
+        longest = len(cards) if source in COLUMNS else min(len(cards), 1)
         for size in range(1, longest + 1):
             yield source, cards[-size:]
 
@@ -169,7 +124,7 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
         if not foundation_takes(position, target, cards[0]):
             return f"the {target} foundation does not take {{card}}"
         return None
-    if rules.whole_columns and source in COLUMN_NAMES and cards != pile(position, source):
+    if rules.whole_columns and source in COLUMNS and cards != pile(position, source):
         return "these rules move a column only as a whole"
     column = pile(position, target)
     if not column_takes(position, column, cards[0]):
@@ -179,26 +134,38 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
     return None
 
 
-def turn_until(position: Position, card: Card) -> tuple[Position, list[Move]]:
-    """Draw and redeal until the card tops the waste. Returns the position then, and the moves."""
-    piles, moves = (position.stock, position.waste), []
-    while not piles[1] or piles[1][-1] != card:
-        if not piles[0] and REDEAL in moves:
-            raise IllegalMoveError(f"turning the stock never shows {card}")
-        moves.append(DRAW if piles[0] else REDEAL)
-        piles = _turned(*piles, moves[-1], position.rules.draw)
-    return _with_stock(position, *piles) if moves else position, moves
+def turnings(position: Position) -> Iterator[tuple[tuple[Move, ...], Position]]:
+    """The position and each other that turning alone reaches, with the fewest turns that do."""
+    sizes = waste_sizes(position)
+    yield (), position
+    for count in range(1, len(sizes)):
+        yield _turned_through(position, sizes[1 : count + 1])
 
 
-def _turned(stock: Pile, waste: Pile, move: str, draw: int) -> tuple[Pile, Pile]:
+def turn_until(position: Position, card: Card) -> tuple[tuple[Move, ...], Position]:
+    """The fewest turns that bring the card to the top of the waste, and the position then."""
+    cards, sizes = talon(position), waste_sizes(position)
+    for count, size in enumerate(sizes):
+        if size and cards[size - 1] == card:
+            return _turned_through(position, sizes[1 : count + 1]) if count else ((), position)
+    raise IllegalMoveError(f"turning the stock never shows {card}")
+
+
+def _turned_through(position: Position, sizes: list[int]) -> tuple[tuple[Move, ...], Position]:
+    cards, turns = talon(position), tuple(DRAW if size else REDEAL for size in sizes)
+    return turns, _with_stock(position, cards[sizes[-1] :][::-1], cards[: sizes[-1]])
+
+
+def _turn(position: Position, move: str) -> Position:
+    stock, waste, draw = position.stock, position.waste, position.rules.draw
     if move == DRAW:
         if not stock:
             raise IllegalMoveError("draw: the stock is empty")
-        return stock[:-draw], waste + stock[-draw:][::-1]
+        return _with_stock(position, stock[:-draw], waste + stock[-draw:][::-1])
     if stock or not waste:
         cause = "the stock still has cards" if stock else "the waste is empty"
         raise IllegalMoveError(f"redeal: {cause}")
-    return waste[::-1], ()
+    return _with_stock(position, waste[::-1], ())
 
 
 def _with_stock(position: Position, stock: Pile, waste: Pile) -> Position:
@@ -215,8 +182,8 @@ def _move_cards(position: Position, move: Move, cards: Pile) -> Position:
         waste = waste[:-1]
     elif move.source == "r":
         reserve = reserve[:-1]
-    elif move.source in COLUMN_NAMES:
-        index = COLUMN_NAMES.index(move.source)
+    elif move.source in COLUMNS:
+        index = COLUMNS.index(move.source)
         columns[index] = columns[index][: -move.size]
         if not columns[index]:
             reserve, columns[index] = reserve[:-1], reserve[-1:]
@@ -226,7 +193,7 @@ def _move_cards(position: Position, move: Move, cards: Pile) -> Position:
     if move.target in SIDES:
         homes[move.target][suit] += 1
     else:
-        columns[COLUMN_NAMES.index(move.target)] += cards
+        columns[COLUMNS.index(move.target)] += cards
 
     up, down = tuple(homes["up"]), tuple(homes["down"])
     stock, base, rules = position.stock, position.base, position.rules

@@ -1,24 +1,51 @@
-"""Which game is played: the standard rules and their variants."""
+"""Which game is played. The fields of `Rules` are the one list of the rules."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
 
 GAMES = ("lafayette", "canfield")
-MAX_DRAW = 7
 COLUMNS = 4
 RESERVE_SIZE = 13
 
+_SWITCH = (False, True)
 _FIXED_IN_CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
-SWITCH_NAMES = {
-    "worry_back": "no-worry-back",
-    "transfer": "no-transfer",
-    "whole_columns": "whole-columns",
-    "any_space": "any-space",
-    "up_only": "up-only",
-}
+
+
+class Rule(NamedTuple):
+    """What a rule may be set to, and how that is written."""
+
+    name: str
+    standard: Any
+    values: Sequence[Any]
+    help: str
+
+    @property
+    def is_switch(self) -> bool:
+        return self.values == _SWITCH
+
+    @property
+    def flag(self) -> str:
+        """The flag without its dashes. A switch is named for what it changes."""
+        return "no-" * (self.standard is True) + self.name.replace("_", "-")
+
+    def words(self, value: object) -> str:
+        return self.flag if self.is_switch else f"{self.flag} {value}"
+
+    def check(self, value: object) -> None:
+        if type(value) is not type(self.values[0]) or value not in self.values:
+            raise InputError(f"{self.name} must be {self._choices()}, not {quoted(value)}")
+
+    def _choices(self) -> str:
+        if isinstance(self.values, range):
+            return f"a number from {self.values[0]} to {self.values[-1]:,}"
+        return "true or false" if self.is_switch else " or ".join(self.values)
+
+
+def _rule(standard: object, values: Sequence[Any], help: str) -> Any:
+    return field(default=standard, metadata={"values": values, "help": help})
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -28,31 +55,23 @@ class Rules:
     ``game="canfield"`` implies ``worry_back=False``, ``any_space=True`` and ``up_only=True``.
     """
 
-    game: str = "lafayette"
-    draw: int = 3
-    worry_back: bool = True
-    transfer: bool = True
-    whole_columns: bool = False
-    any_space: bool = False
-    up_only: bool = False
+    game: str = _rule("lafayette", GAMES, "The game.")
+    draw: int = _rule(3, range(1, 8), "Turn N cards at a time.")
+    worry_back: bool = _rule(True, _SWITCH, "Nothing leaves a foundation.")
+    transfer: bool = _rule(True, _SWITCH, "Worry back to columns only.")
+    whole_columns: bool = _rule(False, _SWITCH, "A column moves only as a whole.")
+    any_space: bool = _rule(False, _SWITCH, "After the reserve, a space takes any card.")
+    up_only: bool = _rule(False, _SWITCH, "No down foundations.")
 
     def __post_init__(self) -> None:
-        if self.game not in GAMES:
-            raise InputError(f"game must be lafayette or canfield, not {quoted(self.game)}")
-        if type(self.draw) is not int or not 1 <= self.draw <= MAX_DRAW:
-            raise InputError(f"draw must be a number from 1 to {MAX_DRAW}, not {quoted(self.draw)}")
-        for name in SWITCH_NAMES:
-            if not isinstance(value := getattr(self, name), bool):
-                raise InputError(f"{name} must be true or false, not {quoted(value)}")
+        for name, rule in RULES.items():
+            rule.check(getattr(self, name))
         if self.game == "canfield":
             for name, value in _FIXED_IN_CANFIELD.items():
                 object.__setattr__(self, name, value)
 
     def __str__(self) -> str:
-        changes = [
-            f"draw {value}" if name == "draw" else SWITCH_NAMES[name]
-            for name, value in differences(self).items()
-        ]
+        changes = [RULES[name].words(value) for name, value in differences(self).items()]
         game = self.game.capitalize()
         return f"{game} with {', '.join(changes)}" if changes else f"standard {game}"
 
@@ -61,8 +80,9 @@ class Rules:
         return asdict(self)
 
 
+RULES = {rule.name: Rule(rule.name, rule.default, **rule.metadata) for rule in fields(Rules)}
+RULE_NAMES = tuple(RULES)
 STANDARD = Rules()
-RULE_NAMES = tuple(field.name for field in fields(Rules))
 
 
 def differences(rules: Rules) -> dict[str, Any]:
@@ -79,7 +99,7 @@ def as_flags(rules: Rules) -> list[str]:
     """The command-line arguments that select these rules."""
     flags = [] if rules.game == STANDARD.game else ["--game", rules.game]
     for name, value in differences(rules).items():
-        flags += ["--draw", str(value)] if name == "draw" else [f"--{SWITCH_NAMES[name]}"]
+        flags += f"--{RULES[name].words(value)}".split()
     return flags
 
 

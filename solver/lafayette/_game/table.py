@@ -2,7 +2,8 @@
 
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import Card, builds_on
-from lafayette._game.moves import COLUMN_NAMES, Move, card_move
+from lafayette._game.moves import Move, card_move
+from lafayette._game.piles import column_names
 from lafayette._game.position import Position, column_takes, foundation, turn_until
 
 
@@ -38,18 +39,18 @@ class Table:
 
     def turn_to(self, card: Card) -> None:
         """Turn the stock until the card tops the waste."""
-        self.position, turns = turn_until(self.position, card)
+        turns, self.position = turn_until(self.position, card)
         self.moves += turns
 
     def column_showing(self, card: Card | None) -> str:
         """The column with this card on top; with None, an empty one."""
-        for name, column in zip(COLUMN_NAMES, self.position.tableau, strict=True):
+        for name, column in zip(column_names(self.position), self.position.tableau, strict=True):
             if (column[-1] if column else None) == card:
                 return name
         raise IllegalMoveError(f"no column shows {card or 'a space'}")
 
     def _parent_column(self, card: Card) -> str | None:
-        for name, column in zip(COLUMN_NAMES, self.position.tableau, strict=True):
+        for name, column in zip(column_names(self.position), self.position.tableau, strict=True):
             if column and builds_on(card, column[-1], self.position.base):
                 return name
         return None
@@ -68,7 +69,7 @@ class Table:
         if card in position.stock or card in position.waste:
             self.turn_to(card)
             return "w", 1
-        for name, column in zip(COLUMN_NAMES, position.tableau, strict=True):
+        for name, column in zip(column_names(position), position.tableau, strict=True):
             if card in column:
                 return name, len(column) - column.index(card)
         if card in position.reserve:

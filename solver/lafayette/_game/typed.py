@@ -7,15 +7,21 @@ from typing import Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import Card, parse_card
-from lafayette._game.rules import GAMES, STANDARD, SWITCH_NAMES
+from lafayette._game.rules import RULES
 
 CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 
 COMMENT = re.compile(r"#|//|```")
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
-_SWITCHES = {words.replace("-", " "): rule for rule, words in SWITCH_NAMES.items()}
-_RULE = re.compile(rf"draw ?(\d)\b|{'|'.join([*GAMES, *_SWITCHES])}|\S+")
-_FILLERS = ("standard", "with", "and", "game", "rules")
+_NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
+_PHRASES = {
+    (rule.flag if rule.is_switch else value).replace("-", " "): (name, value)
+    for name, rule in RULES.items()
+    if name not in _NUMBERED
+    for value in ([not rule.standard] if rule.is_switch else rule.values)
+}
+_RULE = re.compile(rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}})\b|{'|'.join(_PHRASES)}|\S+")
+_FILLERS = ("standard", "with", "and", "rules", "game")
 
 
 def typed_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -34,18 +40,14 @@ def typed_rules(text: str) -> dict[str, Any]:
     """The rules that the text states, as ``str(rules)`` or the command line's flags do."""
     stated: dict[str, Any] = {}
     for word in _RULE.finditer(re.sub(r"[-\s,;:=_.]+", " ", text.lower())):
-        value: object
         if word[1]:
-            rule, value = "draw", int(word[1])
-        elif word[0] in GAMES:
-            rule, value = "game", word[0]
-        elif word[0] in _SWITCHES:
-            rule = _SWITCHES[word[0]]
-            value = not getattr(STANDARD, rule)
+            rule, value = word[1], int(word[2])
+        elif word[0] in _PHRASES:
+            rule, value = _PHRASES[word[0]]
         elif word[0] in _FILLERS:
             continue
         else:
-            known = ", ".join(["draw N", *SWITCH_NAMES.values()])
+            known = ", ".join(rule.words(rule.standard) for rule in RULES.values())
             raise InputError(f"{quoted(word[0])} is not a rule; the rules are {known}")
         if stated.setdefault(rule, value) != value:
             raise InputError(f"{rule} is given as both {stated[rule]} and {value}")

@@ -7,18 +7,18 @@ from itertools import pairwise
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, builds_on
 from lafayette._game.moves import SIDES
-from lafayette._game.position import Position, foundation
+from lafayette._game.piles import Piles, foundation
 from lafayette._game.rules import COLUMNS, RESERVE_SIZE, stock_size
 
 
-def require_valid(position: Position, *, allow_unseen: bool = False) -> None:
-    if not isinstance(position, Position):
+def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
+    if not isinstance(position, Piles):
         raise InputError(f"expected a Position, such as deal(1) gives, not {quoted(position)}")
     if found := faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
 
 
-def faults(position: Position, *, allow_unseen: bool = False) -> list[str]:
+def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
     return [
         *_unseen_faults(position, allow_unseen),
         *_deck_faults(position),
@@ -27,7 +27,7 @@ def faults(position: Position, *, allow_unseen: bool = False) -> list[str]:
     ]
 
 
-def _named_piles(position: Position) -> Iterator[tuple[str, Pile]]:
+def _named_piles(position: Piles) -> Iterator[tuple[str, Pile]]:
     yield "the reserve", position.reserve
     for number, column in enumerate(position.tableau, 1):
         yield f"column {number}", column
@@ -38,7 +38,7 @@ def _named_piles(position: Position) -> Iterator[tuple[str, Pile]]:
             yield f"the {side} foundation", foundation(position, side, suit)
 
 
-def _unseen_faults(position: Position, allow_unseen: bool) -> Iterator[str]:
+def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
     for name, cards in _named_piles(position):
         if UNSEEN not in cards:
             continue
@@ -50,7 +50,7 @@ def _unseen_faults(position: Position, allow_unseen: bool) -> Iterator[str]:
             yield f"{name} ends in ??, but its top card lies face up and is listed last"
 
 
-def _deck_faults(position: Position) -> Iterator[str]:
+def _deck_faults(position: Piles) -> Iterator[str]:
     places: defaultdict[Card, list[str]] = defaultdict(list)
     for name, cards in _named_piles(position):
         for card in cards:
@@ -68,7 +68,7 @@ def _deck_faults(position: Position) -> Iterator[str]:
         yield f"missing from every pile: {' '.join(missing)}"
 
 
-def _column_faults(position: Position) -> Iterator[str]:
+def _column_faults(position: Piles) -> Iterator[str]:
     if len(position.tableau) != COLUMNS:
         yield f"the tableau has {len(position.tableau)} columns, not {COLUMNS}"
     for number, column in enumerate(position.tableau, 1):
@@ -79,7 +79,7 @@ def _column_faults(position: Position) -> Iterator[str]:
                 yield f"column {number} is not a run: {card} does not go on {parent}"
 
 
-def _size_faults(position: Position) -> Iterator[str]:
+def _size_faults(position: Piles) -> Iterator[str]:
     if len(position.reserve) > RESERVE_SIZE:
         yield f"the reserve has {len(position.reserve)} cards, and holds at most {RESERVE_SIZE}"
     cards, most = len(position.stock) + len(position.waste), stock_size(position.rules)

@@ -22,7 +22,7 @@ def read_position(path: str, asked: Mapping[str, Any], *, allow_unseen: bool = F
         text = read_text(path)
         if json_text := _json_in(text):
             return position_in(parse_json(json_text), asked, allow_unseen=allow_unseen)
-        return parse_layout(text, asked, allow_unseen=allow_unseen)
+        return parse_layout(Position, text, asked, allow_unseen=allow_unseen)
 
 
 def read_moves(path: str) -> list[Entry]:

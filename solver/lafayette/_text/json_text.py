@@ -32,7 +32,7 @@ def position_in(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = 
     """The position that the data is, or that it holds under the key ``position``."""
     if isinstance(data, dict) and isinstance(inner := data.get("position"), dict):
         data = {"rules": data.get("rules", {}), **inner}
-    return from_dict(data, asked, allow_unseen=allow_unseen)
+    return from_dict(Position, data, asked, allow_unseen=allow_unseen)
 
 
 def _check_nesting(text: str) -> None:

@@ -11,7 +11,7 @@ from functools import reduce
 
 from lafayette._game.cards import UNSEEN, Pile, pretty
 from lafayette._game.layout import pile_lines
-from lafayette._game.moves import COLUMN_NAMES, FOUNDATION_NAMES, SIDES, Move, parse_move
+from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move, parse_move
 from lafayette._game.position import Position, moved_cards, pile, pile_name
 
 
@@ -85,7 +85,7 @@ def _step(position: Position, turns: list[Move], move: Move) -> Step:
         text = describe(position, move)
     else:
         text = f"{_turning(position, turned, turns)}, then {describe(turned, move, 'it')}"
-    if move.source in COLUMN_NAMES and after.reserve != position.reserve:
+    if move.source in COLUMNS and after.reserve != position.reserve:
         refill = position.reserve[-1]
         text += f" (the {'reserve' if refill == UNSEEN else pretty(refill)} fills the space)"
     return Step(text, (*turns, move), moved_cards(turned, move), after)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import FIRST_STRONG_SEED, MAX_SEED, deal
 from lafayette._game.position import Position
-from lafayette._game.rules import MAX_DRAW, STANDARD, SWITCH_NAMES, Rules
+from lafayette._game.rules import RULES, STANDARD, Rules
 from lafayette.testing._positions import Pick, arranged, playout
 
 RulesChoice = Rules | st.SearchStrategy[Rules] | None
@@ -16,17 +16,11 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 def rules() -> st.SearchStrategy[Rules]:
     """Every mix of the variants, Canfield included. It shrinks to the standard rules."""
-    switches = {
-        name: st.sampled_from([standard, standard, not standard])
-        for name in SWITCH_NAMES
-        for standard in [getattr(STANDARD, name)]
+    choices = {
+        name: st.sampled_from([rule.standard] * (4 if name == "game" else 1) + [*rule.values])
+        for name, rule in RULES.items()
     }
-    return st.builds(
-        Rules,
-        game=st.sampled_from([STANDARD.game] * 5 + ["canfield"]),
-        draw=st.sampled_from([STANDARD.draw] * 3 + [*range(1, MAX_DRAW + 1)]),
-        **switches,
-    )
+    return st.builds(Rules, **choices)
 
 
 def deals(rules: RulesChoice = None) -> st.SearchStrategy[Position]:

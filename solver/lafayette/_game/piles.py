@@ -1,0 +1,61 @@
+"""Where the cards lie. The text and JSON forms need no more; `Position` adds the moves."""
+
+from dataclasses import dataclass
+
+from lafayette._game.cards import DECK, SUITS, Card, Pile, builds_on, card_at
+from lafayette._game.moves import COLUMNS
+from lafayette._game.rules import STANDARD, Rules
+
+
+@dataclass(frozen=True, slots=True)
+class Piles:
+    reserve: Pile
+    tableau: tuple[Pile, ...]
+    stock: Pile
+    waste: Pile
+    up: tuple[int, ...]
+    down: tuple[int, ...]
+    base: str = "A"
+    rules: Rules = STANDARD
+
+
+def cards_left(position: Piles) -> int:
+    """How many cards are not on a foundation."""
+    return 52 - sum(position.up) - sum(position.down)
+
+
+def talon(position: Piles) -> Pile:
+    """The waste and the stock in the order of drawing, which turning does not change."""
+    return position.waste + position.stock[::-1]
+
+
+def foundation(position: Piles, side: str, suit: str) -> Pile:
+    """The cards of one foundation, bottom first."""
+    count = (position.up if side == "up" else position.down)[SUITS.index(suit)]
+    return tuple(card_at(i if side == "up" else 12 - i, suit, position.base) for i in range(count))
+
+
+def pile(position: Piles, source: str) -> Pile:
+    """The pile that a move's source names."""
+    if source == "w":
+        return position.waste
+    if source == "r":
+        return position.reserve
+    if source in COLUMNS:
+        return position.tableau[COLUMNS.index(source)]
+    return foundation(position, source[:-1], source[-1])
+
+
+def pile_name(source: str) -> str:
+    if source in COLUMNS:
+        return f"column {source[1]}"
+    return {"w": "the waste", "r": "the reserve"}.get(source, f"the foundation {source}")
+
+
+def column_names(position: Piles) -> tuple[str, ...]:
+    return COLUMNS[: len(position.tableau)]
+
+
+def parents(position: Piles, card: Card) -> list[Card]:
+    """The cards on which this one may lie in a column."""
+    return [parent for parent in DECK if builds_on(card, parent, position.base)]
