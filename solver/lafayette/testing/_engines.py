@@ -8,12 +8,12 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import Any
 
 from lafayette._errors import InputError, quoted
+from lafayette._workers.threads import in_background
 
 Function = Callable[[dict[str, Any]], object]
 Engine = Function | Sequence[str | os.PathLike[str]]
@@ -55,16 +55,7 @@ def _call(engine: Function, position: dict[str, Any]) -> object:
 def _within(timeout: float | None, task: Callable[[], object], advice: str) -> object:
     if timeout is None:
         return task()
-    outcome: Future[object] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(task())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    # Not an executor's thread: the interpreter would wait for it at exit.
-    threading.Thread(target=run, daemon=True).start()
+    outcome = in_background(task)
     if not wait([outcome], timeout).done:
         raise EngineHung(f"The engine gave no answer within the timeout of {timeout:g} s.{advice}")
     return outcome.result()
