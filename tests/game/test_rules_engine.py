@@ -127,7 +127,7 @@ def test_canfield_wraps_but_builds_nothing_on_the_base():
     assert set(position.legal_moves()) == {"draw", "t1-up", "t2-t1", "t3-up"}
 
 
-@pytest.mark.parametrize("move", ["t1-t2:1", "W-UP", "", "t5-up", None, 3, ["draw"]])
+@pytest.mark.parametrize("move", ["t1-t2:1", "W-UP", "", "t8-up", None, 3, ["draw"]])
 def test_what_is_not_a_move_is_refused(move):
     with pytest.raises(IllegalMoveError, match="is not a move"):
         deal(1).play(move)

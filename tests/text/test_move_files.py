@@ -38,7 +38,7 @@ def test_moves_read_the_same_however_they_are_typed(saved, text):
     [
         ("", "holds no moves"),
         ("drwa\ndraw", "line 1: 'drwa' is not a move"),
-        ("W-T5\ndraw", "line 1: 'W-T5' is not a move"),
+        ("W-T8\ndraw", "line 1: 'W-T8' is not a move"),
         ("draw\nthen what", "line 2: 'then' is not a move"),
         ("t1-t2:1", "line 1: 't1-t2:1' is not a move"),
         ("play the 7H sideways", "line 1: .* is not a step"),

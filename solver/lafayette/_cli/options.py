@@ -1,29 +1,59 @@
 """The flags that several commands share."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
+from lafayette._cli.output import warn
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
-from lafayette._game.rules import RULES, Rule
+from lafayette._game.rules import RULES, UNLIMITED, Rule
 
 Command = Callable[..., None]
+
+
+class Commands(click.Group):
+    """Warns of an option that is given twice, since click keeps only the last."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            parser = command.make_parser(click.Context(command, ctx, resilient_parsing=True))
+            values, _, given = parser.parse_args(list(rest))
+            for option, times in Counter(given).items():
+                if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                    last = values[str(option.name)]
+                    warn(
+                        [f"{option.opts[0]} is given {times} times; only the last, {last}, counts"]
+                    )
+        return name, command, rest
+
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON value and nothing else."
 )
 
 
+class _Limit(click.IntRange):
+    name = f"number (or {UNLIMITED!r})"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if value == UNLIMITED else super().convert(value, param, ctx)
+
+
 def _rule_option(rule: Rule) -> Callable[[Command], Command]:
     option = functools.partial(click.option, f"--{rule.flag}", rule.name)
     if rule.is_switch:
         return option(flag_value=not rule.standard, default=None, help=rule.help)
-    text = f"{rule.help}  [default: {rule.standard}]"
-    if isinstance(rule.values, range):
-        return option(type=click.IntRange(rule.values[0], rule.values[-1]), metavar="N", help=text)
-    return option(type=click.Choice(rule.values), help=text)
+    text = f"{rule.help}  [default: {UNLIMITED if rule.standard is None else rule.standard}]"
+    if not isinstance(rule.values, range):
+        return option(type=click.Choice(rule.values), help=text)
+    kind = _Limit if rule.standard is None else click.IntRange
+    return option(type=kind(rule.values[0], rule.values[-1]), metavar="N", help=text)
 
 
 _SEARCH_OPTIONS = (
@@ -66,7 +96,8 @@ def rule_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_rules(**options: Any) -> None:
         given = {name: options.pop(name) for name in RULES}
-        command(asked={name: rule for name, rule in given.items() if rule is not None}, **options)
+        asked = {name: RULES[name].checked(to) for name, to in given.items() if to is not None}
+        command(asked=asked, **options)
 
     return _with_options(with_rules, [_rule_option(rule) for rule in RULES.values()])
 

@@ -18,6 +18,13 @@ RANK_NAMES = dict(
 SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
+# For each way to build, the suits on which a card of each suit may lie.
+BUILDS = {
+    "alternate": {"C": "DH", "D": "CS", "H": "CS", "S": "DH"},
+    "any-suit": dict.fromkeys(SUITS, SUITS),
+    "same-suit": {suit: suit for suit in SUITS},
+}
+
 # Symbols become letters. Phones append a variation selector to a suit, which is dropped.
 _TO_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤❤", "CDHSCDHSH", "\ufe0e\ufe0f")
 
@@ -36,9 +43,11 @@ def card_at(card_height: int, suit: str, base: str = "A") -> Card:
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 
-def builds_on(card: Card, parent: Card, base: str = "A") -> bool:
-    """Whether `card` may lie on `parent` in a column."""
-    return is_red(card) != is_red(parent) and height(card, base) + 1 == height(parent, base)
+def builds_on(card: Card, parent: Card, base: str, build: str = "alternate") -> bool:
+    """Whether `card` may lie on `parent` in a column. An unseen card fits nothing."""
+    if UNSEEN in (card, parent) or parent[1] not in BUILDS[build][card[1]]:
+        return False
+    return height(card, base) + 1 == height(parent, base)
 
 
 def parse_card(text: str) -> Card | None:

@@ -16,12 +16,6 @@ _SEED = re.compile(r"#?\s*(ms)?([0-9]{1,20})", re.IGNORECASE)
 _WEAK_DECK = [DECK.index(rank + suit) for rank in RANKS for suit in "CDHS"]
 _STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
 
-# Where each pile lies in the shuffled deck, bottom card first: reserve, columns, stock.
-LAYOUTS = {
-    "lafayette": (range(13), (13, 14, 15, 16), range(51, 16, -1)),
-    "canfield": (range(1, 14), (17, 16, 15, 14), range(51, 17, -1)),
-}
-
 
 def parse_seed(seed: object) -> int:
     """The number of a seed, given as a number or as PySolFC shows it."""
@@ -68,11 +62,22 @@ def shuffled(seed: int) -> list[int]:
     return cards
 
 
+def dealing_order(rules: Rules) -> tuple[range, range, range]:
+    """Where the reserve, the columns and the stock lie in the shuffled deck, bottom card first."""
+    is_canfield = rules.game == "canfield"  # Its first card is the base.
+    reserve = range(is_canfield, is_canfield + rules.reserve)
+    columns = range(reserve.stop, reserve.stop + rules.columns)
+    return reserve, columns[::-1] if is_canfield else columns, range(51, columns.stop - 1, -1)
+
+
+LAYOUTS = {game: dealing_order(Rules(game=game)) for game in ("lafayette", "canfield")}
+
+
 def deal(seed: int | str, rules: Rules | None = None) -> Position:
     """The opening position of PySolFC's game number `seed`, before the stock is turned."""
     rules = rules or STANDARD
     cards = [DECK[index] for index in shuffled(parse_seed(seed))]
-    reserve, columns, stock = LAYOUTS[rules.game]
+    reserve, columns, stock = dealing_order(rules)
     base_card = cards[0] if rules.game == "canfield" else None
     return Position(
         reserve=tuple(cards[i] for i in reserve),

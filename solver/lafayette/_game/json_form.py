@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
 from lafayette._game.piles import Piles
-from lafayette._game.rules import COLUMNS, STANDARD, Rules, differences, rules_from
+from lafayette._game.rules import STANDARD, Rules, differences, rules_from
 from lafayette._game.validity import faults
 
 P = TypeVar("P", bound=Piles)
 
-_FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "rules")
+_FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
 
 
 def to_dict(position: Piles) -> dict[str, Any]:
@@ -26,6 +26,8 @@ def to_dict(position: Piles) -> dict[str, Any]:
         "down": dict(zip(SUITS, position.down, strict=True)),
     }
     del data["down" if position.rules.game == "canfield" else "base"]
+    if position.redeals is not None:
+        data["redeals"] = position.redeals
     if changed := differences(position.rules):
         data["rules"] = changed
     return data
@@ -41,15 +43,17 @@ def from_dict(
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
     reader = _Reader(data)
+    rules = reader.rules(asked)
     position = kind(
         reserve=reader.pile("the reserve", data.get("reserve", [])),
-        tableau=reader.tableau(),
+        tableau=reader.tableau(rules.columns),
         stock=reader.pile("the stock", data.get("stock", [])),
         waste=reader.pile("the waste", data.get("waste", [])),
         up=reader.counts("up"),
         down=reader.counts("down"),
         base=reader.base(),
-        rules=reader.rules(asked),
+        rules=rules,
+        redeals=reader.redeals(),
     )
     if found := reader.faults + faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
@@ -81,11 +85,11 @@ class _Reader:
                 self.faults.append(f"{quoted(item)}, card {number} of {name}, is not a card")
         return tuple(cards)
 
-    def tableau(self) -> tuple[Pile, ...]:
-        columns = self.data.get("tableau", [[]] * COLUMNS)
+    def tableau(self, count: int) -> tuple[Pile, ...]:
+        columns = self.data.get("tableau", [[]] * count)
         if not isinstance(columns, list | tuple):
             self.faults.append(f"the tableau must be a list of columns, not {quoted(columns)}")
-            columns = [[]] * COLUMNS
+            columns = [[]] * count
         return tuple(self.pile(f"column {n}", column) for n, column in enumerate(columns, 1))
 
     def counts(self, side: str) -> tuple[int, ...]:
@@ -110,18 +114,22 @@ class _Reader:
         self.faults.append(f'base must be a rank such as "J", not {quoted(rank)}')
         return "A"
 
+    def redeals(self) -> Any:
+        count = self.data.get("redeals")
+        return int(count) if isinstance(count, float) and count.is_integer() else count
+
     def rules(self, asked: Mapping[str, Any]) -> Rules:
         game = "canfield" if "base" in self.data else STANDARD.game
         stated = self.data.get("rules", {})
         try:
             if not isinstance(stated, Mapping):
                 raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
-            rules_from({"game": game, **stated})
+            own = rules_from({"game": game, **stated}).to_dict()
             if {stated.get("game", game), asked.get("game", game)} != {game}:
                 has = "has a base rank" if game == "canfield" else "has no base rank"
                 raise InputError(f"the position {has}, so the game must be {game}")
             for name in stated:
-                if asked.get(name, stated[name]) != stated[name]:
+                if asked.get(name, own[name]) != own[name]:
                     raise InputError(
                         f"the position says {name} {json.dumps(stated[name])}, "
                         f"which clashes with the {name} {json.dumps(asked[name])} asked for"

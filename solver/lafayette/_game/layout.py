@@ -21,6 +21,8 @@ def pile_lines(position: Piles) -> list[str]:
     lines += [_line(f"{side}:", _tops(position, side), len("down:")) for side in SIDES]
     if position.rules.game == "canfield":
         lines[-1] = f"base: {position.base}"
+    if position.redeals is not None:
+        lines.append(f"redeals: {position.redeals}")
     return lines
 
 

@@ -8,11 +8,11 @@ from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, UNSEEN, Card, height
 from lafayette._game.json_form import P, from_dict
 from lafayette._game.moves import SIDES
-from lafayette._game.rules import COLUMNS
+from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED
 from lafayette._game.typed import CARD, typed_card, typed_lines, typed_rules
 
 LABEL = re.compile(
-    r"(?P<name>reserve|stock|waste|up|down|base|rules|column[ ,]*\d{1,3})[ ,]*"
+    r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
     r"(?:\((?P<order>[^()]*)\)[ ,]*:?|:)(?P<rest>.*)",
     re.IGNORECASE,
 )
@@ -20,7 +20,7 @@ LABEL = re.compile(
 _ITEM = re.compile(rf"\?\? ?[*×x] ?(?P<times>\d{{1,3}})|\?\?|{CARD}|[^ ,;]+", re.IGNORECASE)
 _ANY_CARD = re.compile(rf"(?<!\w){CARD}(?!\w)|\?\?", re.IGNORECASE)
 _NOTHING = ("-", "--", "empty", "(empty)", "none", "(none)")
-_COLUMNS = tuple(f"column {number}" for number in range(1, COLUMNS + 1))
+_COLUMNS = tuple(f"column {number}" for number in range(1, MAX_COLUMNS + 1))
 _TOP_FIRST = {
     "toplast": False,
     "nextlast": False,
@@ -37,6 +37,8 @@ def parse_layout(
     kind: type[P], text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False
 ) -> P:
     """Read and check a layout. `asked` holds the rules that the caller chose, by name."""
+    if not isinstance(text, str):
+        raise InputError(f"a layout is text, not {quoted(text)}")
     reader = _Reader()
     for number, line in typed_lines(text):
         reader.read(number, line)
@@ -45,7 +47,7 @@ def parse_layout(
     if not reader.lines:
         raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
     try:
-        position = from_dict(kind, reader.data(), asked, allow_unseen=allow_unseen)
+        position = from_dict(kind, reader.data(asked), asked, allow_unseen=allow_unseen)
     except InvalidPositionError as error:
         found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, error.faults)]
         raise InvalidPositionError(found) from None
@@ -73,11 +75,16 @@ class _Reader:
         except InputError as error:
             self._note(str(error))
 
-    def data(self) -> dict[str, Any]:
+    def data(self, asked: Mapping[str, Any]) -> dict[str, Any]:
         """What was read, in the JSON form."""
+        count = {**asked, **self.settings.get("rules", {})}.get("columns", STANDARD.columns)
+        for name in _COLUMNS[count:]:
+            if name in self.lines:
+                self.number = self.lines[name]
+                self._note(f"there is no {name}; the columns are 1 to {count} under these rules")
         return {
             **{name: self.piles.get(name, []) for name in ("reserve", "stock", "waste")},
-            "tableau": [self.piles.get(name, []) for name in _COLUMNS],
+            "tableau": [self.piles.get(name, []) for name in _COLUMNS[:count]],
             **{side: self._counts(side) for side in SIDES},
             **self.settings,
         }
@@ -97,7 +104,7 @@ class _Reader:
         if _ANY_CARD.search(line):
             (self.faults if self.lines else self.doubts).append(
                 f"line {self.number}: {quoted(line)} has cards but no known label; the labels are "
-                f"reserve, column 1 to {COLUMNS}, stock, waste, up and down, and # starts a comment"
+                f"reserve, column N, stock, waste, up and down, and # starts a comment"
             )
 
     def _read_labelled(self, label: re.Match[str]) -> None:
@@ -105,7 +112,7 @@ class _Reader:
         if name.startswith("column"):
             name = f"column {int(name.removeprefix('column').strip(' ,'))}"
             if name not in _COLUMNS:
-                raise InputError(f"there is no {name}; the columns are 1 to {COLUMNS}")
+                raise InputError(f"there is no {name}; the columns are 1 to {MAX_COLUMNS} at most")
         if name in self.lines:
             raise InputError(f"{name} is given twice, first on line {self.lines[name]}")
         self.lines[name] = self.number
@@ -113,6 +120,8 @@ class _Reader:
             self.settings[name] = typed_rules(rest)
         elif name == "base":
             self.settings[name] = _base_rank(rest)
+        elif name == "redeals":
+            self.settings[name] = _redeals(rest)
         else:
             self.piles[name] = self._cards(rest)
             if name not in SIDES and _is_top_first(name, label["order"], self.piles[name]):
@@ -157,6 +166,14 @@ def _base_rank(text: str) -> str:
     if rank := card[0] if card else _BASES.get(text.upper()):
         return rank
     raise InputError(f"the base must be a rank such as J, not {quoted(text)}")
+
+
+def _redeals(text: str) -> int | None:
+    if text.lower() == UNLIMITED:
+        return None
+    if re.fullmatch(r"\d{1,9}", text):
+        return int(text)
+    raise InputError(f"redeals must be the number still allowed, not {quoted(text)}")
 
 
 def _is_top_first(name: str, order: str | None, cards: list[Card]) -> bool:

@@ -17,6 +17,11 @@ class Piles:
     down: tuple[int, ...]
     base: str = "A"
     rules: Rules = STANDARD
+    redeals: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.redeals is None and self.rules.passes is not None:
+            object.__setattr__(self, "redeals", self.rules.passes - 1)
 
 
 def cards_left(position: Piles) -> int:
@@ -56,6 +61,10 @@ def column_names(position: Piles) -> tuple[str, ...]:
     return COLUMNS[: len(position.tableau)]
 
 
+def lies_on(position: Piles, card: Card, parent: Card) -> bool:
+    """Whether, in this game, `card` may lie on `parent` in a column."""
+    return builds_on(card, parent, position.base, position.rules.build)
+
+
 def parents(position: Piles, card: Card) -> list[Card]:
-    """The cards on which this one may lie in a column."""
-    return [parent for parent in DECK if builds_on(card, parent, position.base)]
+    return [parent for parent in DECK if lies_on(position, card, parent)]

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import SUITS, Card, Pile, builds_on, height
+from lafayette._game.cards import SUITS, UNSEEN, Card, Pile, height
 from lafayette._game.json_form import from_dict, to_dict
 from lafayette._game.layout import layout
+from lafayette._game.layout_reader import parse_layout
 from lafayette._game.moves import (
     COLUMNS,
     DRAW,
@@ -17,7 +18,7 @@ from lafayette._game.moves import (
     card_move,
     parse_move,
 )
-from lafayette._game.piles import Piles, column_names
+from lafayette._game.piles import Piles, column_names, lies_on
 from lafayette._game.piles import cards_left as cards_left
 from lafayette._game.piles import foundation as foundation
 from lafayette._game.piles import pile as pile
@@ -32,9 +33,10 @@ class Position(Piles):
 
     Piles are listed bottom first, so the stock's last card is the next one drawn. `up` and
     `down` count the cards on the foundations, in the suit order C, D, H, S. `base` is the
-    rank that starts an up foundation, which is the Ace except in Canfield.
+    rank that starts an up foundation, which is the Ace except in Canfield. `redeals` counts
+    those still allowed: None if passes are unlimited, and all of them if it is left out.
 
-    Get one from `lafayette.deal` or `Position.from_dict`.
+    Get one from `lafayette.deal`, `Position.from_dict` or `Position.from_text`.
     """
 
     __slots__ = ()
@@ -58,6 +60,9 @@ class Position(Piles):
         if move in (DRAW, REDEAL):
             return _turn(self, move)
         move = parse_move(move)
+        for name in (move.source, move.target):
+            if name in COLUMNS[len(self.tableau) :]:
+                raise IllegalMoveError(f"{move}: these rules have no {pile_name(name)}")
         cards = moved_cards(self, move)
         if len(cards) < move.size:
             lack = "no card" if move.size == 1 else f"fewer than {move.size} cards"
@@ -78,9 +83,16 @@ class Position(Piles):
         """
         return from_dict(Position, data, rules.to_dict() if rules else {})
 
-    def __str__(self) -> str:
+    def to_text(self) -> str:
         """The text layout, as `lafayette deal` prints it."""
         return layout(self)
+
+    @staticmethod
+    def from_text(text: str, rules: Rules | None = None) -> "Position":
+        """Read the text layout, as `from_dict` reads the JSON form."""
+        return parse_layout(Position, text, rules.to_dict() if rules else {})
+
+    __str__ = to_text
 
 
 def moved_cards(position: Position, move: Move) -> Pile:
@@ -97,7 +109,7 @@ def foundation_takes(position: Position, side: str, card: Card) -> bool:
 
 def column_takes(position: Position, column: Pile, card: Card) -> bool:
     if column:
-        return builds_on(card, column[-1], position.base)
+        return lies_on(position, card, column[-1])
     return position.rules.any_space or card[0] == "7"
 
 
@@ -113,6 +125,8 @@ def liftable(position: Position) -> Iterator[tuple[str, Pile]]:
 def _objection(position: Position, source: str, cards: Pile, target: str) -> str | None:
     """Why these cards may not go to the target, with ``{card}`` for the first; or None."""
     rules = position.rules
+    if cards[0] == UNSEEN:
+        return "that card has not been seen"
     if source in FOUNDATION_NAMES:
         if not rules.worry_back:
             return "these rules let no card leave a foundation"
@@ -131,6 +145,8 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
         if column:
             return f"{{card}} does not go on {column[-1]}"
         return "an empty column takes only a Seven, not {card}"
+    if len(cards) > 1 and not column and not rules.space_runs:
+        return "these rules let an empty column take one card, not a run"
     return None
 
 
@@ -153,24 +169,33 @@ def turn_until(position: Position, card: Card) -> tuple[tuple[Move, ...], Positi
 
 def _turned_through(position: Position, sizes: list[int]) -> tuple[tuple[Move, ...], Position]:
     cards, turns = talon(position), tuple(DRAW if size else REDEAL for size in sizes)
-    return turns, _with_stock(position, cards[sizes[-1] :][::-1], cards[: sizes[-1]])
+    stock, waste = cards[sizes[-1] :][::-1], cards[: sizes[-1]]
+    return turns, _with_stock(position, stock, waste, redealt=0 in sizes)
 
 
 def _turn(position: Position, move: str) -> Position:
     stock, waste, draw = position.stock, position.waste, position.rules.draw
+    if move != next_turn(position):
+        raise IllegalMoveError(f"{move}: {_why_not_turn(position, move)}")
     if move == DRAW:
-        if not stock:
-            raise IllegalMoveError("draw: the stock is empty")
         return _with_stock(position, stock[:-draw], waste + stock[-draw:][::-1])
-    if stock or not waste:
-        cause = "the stock still has cards" if stock else "the waste is empty"
-        raise IllegalMoveError(f"redeal: {cause}")
-    return _with_stock(position, waste[::-1], ())
+    return _with_stock(position, waste[::-1], (), redealt=True)
 
 
-def _with_stock(position: Position, stock: Pile, waste: Pile) -> Position:
+def _why_not_turn(position: Position, move: str) -> str:
+    if move == DRAW:
+        return "the stock is empty"
+    if position.stock:
+        return "the stock still has cards"
+    return "no redeal is left" if position.waste else "the waste is empty"
+
+
+def _with_stock(position: Position, stock: Pile, waste: Pile, *, redealt: bool = False) -> Position:
     reserve, tableau, up, down = position.reserve, position.tableau, position.up, position.down
-    return Position(reserve, tableau, stock, waste, up, down, position.base, position.rules)
+    redeals = position.redeals and position.redeals - redealt
+    return Position(
+        reserve, tableau, stock, waste, up, down, position.base, position.rules, redeals
+    )
 
 
 def _move_cards(position: Position, move: Move, cards: Pile) -> Position:
@@ -197,4 +222,4 @@ def _move_cards(position: Position, move: Move, cards: Pile) -> Position:
 
     up, down = tuple(homes["up"]), tuple(homes["down"])
     stock, base, rules = position.stock, position.base, position.rules
-    return Position(reserve, tuple(columns), stock, waste, up, down, base, rules)
+    return Position(reserve, tuple(columns), stock, waste, up, down, base, rules, position.redeals)

@@ -1,14 +1,20 @@
 """Which game is played. The fields of `Rules` are the one list of the rules."""
 
-from collections.abc import Mapping, Sequence
+import functools
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple, TypeVar
 
 from lafayette._errors import InputError, quoted
+from lafayette._game.cards import BUILDS
+
+T = TypeVar("T")
 
 GAMES = ("lafayette", "canfield")
-COLUMNS = 4
-RESERVE_SIZE = 13
+UNLIMITED = "unlimited"  # How None is written.
+MAX_COLUMNS = 7
 
 _SWITCH = (False, True)
 _FIXED_IN_CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
@@ -32,15 +38,26 @@ class Rule(NamedTuple):
         return "no-" * (self.standard is True) + self.name.replace("_", "-")
 
     def words(self, value: object) -> str:
-        return self.flag if self.is_switch else f"{self.flag} {value}"
+        return (
+            self.flag if self.is_switch else f"{self.flag} {UNLIMITED if value is None else value}"
+        )
 
-    def check(self, value: object) -> None:
+    def checked(self, value: object) -> object:
+        if isinstance(value, Integral) and not isinstance(value, bool):
+            value = int(value)
+        if self.standard is None and (
+            value is None or (isinstance(value, str) and value == UNLIMITED)
+        ):
+            return None
         if type(value) is not type(self.values[0]) or value not in self.values:
             raise InputError(f"{self.name} must be {self._choices()}, not {quoted(value)}")
+        return value
 
     def _choices(self) -> str:
         if isinstance(self.values, range):
-            return f"a number from {self.values[0]} to {self.values[-1]:,}"
+            return f"a number from {self.values[0]} to {self.values[-1]:,}" + f" or {UNLIMITED}" * (
+                self.standard is None
+            )
         return "true or false" if self.is_switch else " or ".join(self.values)
 
 
@@ -48,11 +65,33 @@ def _rule(standard: object, values: Sequence[Any], help: str) -> Any:
     return field(default=standard, metadata={"values": values, "help": help})
 
 
+def _overruled(stated: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in _FIXED_IN_CANFIELD.items():
+        if stated.get("game") == "canfield" and stated.get(name) is (not value):
+            yield f"Canfield cannot be played with {name} {str(not value).lower()}"
+
+
+def _warning_if_overruled(rules: type[T]) -> type[T]:
+    """Only the constructor's arguments tell a value that was asked for from a default."""
+    initialise = rules.__init__
+
+    @functools.wraps(initialise)
+    def with_warnings(self: T, **stated: Any) -> None:
+        initialise(self, **stated)
+        for cause in _overruled(stated):
+            warnings.warn(f"{cause}, so that setting is ignored", stacklevel=2)
+
+    rules.__init__ = with_warnings  # type: ignore[assignment,method-assign]
+    return rules
+
+
+@_warning_if_overruled
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Rules:
     """A variant of the game. The defaults are standard Lafayette.
 
-    ``game="canfield"`` implies ``worry_back=False``, ``any_space=True`` and ``up_only=True``.
+    ``game="canfield"`` implies ``worry_back=False``, ``any_space=True`` and ``up_only=True``,
+    and warns if it is given the opposite. ``passes=None`` allows any number of passes.
     """
 
     game: str = _rule("lafayette", GAMES, "The game.")
@@ -62,10 +101,15 @@ class Rules:
     whole_columns: bool = _rule(False, _SWITCH, "A column moves only as a whole.")
     any_space: bool = _rule(False, _SWITCH, "After the reserve, a space takes any card.")
     up_only: bool = _rule(False, _SWITCH, "No down foundations.")
+    passes: int | None = _rule(None, range(1, 10**6 + 1), "Go through the stock N times at most.")
+    reserve: int = _rule(13, range(21), "Deal N cards to the reserve.")
+    columns: int = _rule(4, range(1, MAX_COLUMNS + 1), "Play with N columns.")
+    build: str = _rule("alternate", tuple(BUILDS), "What a column takes, one rank down.")
+    space_runs: bool = _rule(True, _SWITCH, "After the reserve, a space takes no run.")
 
     def __post_init__(self) -> None:
         for name, rule in RULES.items():
-            rule.check(getattr(self, name))
+            object.__setattr__(self, name, rule.checked(getattr(self, name)))
         if self.game == "canfield":
             for name, value in _FIXED_IN_CANFIELD.items():
                 object.__setattr__(self, name, value)
@@ -83,11 +127,12 @@ class Rules:
 RULES = {rule.name: Rule(rule.name, rule.default, **rule.metadata) for rule in fields(Rules)}
 RULE_NAMES = tuple(RULES)
 STANDARD = Rules()
+_STANDARDS = {game: Rules(game=game) for game in GAMES}
 
 
 def differences(rules: Rules) -> dict[str, Any]:
     """The rules that differ from the standard rules of the same game."""
-    standard = Rules(game=rules.game)
+    standard = _STANDARDS[rules.game]
     return {
         name: getattr(rules, name)
         for name in RULE_NAMES
@@ -108,12 +153,10 @@ def rules_from(stated: Mapping[str, Any]) -> Rules:
     for name in stated:
         if name not in RULE_NAMES:
             raise InputError(f"unknown rule {quoted(name)}; the rules are {', '.join(RULE_NAMES)}")
-    rules = Rules(**stated)
-    for name, value in stated.items():
-        if getattr(rules, name) != value:
-            raise InputError(f"Canfield cannot be played with {name} {str(value).lower()}")
-    return rules
+    for cause in _overruled(stated):
+        raise InputError(cause)
+    return Rules(**stated)
 
 
 def stock_size(rules: Rules) -> int:
-    return 34 if rules.game == "canfield" else 35
+    return 52 - (rules.game == "canfield") - rules.reserve - rules.columns

@@ -7,14 +7,17 @@ from lafayette._game.piles import Piles, talon
 
 def next_turn(position: Piles) -> Move | None:
     """The one legal turn, if there is one."""
-    return DRAW if position.stock else REDEAL if position.waste else None
+    if position.stock:
+        return DRAW
+    return REDEAL if position.waste and position.redeals != 0 else None
 
 
 def waste_sizes(position: Piles) -> list[int]:
     """Each size that turning can give the waste, in order from its own. A later 0 is a redeal."""
     cards, draw = len(position.stock) + len(position.waste), position.rules.draw
     this_pass = [*range(len(position.waste), cards, draw), cards]
-    return list(dict.fromkeys([*this_pass, *range(0, cards, draw)]))
+    next_pass = range(0, cards, draw) if position.redeals != 0 else ()
+    return list(dict.fromkeys([*this_pass, *next_pass]))
 
 
 def shown_cards(position: Piles) -> Pile:

@@ -1,9 +1,9 @@
 """Playing by naming cards: "the 7♥ goes up", with the turns of the stock that it takes."""
 
 from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import Card, builds_on
+from lafayette._game.cards import Card
 from lafayette._game.moves import Move, card_move
-from lafayette._game.piles import column_names
+from lafayette._game.piles import column_names, lies_on
 from lafayette._game.position import Position, column_takes, foundation, turn_until
 
 
@@ -51,7 +51,7 @@ class Table:
 
     def _parent_column(self, card: Card) -> str | None:
         for name, column in zip(column_names(self.position), self.position.tableau, strict=True):
-            if column and builds_on(card, column[-1], self.position.base):
+            if column and lies_on(self.position, card, column[-1]):
                 return name
         return None
 

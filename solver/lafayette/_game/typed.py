@@ -7,7 +7,7 @@ from typing import Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import Card, parse_card
-from lafayette._game.rules import RULES
+from lafayette._game.rules import RULES, UNLIMITED
 
 CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 
@@ -20,8 +20,8 @@ _PHRASES = {
     if name not in _NUMBERED
     for value in ([not rule.standard] if rule.is_switch else rule.values)
 }
-_RULE = re.compile(rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}})\b|{'|'.join(_PHRASES)}|\S+")
-_FILLERS = ("standard", "with", "and", "rules", "game")
+_RULE = re.compile(rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}}|{UNLIMITED})\b|{'|'.join(_PHRASES)}|\S+")
+_FILLERS = ("standard", "with", "and", "rules", "game", "build")
 
 
 def typed_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -41,7 +41,7 @@ def typed_rules(text: str) -> dict[str, Any]:
     stated: dict[str, Any] = {}
     for word in _RULE.finditer(re.sub(r"[-\s,;:=_.]+", " ", text.lower())):
         if word[1]:
-            rule, value = word[1], int(word[2])
+            rule, value = word[1], None if word[2] == UNLIMITED else int(word[2])
         elif word[0] in _PHRASES:
             rule, value = _PHRASES[word[0]]
         elif word[0] in _FILLERS:

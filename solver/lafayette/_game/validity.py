@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from numbers import Integral
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
-from lafayette._game.cards import DECK, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, builds_on
+from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, Pile
 from lafayette._game.moves import SIDES
-from lafayette._game.piles import Piles, foundation
-from lafayette._game.rules import COLUMNS, RESERVE_SIZE, stock_size
+from lafayette._game.piles import Piles, foundation, lies_on
+from lafayette._game.rules import stock_size
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
@@ -19,12 +20,26 @@ def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
 
 
 def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
-    return [
+    return list(_form_faults(position)) or [
         *_unseen_faults(position, allow_unseen),
         *_deck_faults(position),
         *_column_faults(position),
         *_size_faults(position),
+        *_redeal_faults(position),
     ]
+
+
+def _form_faults(position: Piles) -> Iterator[str]:
+    """What only a hand-built position can have wrong, and the other checks take for granted."""
+    for side, counts in zip(SIDES, (position.up, position.down), strict=True):
+        if len(counts) != len(SUITS) or not all(_is_count(count, 13) for count in counts):
+            yield f"{side} must be four counts from 0 to 13, not {quoted(counts)}"
+    if position.base not in tuple(RANKS):
+        yield f'base must be a rank such as "J", not {quoted(position.base)}'
+
+
+def _is_count(value: object, most: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and 0 <= int(value) <= most
 
 
 def _named_piles(position: Piles) -> Iterator[tuple[str, Pile]]:
@@ -69,19 +84,19 @@ def _deck_faults(position: Piles) -> Iterator[str]:
 
 
 def _column_faults(position: Piles) -> Iterator[str]:
-    if len(position.tableau) != COLUMNS:
-        yield f"the tableau has {len(position.tableau)} columns, not {COLUMNS}"
+    if len(position.tableau) != position.rules.columns:
+        yield f"the tableau has {len(position.tableau)} columns, not {position.rules.columns}"
     for number, column in enumerate(position.tableau, 1):
         if not column and position.reserve:
             yield f"column {number} is empty while the reserve has cards to fill it"
         for parent, card in pairwise(column):
-            if parent in DECK and card in DECK and not builds_on(card, parent, position.base):
+            if parent in DECK and card in DECK and not lies_on(position, card, parent):
                 yield f"column {number} is not a run: {card} does not go on {parent}"
 
 
 def _size_faults(position: Piles) -> Iterator[str]:
-    if len(position.reserve) > RESERVE_SIZE:
-        yield f"the reserve has {len(position.reserve)} cards, and holds at most {RESERVE_SIZE}"
+    if len(position.reserve) > (most := position.rules.reserve):
+        yield f"the reserve has {len(position.reserve)} cards, and holds at most {most}"
     cards, most = len(position.stock) + len(position.waste), stock_size(position.rules)
     if cards > most:
         yield f"the stock and the waste have {cards} cards, and hold at most {most}"
@@ -90,3 +105,11 @@ def _size_faults(position: Piles) -> Iterator[str]:
             yield f"there are {SUIT_NAMES[suit]} on a down foundation, but these rules are up-only"
     if position.base != "A" and position.rules.game != "canfield":
         yield "only Canfield has a base rank"
+
+
+def _redeal_faults(position: Piles) -> Iterator[str]:
+    passes, redeals = position.rules.passes, position.redeals
+    if passes is None and redeals is not None:
+        yield "redeals are counted, but the rules do not limit the passes"
+    elif passes is not None and not _is_count(redeals, passes - 1):
+        yield f"with passes {passes}, redeals must be 0 to {passes - 1}, not {quoted(redeals)}"

@@ -21,8 +21,8 @@ _SENTENCE = re.compile(
     rf"(?:(?:play|move|transfer) (?:it|(?:the )?(?P<card>{CARD}))"
     r"(?: and the (?:\d+ )?cards? on it)?"
     r"(?: (?P<side>up|down))?"
-    r"(?: from (?:the waste|the reserve|column [1-4]|its (?:up|down) foundation))?"
-    rf"(?: (?:onto the {CARD} in|to the empty|to) column (?P<column>[1-4])"
+    r"(?: from (?:the waste|the reserve|column \d|its (?:up|down) foundation))?"
+    rf"(?: (?:onto the {CARD} in|to the empty|to) column (?P<column>\d)"
     r"| to its (?P<other_side>up|down) foundation)?"
     r"(?: \([^()]*\))?)?"
 )

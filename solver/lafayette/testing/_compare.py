@@ -32,7 +32,7 @@ def disagreements(position: Position, answer: object) -> Iterator[str]:
 
 def _differences(right: dict[str, Any], given: Mapping[Any, Any]) -> Iterator[str]:
     """The rules and the base never change, so an engine need not repeat them."""
-    for field in ("reserve", "tableau", "stock", "waste", *SIDES):
+    for field in ("reserve", "tableau", "stock", "waste", *SIDES, "redeals"):
         expected, got = right.get(field), given.get(field)
         if _plain(expected) != _plain(got):
             yield f'"{field}" should be {quoted(expected, 300)}, not {quoted(got, 300)}'

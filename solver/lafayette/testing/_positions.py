@@ -10,7 +10,7 @@ from typing import TypeVar
 from lafayette._game.cards import RANKS, SUITS, Card, Pile, builds_on, card_at, height
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position
-from lafayette._game.rules import COLUMNS, RESERVE_SIZE, Rules, stock_size
+from lafayette._game.rules import Rules, stock_size
 
 Pick = Callable[[int], int]
 """Given n, a number from 0 to n - 1."""
@@ -43,13 +43,14 @@ def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Po
     is_canfield = rules.game == "canfield"
     base = one_of(pick, RANKS) if is_canfield else "A"
     gaps = _gaps(pick, rules, min(cards, 51) if is_canfield else cards)
-    dealer = _Dealer(pick, gaps, base, tight)
+    dealer = _Dealer(pick, rules, gaps, base, tight)
     has_reserve = len(dealer.loose) > stock_size(rules) or pick(10) < (9 if tight else 4)
-    tableau = tuple(dealer.column(may_be_empty=not has_reserve) for _ in range(COLUMNS))
-    reserve = dealer.reserve(stock_size(rules)) if has_reserve else ()
-    stock, waste = dealer.stock_and_waste(rules.draw)
+    tableau = tuple(dealer.column(may_be_empty=not has_reserve) for _ in range(rules.columns))
+    reserve = dealer.reserve() if has_reserve else ()
+    stock, waste = dealer.stock_and_waste()
     up, down = tuple(gap.start for gap in gaps), tuple(13 - gap.stop for gap in gaps)
-    return Position(reserve, tableau, stock, waste, up, down, base, rules)
+    redeals = None if rules.passes is None else one_of(pick, (0, pick(rules.passes)))
+    return Position(reserve, tableau, stock, waste, up, down, base, rules, redeals)
 
 
 def _gaps(pick: Pick, rules: Rules, cards: int) -> list[range]:
@@ -74,8 +75,8 @@ def _gaps(pick: Pick, rules: Rules, cards: int) -> list[range]:
 class _Dealer:
     """Deals the cards that are not home into piles."""
 
-    def __init__(self, pick: Pick, gaps: list[range], base: str, tight: bool) -> None:
-        self.pick, self.base, self.tight = pick, base, tight
+    def __init__(self, pick: Pick, rules: Rules, gaps: list[range], base: str, tight: bool) -> None:
+        self.pick, self.rules, self.base, self.tight = pick, rules, base, tight
         suits = list(zip(SUITS, gaps, strict=True))
         self.loose = [card_at(h, suit, base) for suit, gap in suits for h in gap]
         self.next_home = {
@@ -90,25 +91,26 @@ class _Dealer:
         longest = one_of(self.pick, (1, 1, 1, 2, 3) if self.tight else (1, 1, 1, 2, 3, 5, 13))
         column = [self._highest() if longest == 13 and self.pick(2) else self._top_card()]
         while len(column) < longest:
-            children = [card for card in self.loose if builds_on(card, column[-1], self.base)]
+            top, build = column[-1], self.rules.build
+            children = [card for card in self.loose if builds_on(card, top, self.base, build)]
             if not children:
                 break
             column.append(self._take(children))
         self.in_columns += [height(card, self.base) for card in column]
         return tuple(column)
 
-    def reserve(self, stock_room: int) -> Pile:
-        most = min(RESERVE_SIZE, len(self.loose))
+    def reserve(self) -> Pile:
+        most = min(self.rules.reserve, len(self.loose))
         sizes = (most, most, most * 3 // 4) if self.tight else (1, 2, most)
         size = one_of(self.pick, (*sizes, self.pick(most + 1)))
-        size = max(min(size, most), len(self.loose) - stock_room)
+        size = max(min(size, most), len(self.loose) - stock_size(self.rules))
         next_home = [card for card in self.loose if card in self.next_home and self.tight]
         buried = min(max(0, size - 1), len(next_home) - self.pick(3) // 2)
         bottom = [self._take([c for c in next_home if c in self.loose]) for _ in range(buried)]
         return (*bottom, *self._pile(size - len(bottom)))
 
-    def stock_and_waste(self, draw: int) -> tuple[Pile, Pile]:
-        cards = len(self.loose)
+    def stock_and_waste(self) -> tuple[Pile, Pile]:
+        cards, draw = len(self.loose), self.rules.draw
         in_stock = one_of(self.pick, (0, cards, self.pick(draw + 2), self.pick(cards + 1)))
         waste = self._pile(max(0, cards - in_stock))
         return self._pile(len(self.loose)), waste

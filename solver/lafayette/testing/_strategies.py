@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import FIRST_STRONG_SEED, MAX_SEED, deal
 from lafayette._game.position import Position
-from lafayette._game.rules import RULES, STANDARD, Rules
+from lafayette._game.rules import RULES, STANDARD, Rule, Rules, rules_from
 from lafayette.testing._positions import Pick, arranged, playout
 
 RulesChoice = Rules | st.SearchStrategy[Rules] | None
@@ -16,11 +16,23 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 def rules() -> st.SearchStrategy[Rules]:
     """Every mix of the variants, Canfield included. It shrinks to the standard rules."""
-    choices = {
-        name: st.sampled_from([rule.standard] * (4 if name == "game" else 1) + [*rule.values])
-        for name, rule in RULES.items()
-    }
-    return st.builds(Rules, **choices)
+    return st.builds(_mix, **{name: _values(rule) for name, rule in list(RULES.items())[:7]})
+
+
+def _values(rule: Rule) -> st.SearchStrategy[object]:
+    """The standard value, more often than not. Of a wide range, only the start."""
+    others = [
+        value
+        for value in rule.values[: 4 if rule.standard is None else None]
+        if value != rule.standard
+    ]
+    return st.sampled_from(
+        [rule.standard] * (5 if rule.name == "game" else 2) * len(others) + others
+    )
+
+
+def _mix(**chosen: object) -> Rules:
+    return rules_from({name: to for name, to in chosen.items() if to != RULES[name].standard})
 
 
 def deals(rules: RulesChoice = None) -> st.SearchStrategy[Position]:
