@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, Rules, testing
-from lafayette._engine.packing import rows_of_positions
+from lafayette._engine.packing import pack_positions
 from lafayette._kernel.exact import state as exact
 from lafayette._kernel.exact.moves import push_children
 from soundness_checks import Deal
@@ -18,11 +18,11 @@ positions = st.one_of(
 
 
 def state_of(deal, position):
-    return exact.exact_state(deal.ctx, rows_of_positions([position])[0], deal.stock(position))
+    return exact.exact_state(deal.ctx, pack_positions([position])[0], deal.stock(position))
 
 
 def key_of(deal, position):
-    return exact.pack(state_of(deal, position))
+    return exact.key_of(state_of(deal, position))
 
 
 def futures(deal, position):
@@ -33,7 +33,7 @@ def futures(deal, position):
 @given(positions)
 def test_packing_round_trips(position):
     state = state_of(Deal(position), position)
-    back = exact.unpack(exact.pack(state), state.stock)
+    back = exact.state_of(exact.key_of(state), state.stock)
     assert back == state._replace(columns=tuple(sorted(state.columns)))
 
 

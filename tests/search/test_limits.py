@@ -9,7 +9,7 @@ import lafayette
 from lafayette import Rules
 from lafayette._engine.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchFlags
 from lafayette._engine.lines import SolverError, replay_steps
-from lafayette._engine.packing import rows_of_positions, rows_of_seeds
+from lafayette._engine.packing import pack_positions, pack_seeds
 from lafayette._engine.searcher import Searcher, SearchStoppedError
 from lafayette._kernel.steps import TO_UP, step_of
 
@@ -63,7 +63,7 @@ def test_another_thread_can_stop_a_search(seed, plain):
 def test_seeds_reach_the_kernel_as_their_positions_do(rules):
     seeds = [1, 31999, 32000, 10**20 - 1]
     positions = [lafayette.deal(seed, rules) for seed in seeds]
-    assert rows_of_seeds(seeds, rules).tobytes() == rows_of_positions(positions).tobytes()
+    assert pack_seeds(seeds, rules).tobytes() == pack_positions(positions).tobytes()
 
 
 @pytest.mark.parametrize("steps", [[], [step_of(5, TO_UP)]])

@@ -36,7 +36,7 @@ def merge(ctx, state):
 def exact_children(deal, state):
     push_children(deal.ctx, state)
     stocks = [frame_extra(deal.ctx, at) for at in range(0, deal.ctx.top, FRAME)]
-    return [exact.unpack(key, stock) for key, stock in zip(deal.pushed(), stocks, strict=True)]
+    return [exact.state_of(key, stock) for key, stock in zip(deal.pushed(), stocks, strict=True)]
 
 
 @settings(max_examples=200)

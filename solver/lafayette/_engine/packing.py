@@ -42,28 +42,28 @@ def pack_rules(ctx: Context, rules: Rules) -> None:
             raise NotImplementedError(f"the kernel has no field for the rule {name}")
 
 
-def rows_of_seeds(seeds: Sequence[int], rules: Rules) -> Layouts:
+def pack_seeds(seeds: Sequence[int], rules: Rules) -> Layouts:
     """The seeds' deals, with no `Position` built on the way."""
     dealt = np.frombuffer(bytes(chain.from_iterable(map(shuffled, seeds))), np.uint8)
-    decks, rows = dealt.reshape(-1, 52), np.zeros(len(seeds), LAYOUT)
+    decks, layouts = dealt.reshape(-1, 52), np.zeros(len(seeds), LAYOUT)
     if rules.game == "canfield":
         cards = _NUMBERS[decks[:, :1] % 13, decks]
-        rows["up"][np.arange(len(rows)), cards[:, 0] // STRIDE] = 1
+        layouts["up"][np.arange(len(layouts)), cards[:, 0] // STRIDE] = 1
     else:
         cards = _NUMBERS[0, decks]
     reserve, columns, stock = LAYOUTS[rules.game]
-    rows["reserve"], rows["reserve_size"] = cards[:, reserve], len(reserve)
-    rows["columns"][:, :, 0], rows["column_sizes"] = cards[:, columns], 1
-    rows["talon"][:, : len(stock)], rows["talon_size"] = cards[:, stock[::-1]], len(stock)
-    return rows
+    layouts["reserve"], layouts["reserve_size"] = cards[:, reserve], len(reserve)
+    layouts["columns"][:, :, 0], layouts["column_sizes"] = cards[:, columns], 1
+    layouts["talon"][:, : len(stock)], layouts["talon_size"] = cards[:, stock[::-1]], len(stock)
+    return layouts
 
 
-def rows_of_positions(positions: Sequence[Position]) -> Layouts:
+def pack_positions(positions: Sequence[Position]) -> Layouts:
     """The positions must be valid: the kernel checks nothing. An unseen card packs as 0."""
-    return np.array([_row(position) for position in positions], LAYOUT)
+    return np.array([_layout(position) for position in positions], LAYOUT)
 
 
-def _row(position: Position) -> tuple[object, ...]:
+def _layout(position: Position) -> tuple[object, ...]:
     numbers = card_numbers(position.base)
     drawn = talon(position)
 
@@ -81,3 +81,6 @@ def _row(position: Position) -> tuple[object, ...]:
         len(drawn),
         len(position.waste),
     )
+
+
+rows_of_seeds, rows_of_positions = pack_seeds, pack_positions

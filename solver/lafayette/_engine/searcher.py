@@ -15,18 +15,19 @@ from lafayette._engine.flags import (
     UNWINNABLE,
     VERDICTS,
     WON,
+    Method,
     SearchFlags,
 )
 from lafayette._engine.lines import replay_steps
+from lafayette._engine.memory import Memory
 from lafayette._engine.packing import (
     Layouts,
     card_numbers,
+    pack_positions,
     pack_rules,
-    rows_of_positions,
-    rows_of_seeds,
+    pack_seeds,
 )
 from lafayette._engine.proofs import merged_trust
-from lafayette._errors import InputError
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal
 from lafayette._game.moves import Move
@@ -35,8 +36,8 @@ from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.context import CONTEXT, OUTCOME
 from lafayette._kernel.exact.detours import MOST_DETOURS
-from lafayette._kernel.table import SLOT_BYTES
-from lafayette._kernel.tasks import Task, decide_rows
+from lafayette._kernel.table import ENTRY_BYTES
+from lafayette._kernel.tasks import Task, decide_layouts
 
 # Has the fields `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = NDArray[Any]
@@ -61,10 +62,8 @@ class Searcher:
 
     def __init__(self, rules: Rules, flags: SearchFlags = DEFAULT_FLAGS) -> None:
         self.rules, self.flags = rules, flags
-        try:
-            words = np.empty(flags.memory * 2**20 // 8, np.int64)  # Untouched pages cost nothing.
-        except MemoryError:
-            raise InputError(f"memory: this machine cannot give {flags.memory} MiB") from None
+        self._memory = Memory(flags.memory)
+        words = self._memory.words
         arena, self._stack = np.split(words, [len(words) - len(words) // _STACK_SHARE])
 
         ctx = self.context = np.zeros(1, CONTEXT)[0]
@@ -74,7 +73,7 @@ class Searcher:
         ctx.max_nodes, ctx.plain = flags.max_nodes, flags.plain
         ctx.goal_waiting = ctx.goal_bottoms = ALL_CARDS
         ctx.policy = POLICIES.index(flags.policy)
-        ctx.arena, ctx.arena_slots = arena.ctypes.data, arena.nbytes // SLOT_BYTES
+        ctx.arena, ctx.arena_size = arena.ctypes.data, arena.nbytes // ENTRY_BYTES
         ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
 
     def decide(
@@ -86,12 +85,12 @@ class Searcher:
         """
         seeded = len(deals) > 0 and not isinstance(deals[0], Position)
         if seeded:
-            rows = rows_of_seeds(cast(Sequence[int], deals), self.rules)
+            layouts = pack_seeds(cast(Sequence[int], deals), self.rules)
         else:
-            rows = rows_of_positions(cast(Sequence[Position], deals))
+            layouts = pack_positions(cast(Sequence[Position], deals))
         done = 0
-        while done < len(rows):
-            outcomes = self.decide_rows(rows[done : done + 1 if check else None])
+        while done < len(layouts):
+            outcomes = self.decide_layouts(layouts[done : done + 1 if check else None])
             if check and outcomes["verdict"][0] == WON:
                 item = deals[done]
                 self._winning_moves(item if isinstance(item, Position) else deal(item, self.rules))
@@ -111,16 +110,16 @@ class Searcher:
         """
         numbers = card_numbers(view.base)
         filling = np.array([numbers[card] for card in cards], np.intp)[orders]
-        rows = rows_of_positions([view]).repeat(len(orders))
+        layouts = pack_positions([view]).repeat(len(orders))
         in_reserve, in_talon = (
             [place for place, card in enumerate(pile) if card == UNSEEN]
             for pile in (view.reserve, talon(view))
         )
-        rows["reserve"][:, in_reserve] = filling[:, : len(in_reserve)]
-        rows["talon"][:, in_talon] = filling[:, len(in_reserve) :]
-        found = [self.decide_rows(rows)]
-        while len(rows := rows[len(found[-1]) :]):
-            found.append(self.decide_rows(rows))
+        layouts["reserve"][:, in_reserve] = filling[:, : len(in_reserve)]
+        layouts["talon"][:, in_talon] = filling[:, len(in_reserve) :]
+        found = [self.decide_layouts(layouts)]
+        while len(layouts := layouts[len(found[-1]) :]):
+            found.append(self.decide_layouts(layouts))
         return np.concatenate(found)
 
     def relaxed(self, position: Position, front: int, card: Card | None, nodes: int) -> Decision:
@@ -155,7 +154,7 @@ class Searcher:
     def _ask(self, position: Position, task: Task, **settings: int) -> Decision:
         """Do one task, with fields of the context, such as `max_nodes`, set for it alone."""
         with self.settings(task=task, **settings):
-            verdict, method, nodes = self.decide_rows(rows_of_positions([position]))[0].tolist()
+            verdict, method, nodes = self.decide_layouts(pack_positions([position]))[0].tolist()
         has_line = verdict == WON and task not in (Task.GHOST, Task.POOL)
         moves = self._winning_moves(position) if has_line else []
         return Decision(VERDICTS[verdict], METHODS[method], nodes, moves)
@@ -171,13 +170,17 @@ class Searcher:
             for name, value in before.items():
                 self.context[name] = value
 
-    def decide_rows(self, rows: Layouts) -> Outcomes:
-        """The outcomes of the first rows: at least one, and all if they are easy."""
-        outcomes = np.empty(len(rows), OUTCOME)
-        done = decide_rows(self.context, rows, outcomes, _NODES_A_CALL)
+    def decide_layouts(self, layouts: Layouts) -> Outcomes:
+        """The outcomes of the first layouts: at least one, and all if they are easy."""
+        outcomes = np.empty(len(layouts), OUTCOME)
+        done = decide_layouts(self.context, layouts, outcomes, _NODES_A_CALL)
         if not done:
             raise SearchStoppedError
+        if (outcomes["method"][:done] == Method.MEMORY_LIMIT).any():
+            self._memory.require_whole()
         return outcomes[:done]
+
+    decide_rows = decide_layouts
 
     def stop(self) -> None:
         """End the search in hand and all later ones. Any thread may call this."""

@@ -80,9 +80,9 @@ CONTEXT = _record(
     stop=(),
     # The table: see table.py.
     arena=(),
-    arena_slots=(),
+    arena_size=(),
     table=(),
-    table_slots=(),
+    table_size=(),
     table_room=(),
     # The stack: see frames.py.
     stack=(),

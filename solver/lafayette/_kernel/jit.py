@@ -1,14 +1,16 @@
-"""How the kernel is compiled and cached. All of Numba's options are here."""
+"""How the kernel is compiled. All of Numba's options are here."""
 
-import hashlib
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.extending import register_jitable
+from lafayette._kernel.room import TO_LOAD, require_room
+
+require_room(TO_LOAD, "loading the solver")
+
+import numba  # noqa: E402
+from numba.extending import register_jitable  # noqa: E402
+
+from lafayette._kernel.cache import Cache, source_digest, warn_of_no_cache  # noqa: E402
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -47,38 +49,13 @@ def entry_point(function: Function) -> Function:
     """A function that Python calls. It releases the GIL, and its machine code is cached.
 
     Numba notices a change only in the function's own file, and would run stale helpers. Its
-    cache files take the function's name, so a digest of every source goes into that name.
+    cache files take the function's name, so a digest of all its sources goes into that name.
     """
-    function.__qualname__ += f"_{_SOURCE_DIGEST}"
+    function.__qualname__ += f"_{source_digest(function)}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
-        _entry_points.append(dispatcher)
         try:
-            dispatcher.enable_caching()
+            dispatcher._cache = Cache(function)
         except RuntimeError:
-            print("lafayette: no writable cache folder; set NUMBA_CACHE_DIR", file=sys.stderr)
+            warn_of_no_cache("no folder is writable")
     return cast(Function, dispatcher)
-
-
-def _digest_sources() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once, when the cache has no kernel."""
-
-    given = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"] in _entry_points:
-            self.given = True
-            print("Compiling the solver. This happens once, and takes a while.", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        """Nothing is left to say."""
-
-
-_SOURCE_DIGEST = _digest_sources()
-_entry_points: list[object] = []
-event.register("numba:compile", _CompileNotice())

@@ -15,7 +15,7 @@ from lafayette._kernel.merged.state import REAL_GAME, Merged, pack
 from lafayette._kernel.order import deal_bonuses
 from lafayette._kernel.table import clear_table
 
-Outcome = tuple[int, Method]
+Finding = tuple[int, Method]
 
 _FIRST_ROUND = 500
 _JITTER = 2000
@@ -26,7 +26,7 @@ _CHEAPEST_PROBE = 100  # What a probe that soon runs dry counts for, so that few
 
 
 @spliced
-def decide_merged(ctx: Context, root: Merged) -> Outcome:
+def decide_merged(ctx: Context, root: Merged) -> Finding:
     """One probe, then rounds of doubling length: probes, the ladder, the real game.
 
     What a round has shown to be dead stays in the table, so the next one carries on from there.
@@ -101,7 +101,7 @@ def _search_real_game(ctx: Context, root: Merged, nodes: int) -> int:
 
 
 @spliced
-def decide_exact(ctx: Context, root: Exact) -> Outcome:
+def decide_exact(ctx: Context, root: Exact) -> Finding:
     """Probes and short restarts, for up to a quarter of the budget, then one complete search."""
     attempts, until = 0, 0 if ctx.plain else ctx.nodes + ctx.max_nodes // 4
     while ctx.nodes < until and not budget_is_spent(ctx):

@@ -10,16 +10,16 @@ from lafayette._kernel.machine import count_bits
 
 
 @compiled
-def load_piles(ctx: Context, row: Layout) -> int:
+def load_piles(ctx: Context, layout: Layout) -> int:
     """Note the order of the deal's reserve and stock, and return the stock's cards."""
-    for depth in range(row.reserve_size):
-        ctx.reserve_card[depth] = row.reserve[depth]
-        ctx.reserve_cards[depth + 1] = ctx.reserve_cards[depth] | 1 << row.reserve[depth]
+    for depth in range(layout.reserve_size):
+        ctx.reserve_card[depth] = layout.reserve[depth]
+        ctx.reserve_cards[depth + 1] = ctx.reserve_cards[depth] | 1 << layout.reserve[depth]
     stock = 0
     for place in range(35):
-        if place < row.talon_size:
-            ctx.stock_before[row.talon[place]] = stock
-            stock |= 1 << row.talon[place]
+        if place < layout.talon_size:
+            ctx.stock_before[layout.talon[place]] = stock
+            stock |= 1 << layout.talon[place]
         ctx.stock_front[place + 1] = stock
     return stock
 

@@ -1,7 +1,7 @@
 """The transposition table: open addressing, whole keys, and a bound on its memory.
 
     first word    2 bits of label | 61 bits of key
-    second word   63 bits of key, never 0 in a slot in use
+    second word   63 bits of key, never 0 in an entry in use
 
 The arena holds tables of growing size one after another, each four times the one before. A
 search starts in the smallest and moves up, so an easy deal touches only a few pages. Nothing is
@@ -14,7 +14,7 @@ from lafayette._kernel.machine import prefetch, words_at, wrapping_product
 
 Key = tuple[int, int]
 
-SLOT_BYTES = 16
+ENTRY_BYTES = 16
 UNLABELLED = 0
 
 _LABEL_SHIFT = 61
@@ -24,29 +24,29 @@ _SMALLEST = 512
 
 
 @inlined
-def _home_slot(ctx: Context, key: Key) -> int:
+def _first_entry(ctx: Context, key: Key) -> int:
     mixed = wrapping_product(key[0], 0x2545F4914F6CDD1D) ^ key[1]
     mixed = wrapping_product(mixed ^ mixed >> 31, 0x5851F42D4C957F2D)
     mixed = wrapping_product(mixed ^ mixed >> 29, 0x369DEA0F31A53F85)
     fraction: int = mixed >> 33 & (1 << 31) - 1  # Scaling it is faster than a division.
-    slots: int = ctx.table_slots
-    return fraction * slots >> 31
+    entries: int = ctx.table_size
+    return fraction * entries >> 31
 
 
 @inlined
 def _find(ctx: Context, key: Key) -> int:
     """The word at which the key is stored, or else belongs."""
-    words, at = words_at(ctx.table), 2 * _home_slot(ctx, key)
+    words, at = words_at(ctx.table), 2 * _first_entry(ctx, key)
     while words[at + 1] and (words[at + 1] != key[1] or words[at] & _KEY_MASK != key[0]):
         at += 2
-        if at == 2 * ctx.table_slots:
+        if at == 2 * ctx.table_size:
             at = 0
     return at
 
 
 @inlined
 def prefetch_label(ctx: Context, key: Key) -> None:
-    prefetch(ctx.table + SLOT_BYTES * _home_slot(ctx, key))
+    prefetch(ctx.table + ENTRY_BYTES * _first_entry(ctx, key))
 
 
 @inlined
@@ -75,31 +75,31 @@ def clear_table(ctx: Context) -> None:
 
 @inlined
 def _largest(ctx: Context) -> int:
-    slots: int = ctx.arena_slots // _GROWTH * (_GROWTH - 1)
-    return slots - slots % _GROWTH
+    entries: int = ctx.arena_size // _GROWTH * (_GROWTH - 1)
+    return entries - entries % _GROWTH
 
 
 @compiled
-def _move_to(ctx: Context, address: int, slots: int) -> None:
-    ctx.table, ctx.table_slots = address, slots
-    ctx.table_room = slots * 7 // 8 if slots == _largest(ctx) else slots // 2
+def _move_to(ctx: Context, address: int, entries: int) -> None:
+    ctx.table, ctx.table_size = address, entries
+    ctx.table_room = entries * 7 // 8 if entries == _largest(ctx) else entries // 2
     words = words_at(address)
-    for at in range(2 * slots):
+    for at in range(2 * entries):
         words[at] = 0
 
 
 @compiled
 def _grow(ctx: Context) -> None:
-    old, old_slots = words_at(ctx.table), ctx.table_slots
+    old, old_size = words_at(ctx.table), ctx.table_size
     size = _largest(ctx)
-    if old_slots == size:
+    if old_size == size:
         ctx.out_of_memory = True
         return
-    while size // _GROWTH > old_slots:
+    while size // _GROWTH > old_size:
         size //= _GROWTH
-    _move_to(ctx, ctx.table + SLOT_BYTES * old_slots, size)
+    _move_to(ctx, ctx.table + ENTRY_BYTES * old_size, size)
     words = words_at(ctx.table)
-    for old_at in range(0, 2 * old_slots, 2):
+    for old_at in range(0, 2 * old_size, 2):
         if old[old_at + 1]:
             at = _find(ctx, (old[old_at] & _KEY_MASK, old[old_at + 1]))
             words[at], words[at + 1] = old[old_at], old[old_at + 1]

@@ -15,7 +15,7 @@ from lafayette._kernel.merged.search import group_wins
 from lafayette._kernel.merged.state import Merged, merged_state
 from lafayette._kernel.order import deal_bonuses
 from lafayette._kernel.policies import apply_policy
-from lafayette._kernel.schedule import Outcome, decide_exact, decide_merged
+from lafayette._kernel.schedule import Finding, decide_exact, decide_merged
 from lafayette._kernel.stock import load_piles
 from lafayette._kernel.table import clear_table
 
@@ -33,11 +33,11 @@ class Task(IntEnum):
 
 
 @entry_point
-def decide_rows(ctx: Context, rows: Any, outcomes: Any, quota: int) -> int:
-    """Do the context's task for each row until `quota` nodes are spent. Returns the rows done."""
+def decide_layouts(ctx: Context, layouts: Any, outcomes: Any, quota: int) -> int:
+    """Do the context's task for each layout until `quota` nodes are spent. Returns how many."""
     done = 0
-    while done < len(rows) and quota > 0:
-        verdict, method = _do_task(ctx, rows[done])
+    while done < len(layouts) and quota > 0:
+        verdict, method = _do_task(ctx, layouts[done])
         if ctx.stop:
             break
         if verdict == OPEN:
@@ -50,18 +50,18 @@ def decide_rows(ctx: Context, rows: Any, outcomes: Any, quota: int) -> int:
 
 
 @spliced
-def _do_task(ctx: Context, row: Layout) -> Outcome:
+def _do_task(ctx: Context, layout: Layout) -> Finding:
     ctx.nodes, ctx.out_of_memory, ctx.random = 0, False, 2 * ctx.variation + 1
     ctx.counting_turns = ctx.task == Task.SHORT_PROBE
     ctx.counting_moves = ctx.task in (Task.SHORT_PROBE.value, Task.SHORT_SEARCH.value)
-    stock = load_piles(ctx, row)
-    apply_policy(ctx, row)
+    stock = load_piles(ctx, layout)
+    apply_policy(ctx, layout)
     deal_bonuses(ctx, _JITTER_STEP * (ctx.variation % 8))
     start_attempt(ctx, ctx.max_nodes)
     if ctx.counting_moves:
         probing = ctx.task == Task.SHORT_PROBE
-        return search_exact(ctx, exact_state(ctx, row, stock), probing), Method.EXACT
-    root = merged_state(ctx, row, stock)
+        return search_exact(ctx, exact_state(ctx, layout, stock), probing), Method.EXACT
+    root = merged_state(ctx, layout, stock)
     if ctx.task != Task.DECIDE:
         return _play_relaxed(ctx, root), Method.LADDER
     if not ctx.plain and ctx.trust != Trust.NONE:
@@ -72,7 +72,7 @@ def _do_task(ctx: Context, row: Layout) -> Outcome:
         if verdict == LOST or not refutes_only:
             return verdict, method
         ctx.out_of_memory = False
-    return decide_exact(ctx, exact_state(ctx, row, stock))
+    return decide_exact(ctx, exact_state(ctx, layout, stock))
 
 
 @spliced

@@ -21,7 +21,7 @@ from lafayette._kernel.exact.columns import (
     with_run,
     without_top,
 )
-from lafayette._kernel.exact.state import Columns, Exact, down_count, pack, up_count, with_counts
+from lafayette._kernel.exact.state import Columns, Exact, down_count, key_of, up_count, with_counts
 from lafayette._kernel.frames import push_frame
 from lafayette._kernel.jit import compiled, inlined
 from lafayette._kernel.machine import lowest_bit
@@ -203,4 +203,4 @@ def _build(ctx: Context, lifted: Exact, card: int, space: int, score: int) -> No
 
 @inlined
 def _add_child(ctx: Context, child: Exact, step: int, score: int) -> None:
-    push_frame(ctx, pack(child), child.stock, step, score + order.bonus(ctx, step))
+    push_frame(ctx, key_of(child), child.stock, step, score + order.bonus(ctx, step))

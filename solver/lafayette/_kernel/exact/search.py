@@ -7,7 +7,7 @@ from lafayette._kernel.context import Context
 from lafayette._kernel.exact.columns import length, top_card, without_top
 from lafayette._kernel.exact.detours import charge_detours
 from lafayette._kernel.exact.moves import push_children
-from lafayette._kernel.exact.state import Exact, is_won, pack, unpack
+from lafayette._kernel.exact.state import Exact, is_won, key_of, state_of
 from lafayette._kernel.frames import (
     FRAME,
     enter_frame,
@@ -31,14 +31,14 @@ def search_exact(ctx: Context, root: Exact, probing: bool) -> int:
     """WON, with its line; LOST, if no state is left to visit; or OPEN. A probe is never LOST."""
     clear_table(ctx)
     forget_facts(ctx)
-    push_frame(ctx, pack(root), root.stock, 0, 0)
+    push_frame(ctx, key_of(root), root.stock, 0, 0)
     while ctx.top:
         at = ctx.top - FRAME
         key = frame_key(ctx, at)
         if not enter_frame(ctx, at) or label_of(ctx, key) == _VISITED:
             ctx.top = at
             continue
-        state = unpack(key, frame_extra(ctx, at))
+        state = state_of(key, frame_extra(ctx, at))
         if is_won(state):
             keep_entered_line(ctx)
             return WON

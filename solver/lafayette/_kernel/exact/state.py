@@ -59,7 +59,7 @@ def is_won(state: Exact) -> bool:
 
 
 @inlined
-def pack(state: Exact) -> Key:
+def key_of(state: Exact) -> Key:
     a, b, c, d = state.columns
     a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
     a, b, c, d = min(a, c), min(b, d), max(a, c), max(b, d)
@@ -69,7 +69,7 @@ def pack(state: Exact) -> Key:
 
 
 @inlined
-def unpack(key: Key, stock: int) -> Exact:
+def state_of(key: Key, stock: int) -> Exact:
     first, second = key
     columns = (
         first >> 2 * COLUMN_BITS & _COLUMN_MASK,
@@ -82,17 +82,24 @@ def unpack(key: Key, stock: int) -> Exact:
 
 
 @compiled
-def _read_column(row: Layout, index: int) -> int:
+def _read_column(layout: Layout, index: int) -> int:
     column = 0
-    for depth in range(row.column_sizes[index]):
-        column = with_run(column, single(row.columns[index, depth]), 1)
+    for depth in range(layout.column_sizes[index]):
+        column = with_run(column, single(layout.columns[index, depth]), 1)
     return column
 
 
 @compiled
-def exact_state(ctx: Context, row: Layout, stock: int) -> Exact:
+def exact_state(ctx: Context, layout: Layout, stock: int) -> Exact:
     homes = 0
     for lane in range(4):
-        homes = with_counts(ctx, homes, lane, row.up[lane], row.down[lane])
-    columns = _read_column(row, 0), _read_column(row, 1), _read_column(row, 2), _read_column(row, 3)
-    return Exact(columns, homes, stock, plain_waste(ctx, stock, row.waste_size), row.reserve_size)
+        homes = with_counts(ctx, homes, lane, layout.up[lane], layout.down[lane])
+    columns = (
+        _read_column(layout, 0),
+        _read_column(layout, 1),
+        _read_column(layout, 2),
+        _read_column(layout, 3),
+    )
+    return Exact(
+        columns, homes, stock, plain_waste(ctx, stock, layout.waste_size), layout.reserve_size
+    )

@@ -73,12 +73,12 @@ def next_home(ctx: Context, cards: int) -> tuple[int, int]:
 
 
 @compiled
-def merged_state(ctx: Context, row: Layout, stock: int) -> Merged:
+def merged_state(ctx: Context, layout: Layout, stock: int) -> Merged:
     tableau, bottoms = 0, 0
     for index in range(4):
-        for depth in range(row.column_sizes[index]):
-            tableau |= 1 << row.columns[index, depth]
-        if row.column_sizes[index]:
-            bottoms |= 1 << row.columns[index, 0]
-    waste, reserve = plain_waste(ctx, stock, row.waste_size), row.reserve_size
+        for depth in range(layout.column_sizes[index]):
+            tableau |= 1 << layout.columns[index, depth]
+        if layout.column_sizes[index]:
+            bottoms |= 1 << layout.columns[index, 0]
+    waste, reserve = plain_waste(ctx, stock, layout.waste_size), layout.reserve_size
     return Merged(tableau, listed(ctx, bottoms, reserve), stock, waste, reserve)
