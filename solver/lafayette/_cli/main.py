@@ -2,12 +2,13 @@
 
 import atexit
 import gc
-import io
 import os
+import re
 import sys
 from typing import NoReturn
 
 import click
+from click.shell_completion import shell_complete
 
 from lafayette._cli import (
     analysis_commands,
@@ -17,12 +18,18 @@ from lafayette._cli import (
     stats_commands,
     table_commands,
 )
+from lafayette._cli.options import Commands
 from lafayette._cli.signals import exit_after
+from lafayette._cli.streams import outlive_readers
 from lafayette._errors import InputError, MissingExtraError
 from lafayette._version import __version__
 
+_COMPLETE = "_LAFAYETTE_COMPLETE"
+_NO_ROOM = re.compile("failed to map segment|can't start new thread")
+
 
 @click.group(
+    cls=Commands,
     commands=[
         *table_commands.COMMANDS,
         *solve_command.COMMANDS,
@@ -39,13 +46,15 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We use none, and each takes 90 MiB.
     _collect_garbage_seldom()
     exit_after(_run_command)
 
 
 def _run_command() -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # As the files that we read, suit symbols and all.
+    outlive_readers()
+    if instruction := os.environ.get(_COMPLETE):
+        return shell_complete(cli, {}, "lafayette", _COMPLETE, instruction)
     try:
         with cli.make_context("lafayette", sys.argv[1:]) as context:
             cli.invoke(context)
@@ -57,12 +66,14 @@ def _run_command() -> int:
         return error.exit_code
     except InputError as error:
         return _fail(str(error), 2)
-    except BrokenPipeError:
-        os._exit(0)  # Python's own exit would complain of the pipe once more.
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except MissingExtraError as error:
         return _fail(str(error), 1)
+    except (MemoryError, ImportError, RuntimeError) as error:
+        if not isinstance(error, MemoryError) and not _NO_ROOM.search(str(error)):
+            raise
+        return _fail("memory: this process has too little; raise its limit (ulimit -v)", 2)
     return 0
 
 

@@ -3,8 +3,9 @@
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
+from contextlib import suppress
+from threading import Timer
 from types import FrameType
 from typing import NoReturn
 
@@ -16,7 +17,7 @@ class _Interrupt(KeyboardInterrupt):
     """Sends its signal again if it is dropped, as finalizers and parts of NumPy do drop it."""
 
     def __del__(self) -> None:
-        _later(_REPEAT_SECONDS, signal.raise_signal, *self.args)
+        Timer(_REPEAT_SECONDS, signal.raise_signal, self.args).start()
 
 
 def exit_after(command: Callable[[], int]) -> NoReturn:
@@ -26,7 +27,7 @@ def exit_after(command: Callable[[], int]) -> NoReturn:
     def interrupt(number: int, frame: FrameType | None) -> NoReturn:
         received.append(number)
         sys.unraisablehook = lambda dropped: None
-        _later(_GRACE_SECONDS, os._exit, 128 + received[0])
+        Timer(_GRACE_SECONDS, os._exit, [128 + received[0]]).start()
         raise _Interrupt(number)
 
     try:
@@ -35,7 +36,9 @@ def exit_after(command: Callable[[], int]) -> NoReturn:
         _handle_signals(signal.SIG_DFL)  # An interrupt in Python's exit would print a traceback.
     finally:
         if received:  # Whatever the exception has become on its way here.
-            _exit_at_once(128 + received[0])
+            with suppress(BaseException):  # Even a second signal.
+                sys.stdout.flush()
+            os._exit(128 + received[0])  # A thread inside LLVM would not survive an orderly exit.
     sys.exit(status)
 
 
@@ -43,15 +46,3 @@ def _handle_signals(handler: Callable[[int, FrameType | None], None] | signal.Ha
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:  # As in a shell's background job.
             signal.signal(number, handler)
-
-
-def _later(seconds: float, action: Callable[[int], None], argument: int) -> None:
-    threading.Timer(seconds, action, [argument]).start()
-
-
-def _exit_at_once(status: int) -> NoReturn:
-    """A thread may be inside LLVM, which neither stops nor survives an orderly exit."""
-    try:
-        sys.stdout.flush()
-    finally:  # Even if the pipe is closed, or a second signal comes.
-        os._exit(status)

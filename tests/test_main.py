@@ -1,0 +1,50 @@
+"""What every command gets from the entry point."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+RUN = Path(__file__).with_name("runs") / "format-1" / "seed-range"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "closed", "status"),
+    [
+        (["verify", "32000", "--moves", "-"], "stdout", 1),
+        (["deal", "32000"], "stdout", 0),
+        (["export", RUN], "stdout", 0),
+        (["deal", "x"], "stderr", 2),
+    ],
+)
+def test_a_closed_pipe_changes_no_exit_status(arguments, closed, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, closed: writer}
+    done = subprocess.run([sys.executable, "-m", "lafayette", *arguments], input=b"draw", **streams)
+    os.close(writer)
+    assert (done.returncode, done.stdout or b"", done.stderr or b"") == (status, b"", b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_that_cannot_be_written_is_a_failure():
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "lafayette", "deal", "32000"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "words", "answer"),
+    [
+        ("bash_source", "", "complete -o nosort -F _lafayette_completion lafayette"),
+        ("bash_complete", "lafayette bat", "plain,batch"),
+        ("bash_complete", "lafayette batch --positions de", "file,de"),
+    ],
+)
+def test_a_shell_can_complete_commands(cli, instruction, words, answer):
+    asking = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    done = cli(env=os.environ | asking | {"_LAFAYETTE_COMPLETE": instruction})
+    assert (done.returncode, answer in done.stdout) == (0, True)
