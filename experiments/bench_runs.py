@@ -19,7 +19,7 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import DealSet, Manifest, read_manifest, write_manifest
+from lafayette._runs.manifest import Manifest, RunPlan, read_manifest, write_manifest
 from lafayette._runs.parts import part_numbers, read_part, slots_within, write_part
 from lafayette._runs.rows import joined
 
@@ -125,7 +125,7 @@ def synthesize(model: Path, folder: Path, rows: int) -> None:
     """A run whose results are drawn at random from those of a real one."""
     real = read_manifest(model)
     pool = joined(read_part(model, real, number) for number in part_numbers(real.deals.places))
-    plan = DealSet.of_range(FIRST_SEED, FIRST_SEED + rows - 1)
+    plan = RunPlan.of_range(FIRST_SEED, FIRST_SEED + rows - 1)
     manifest = Manifest(real.rules, real.search, plan, lafayette.__version__)
     folder.mkdir()
     write_manifest(folder, manifest)

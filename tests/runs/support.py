@@ -8,7 +8,7 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import DealSet, Manifest, write_manifest
+from lafayette._runs.manifest import Manifest, RunPlan, write_manifest
 from lafayette._runs.parts import write_part
 from lafayette._runs.rows import PART_SIZE, RESULT_ROW, name_codes
 
@@ -67,7 +67,7 @@ def snapshot(folder):
 
 def forge(folder, verdicts, first=32_000, rules=None, method="exact"):
     """A run with these verdicts: W won, L lost, ? undecided, and a dot for a missing deal."""
-    plan = DealSet.of_range(first, first + len(verdicts) - 1)
+    plan = RunPlan.of_range(first, first + len(verdicts) - 1)
     manifest = Manifest(rules or lafayette.Rules(), DEFAULT_FLAGS.to_dict(), plan, "0.1")
     folder.mkdir()
     write_manifest(folder, manifest)

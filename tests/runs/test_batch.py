@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 import lafayette
 from lafayette import InputError, Rules
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
+from lafayette._runs.task import Decider
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)
@@ -156,6 +157,18 @@ def test_bad_input_stores_nothing(tmp_path, arguments, cause):
     with pytest.raises(InputError, match=cause):
         lafayette.batch(**{"seeds": SEEDS, "out": tmp_path / "a", **arguments})
     assert not (tmp_path / "a").exists()
+
+
+def test_a_batch_that_a_worker_refuses_leaves_no_trace(run, tmp_path, monkeypatch):
+    def refuse(worker, share):
+        raise InputError("memory: this machine cannot give 65536 MiB")
+
+    monkeypatch.setattr(Decider, "do", refuse)
+    before = snapshot(run.path)
+    for out in (run.path, tmp_path / "a/b"):
+        with pytest.raises(InputError, match="cannot give"):
+            lafayette.batch(range(SEEDS[0], 10**6), out, memory=65_536)
+    assert (snapshot(run.path), list(tmp_path.iterdir())) == (before, [run.path])
 
 
 @pytest.mark.parametrize("deals", [[], ["--seeds", "1..2", "--positions", "x"], ["--seeds", "9"]])

@@ -2,14 +2,18 @@
 
 import json
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import lafayette
 from lafayette import InputError
-from runs.support import BATCH, snapshot
+from lafayette._runs.manifest import read_manifest
+from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -19,8 +23,9 @@ def test_a_stored_run_opens(command, name):
     assert command("export", STORED / name).stdout == (STORED / f"{name}.csv").read_text()
     summary = json.loads((STORED / name / "summary.json").read_text())
     stats = lafayette.open_run(STORED / name).stats()
-    for field in ("deals", "winnable", "unwinnable", "unknown", "rules", "seeds", "checked"):
+    for field in ("deals", "winnable", "unwinnable", "unknown", "seeds", "checked"):
         assert stats[field] == summary[field]
+    assert stats.rules == lafayette.Rules(**summary["rules"]).to_dict()
 
 
 def test_a_stored_run_can_be_continued(tmp_path):
@@ -31,8 +36,8 @@ def test_a_stored_run_can_be_continued(tmp_path):
 
 
 def test_parts_are_ordinary_parquet(undisturbed):
-    parts = pd.concat(map(pd.read_parquet, sorted(undisturbed.path.glob("*.parquet"))))
-    assert parts.drop(columns="slot").reset_index(drop=True).equals(undisturbed.to_pandas())
+    parts = pd.read_parquet(sorted(undisturbed.path.glob("part-*.parquet")))  # As the docs say.
+    assert parts.drop(columns="slot").equals(undisturbed.to_pandas())
 
 
 @pytest.mark.parametrize(
@@ -53,6 +58,49 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(run, command, change, caus
         with pytest.raises(InputError, match=cause):
             command(*arguments, "run")
     assert snapshot(run.path) == before
+
+
+def test_every_rule_is_part_of_a_runs_identity():
+    standard = replace(read_manifest(STORED / "seed-range"), rules=lafayette.Rules())
+    identities = {standard.identity}
+    for rule, value in standard.rules.to_dict().items():
+        other = {"game": "canfield", "build": "any-suit"}.get(
+            rule, not value if type(value) is bool else 2
+        )
+        identities.add(replace(standard, rules=lafayette.Rules(**{rule: other})).identity)
+    assert len(identities) == len(standard.rules.to_dict()) + 1
+
+
+@pytest.mark.parametrize("content", [None, "", '{"program": "lafay'])
+def test_a_lost_manifest_is_written_anew_by_the_runs_command(run, command, searched, content):
+    before, path = snapshot(run.path), run.path / "manifest.json"
+    path.unlink() if content is None else path.write_text(content)
+    with pytest.raises(InputError, match=r"(Delete it and r|R)epeat the run's batch command"):
+        command("stats", "run")
+    path.unlink(missing_ok=True)
+    with pytest.raises(InputError, match="its parts were not made with"):
+        command(*BATCH, "--out", "run", "--draw", 1)
+    lafayette.batch(SEEDS[5:9], run.path, **BUDGET)  # Fewer seeds than it holds.
+    assert (searched, snapshot(run.path)) == ([], before)
+
+
+def test_an_export_names_its_rules(tmp_path, command):
+    rules = lafayette.Rules(draw=1, up_only=True)
+    forge(tmp_path / "a", "WL", rules=rules)
+    assert str(rules) in command("export", "a").stderr
+    command("export", "a", "--out", "a.parquet")
+    metadata = pq.read_table(tmp_path / "a.parquet").schema.metadata
+    assert json.loads(metadata[b"lafayette.rules"]) == rules.to_dict()
+    readers = {
+        "csv": pd.read_csv,
+        "jsonl": partial(pd.read_json, lines=True),
+        "parquet": pd.read_parquet,
+    }
+    for form, read in readers.items():
+        assert not command("export", "a", "--with-rules", "--out", f"b.{form}").stderr
+        rows = read(tmp_path / f"b.{form}")
+        assert set(rules.to_dict()) < set(rows)
+        assert rows[["game", "draw", "up_only"]].values.tolist() == [["lafayette", 1, True]] * 2
 
 
 def test_what_is_no_run_is_refused(tmp_path):

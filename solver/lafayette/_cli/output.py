@@ -69,6 +69,8 @@ def write_output(path: Path, content: bytes) -> None:
 
 def show(result: "Fields", as_json: bool) -> None:
     warn(result.warnings)
+    for command in result.next_commands:
+        click.echo(f"  {command}", err=True)
     click.echo(json.dumps(result, indent=2) if as_json else str(result))
 
 

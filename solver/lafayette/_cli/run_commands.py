@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lafayette._cli.options import json_option, rule_options, search_options
+from lafayette._cli.estimate_options import confidence_option
+from lafayette._cli.options import Command, json_option, rule_options, search_options
 from lafayette._cli.output import PATH, output, show, warn
 from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed_range
-from lafayette._game.rules import rules_from
+from lafayette._game.rules import STANDARD, rules_from
+from lafayette._runs.manifest import read_manifest
+from lafayette._runs.names import part_files
 
 if TYPE_CHECKING:
     from lafayette._runs.sources import Source
@@ -22,15 +25,34 @@ if TYPE_CHECKING:
 _FORMATS = ("csv", "jsonl", "parquet")
 
 
+def work_options(command: Command) -> Command:
+    """Passes `workers`, `check` and `scheduler`."""
+    for add_option in (
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT."
+        ),
+        click.option("--check", is_flag=True, help="Replay every win in the plain rules."),
+        click.option(
+            "--workers", metavar="N", type=int, help="Threads to use.  [default: one a core]"
+        ),
+    ):
+        command = add_option(command)
+    return command
+
+
 @click.command()
 @click.option("--seeds", metavar="A..B", help="The seeds from A to B, both included.")
-@click.option("--positions", metavar="FILE", help="Positions as JSON Lines; - is standard input.")
+@click.option(
+    "--positions",
+    metavar="FILE",
+    type=click.Path(allow_dash=True, readable=False),
+    help="Positions as JSON Lines; - is standard input.",
+)
 @click.option("--out", metavar="RUN", required=True, type=PATH, help="The run folder.")
-@click.option("--workers", metavar="N", type=int, help="Threads to use.  [default: one a core]")
-@click.option("--check", is_flag=True, help="Replay every win in the plain rules.")
-@click.option("--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT.")
+@work_options
 @search_options
 @rule_options
+@confidence_option
 @json_option
 def batch(
     seeds: str | None,
@@ -41,6 +63,7 @@ def batch(
     scheduler: str | None,
     flags: SearchFlags,
     asked: dict[str, Any],
+    confidence: float,
     as_json: bool,
 ) -> None:
     """Solve many deals into a run folder, and print their win rate.
@@ -53,7 +76,17 @@ def batch(
     with _saying_how_to_go_on(out), _source(seeds, positions, asked) as source:
         from lafayette._runs.batch import solve_into
 
-        result = solve_into(out, source, flags, check=check, workers=workers, address=scheduler)
+        result = solve_into(
+            out,
+            source,
+            flags,
+            check=check,
+            workers=workers,
+            address=scheduler,
+            confidence=confidence,
+        )
+    if (whole := read_manifest(out).deals) != source.plan:
+        click.echo(f"Note: the statistics are of the whole run, {whole}.", err=True)
     show(result, as_json)
 
 
@@ -71,20 +104,27 @@ def batch(
     help="Only deals with this verdict. May be repeated.",
 )
 @click.option("--all-stored", is_flag=True, help="Of an unfinished run, also rows after a gap.")
+@click.option("--with-rules", is_flag=True, help="Add a column for each rule.")
 def export(
-    run: Path, form: str | None, out: Path | None, verdicts: tuple[str, ...], all_stored: bool
+    run: Path,
+    form: str | None,
+    out: Path | None,
+    verdicts: tuple[str, ...],
+    all_stored: bool,
+    with_rules: bool,
 ) -> None:
     """Write one row for each deal of a run, in input order."""
-    from lafayette._runs.export import export
+    from lafayette._runs.export import export, format_of
     from lafayette._runs.sample import Reading
 
-    ending = out.suffix[1:].lower() if out else ""
-    form = form or (ending if ending in _FORMATS else "csv")
+    form = form or format_of(out)
     reading = Reading(run)
     with output(out) as sink:
         if form == "parquet" and sink.isatty():
             raise InputError("Parquet is not text: give --out FILE")
-        export(reading, form, sink, verdicts, all_stored=all_stored)
+        export(reading, form, sink, verdicts, all_stored=all_stored, with_rules=with_rules)
+    if (rules := reading.manifest.rules) != STANDARD and not with_rules and form != "parquet":
+        click.echo(f"Note: these rows are of {rules}. --with-rules says so in each.", err=True)
     if not reading.complete:
         biased = "the run is unfinished, and easy deals finish first: these rows are a biased set"
         warn([biased if all_stored else reading.shortfall()])
@@ -107,7 +147,7 @@ def _saying_how_to_go_on(folder: Path) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, OSError) as cause:
-        if isinstance(cause, KeyboardInterrupt) or any(folder.glob("part-*.parquet")):
+        if isinstance(cause, KeyboardInterrupt) or part_files(folder):
             command = shlex.join(["lafayette", *sys.argv[1:]])
             advice = "Stopped. What is stored is kept. To resume, run the same command again:"
             click.echo(f"{advice}\n  {command}", err=True)

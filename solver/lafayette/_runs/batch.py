@@ -10,6 +10,7 @@ from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
+from lafayette._runs.folder import manifest_for, writing
 from lafayette._runs.manifest import Manifest, write_json
 from lafayette._runs.names import SUMMARY
 from lafayette._runs.run import Run
@@ -17,7 +18,7 @@ from lafayette._runs.sample import Sample
 from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
 from lafayette._runs.task import Decider, Job
-from lafayette._runs.writer import manifest_for, writing
+from lafayette._statistics import CONFIDENCE
 from lafayette._version import __version__
 from lafayette._workers.pool import Pool, Threads
 from lafayette._workers.progress import notify
@@ -56,17 +57,17 @@ def solve_into(
     check: bool,
     workers: int | None,
     address: str | None,
+    confidence: float = CONFIDENCE,
 ) -> Stats:
     asked = Manifest(source.rules, flags.to_dict(), source.plan, __version__)
     manifest_for(folder, asked)  # A misfit is refused before the folder is touched.
     job = Job(source.rules, flags, check)
     with closing(_pool(job, workers, address)) as pool, writing(folder, asked) as writer:
         Dispatcher(source, job, pool, writer).run()
-        stats = summarize(Sample([folder]))
+        stats = summarize(Sample([folder]), confidence)
         write_json(folder / SUMMARY, stats)
-    if writer.manifest.deals != source.plan:
-        notify(f"Note: the statistics are of the whole run, {writer.manifest.deals}.")
-    elif check and (unchecked := stats.winnable - stats.checked):
+    whole = writer.manifest.deals == source.plan
+    if check and whole and (unchecked := stats.winnable - stats.checked):
         notify(
             f"Warning: {unchecked:,} stored wins were not found again within this budget, "
             f"and stay unchecked. Repeat with a larger --max-nodes or --memory."

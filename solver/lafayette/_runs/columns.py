@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from lafayette._runs.manifest import DealSet
+from lafayette._runs.manifest import RunPlan
 from lafayette._runs.rows import (
     NAMED_FIELDS,
     NAMES,
@@ -26,7 +26,7 @@ from lafayette._runs.rows import (
 RESULT_FIELDS = ("verdict", "nodes", "method", "max_nodes", "memory", "version", "checked")
 
 
-def to_table(rows: Rows, plan: DealSet, fields: tuple[str, ...] = RESULT_FIELDS) -> pa.Table:
+def to_table(rows: Rows, plan: RunPlan, fields: tuple[str, ...] = RESULT_FIELDS) -> pa.Table:
     columns, names = {plan.label: _label_column(rows, plan)}, _names_column()
     for field in fields:
         column = _to_arrow(rows[field])
@@ -34,7 +34,7 @@ def to_table(rows: Rows, plan: DealSet, fields: tuple[str, ...] = RESULT_FIELDS)
     return pa.Table.from_arrays(list(columns.values()), list(columns))
 
 
-def read_rows(file: pq.ParquetFile, plan: DealSet) -> Rows:
+def read_rows(file: pq.ParquetFile, plan: RunPlan) -> Rows:
     """`file` must have been opened with its named fields as dictionaries."""
     table = file.read(use_threads=False)
     rows = np.empty(table.num_rows, RESULT_ROW)
@@ -65,7 +65,7 @@ def parquet_writer(sink: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     )
 
 
-def _label_column(rows: Rows, plan: DealSet) -> pa.Array:
+def _label_column(rows: Rows, plan: RunPlan) -> pa.Array:
     if plan.last <= np.iinfo(np.int64).max:
         return _to_arrow(rows["high"] * PART_SIZE + rows["low"])
     high, low = (_to_arrow(rows[half]).cast(pa.string()) for half in ("high", "low"))

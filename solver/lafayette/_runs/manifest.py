@@ -10,15 +10,17 @@ from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._files import write_whole
 from lafayette._game.deals import parse_seed
-from lafayette._game.rules import Rules
-from lafayette._runs.names import MANIFEST
+from lafayette._game.rules import RULE_NAMES, Rules, differences
+from lafayette._runs.names import MANIFEST, part_files
 
 FORMAT = 1
 SEED_RANGE, SEED_LIST, POSITIONS = KINDS = ("seed-range", "seed-list", "positions")
 
+_RULES_OF_FORMAT_1 = RULE_NAMES[:7]
+
 
 @dataclass(frozen=True)
-class DealSet:
+class RunPlan:
     """The deals of a run. `first` and `last` are its smallest and largest seed or line."""
 
     kind: str
@@ -29,8 +31,8 @@ class DealSet:
     file: str | None = None
 
     @staticmethod
-    def of_range(first: int, last: int) -> "DealSet":
-        return DealSet(SEED_RANGE, first, last, last - first + 1)
+    def of_range(first: int, last: int) -> "RunPlan":
+        return RunPlan(SEED_RANGE, first, last, last - first + 1)
 
     @property
     def label(self) -> str:
@@ -54,16 +56,19 @@ class Manifest:
 
     rules: Rules
     search: dict[str, Any]
-    deals: DealSet
+    deals: RunPlan
     version: str
 
     @property
     def identity(self) -> str:
         """A digest of all that never changes in a run, which ties each part to it."""
-        rules, search = self.rules, self.search
-        fixed = [rules.game, rules.draw, rules.worry_back, rules.transfer, rules.whole_columns]
-        fixed += [rules.any_space, rules.up_only, search["policy"], search["plain"]]
-        return hashlib.sha256(json.dumps([*fixed, self.deals.digest]).encode()).hexdigest()[:16]
+        rules = [getattr(self.rules, name) for name in _RULES_OF_FORMAT_1]
+        fixed = [*rules, self.search["policy"], self.search["plain"], self.deals.digest]
+        # A later rule counts only where it is not standard, so that older runs keep their digests.
+        fixed += sorted(
+            rule for rule in differences(self.rules).items() if rule[0] not in _RULES_OF_FORMAT_1
+        )
+        return hashlib.sha256(json.dumps(fixed).encode()).hexdigest()[:16]
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -80,7 +85,7 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise InputError(f"{folder} is not a run: {cause}")
+        raise InputError(f"{folder} is not a run: {cause}{_remedy(folder, 'Repeat')}")
     try:
         data = json.loads(path.read_bytes())
         if data["program"] != "lafayette":
@@ -89,20 +94,28 @@ def read_manifest(folder: Path) -> Manifest:
             return _parse(data)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{path} is damaged, or is not the manifest of a run: {cause}") from None
+        remedy = _remedy(folder, "Delete it and repeat")
+        raise InputError(
+            f"{path} is damaged, or is not the manifest of a run: {cause}{remedy}"
+        ) from None
     raise InputError(
         f"{folder} is a run of the newer format {quoted(data['format'])}, and this release "
         f"reads format {FORMAT}: upgrade lafayette-solver"
     )
 
 
+def _remedy(folder: Path, step: str) -> str:
+    remedy = f". {step} the run's batch command, which writes it anew and keeps the stored results"
+    return remedy if part_files(folder) else ""
+
+
 def _parse(data: dict[str, Any]) -> Manifest:
     stated, search = data["deals"], data["search"]
-    plan = DealSet(**stated)
+    plan = RunPlan(**stated)
     plan = replace(plan, first=parse_seed(stated["first"]), last=parse_seed(stated["last"]))
     if plan.kind not in KINDS or type(plan.count) is not int or plan.count < 1:
         raise ValueError("its deals are not described")
-    if plan.kind == SEED_RANGE and plan != DealSet.of_range(plan.first, plan.last):
+    if plan.kind == SEED_RANGE and plan != RunPlan.of_range(plan.first, plan.last):
         raise ValueError("its seeds do not match their count")
     # The policy is left out: a run stays readable after a release has dropped its policy.
     flags = SearchFlags(**{name: search[name] for name in ("max_nodes", "memory", "plain")})
@@ -126,7 +139,7 @@ def continued(folder: Path, stored: Manifest, asked: Manifest) -> Manifest:
     elif new.kind != SEED_RANGE:
         return asked
     else:
-        whole = DealSet.of_range(min(old.first, new.first), max(old.last, new.last))
+        whole = RunPlan.of_range(min(old.first, new.first), max(old.last, new.last))
         if whole.count <= old.count + new.count:
             return replace(asked, deals=whole)
         clash = f"of {old}, which {new} do not adjoin: ask for {whole.first}..{whole.last}"

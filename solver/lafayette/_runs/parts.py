@@ -6,6 +6,8 @@ its own bytes, so it needs no entry elsewhere that a crash could leave out of st
 
 import hashlib
 import io
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,9 +16,9 @@ import pyarrow.parquet as pq
 from lafayette._errors import InputError
 from lafayette._files import write_whole
 from lafayette._runs.columns import RESULT_FIELDS, parquet_writer, read_rows, to_table
-from lafayette._runs.manifest import Manifest
-from lafayette._runs.names import PART_NAME
-from lafayette._runs.rows import NAMED_FIELDS, NO_ROWS, PART_SIZE, Rows
+from lafayette._runs.manifest import SEED_RANGE, Manifest, RunPlan
+from lafayette._runs.names import part_files, part_path
+from lafayette._runs.rows import NAMED_FIELDS, NO_ROWS, PART_SIZE, Rows, labels
 
 _SEAL = b"sha256:"
 _BLANK = b"0" * 64
@@ -26,10 +28,6 @@ class DamagedPartError(InputError):
     def __init__(self, path: Path, cause: str) -> None:
         self.finding = f"{path} is damaged: {cause}"
         super().__init__(f"{self.finding}. Repeat the run's batch command to solve its deals again")
-
-
-def part_path(folder: Path, number: int) -> Path:
-    return folder / f"part-{number:06}.parquet"
 
 
 def part_numbers(places: range) -> range:
@@ -44,8 +42,7 @@ def slots_within(places: range, number: int) -> range:
 
 def stored_numbers(folder: Path, manifest: Manifest) -> list[int]:
     wanted = part_numbers(manifest.deals.places)
-    names = (PART_NAME.fullmatch(path.name) for path in folder.iterdir())
-    return sorted(int(name[1]) for name in names if name and int(name[1]) in wanted)
+    return [number for number in part_files(folder) if number in wanted]
 
 
 def write_part(folder: Path, manifest: Manifest, number: int, rows: Rows) -> None:
@@ -58,6 +55,25 @@ def write_part(folder: Path, manifest: Manifest, number: int, rows: Rows) -> Non
 
 def read_part(folder: Path, manifest: Manifest, number: int) -> Rows:
     """A part's rows in the order of their slots; none if the part is not there yet."""
+    rows = _read_whole_part(folder, manifest, number)
+    # A writer may have widened the run since this manifest was read.
+    slots = slots_within(manifest.deals.places, number)
+    start, stop = rows["slot"].searchsorted([slots.start, slots.stop])
+    return rows[start:stop]
+
+
+def manifest_of_parts(folder: Path, guess: Manifest) -> Manifest | None:
+    """The manifest that the folder has lost, if its parts were made with these settings."""
+    ends: list[int] = []
+    for number in part_files(folder):
+        with suppress(DamagedPartError):
+            ends += labels(_read_whole_part(folder, guess, number)[[0, -1]])
+    if ends and guess.deals.kind == SEED_RANGE:
+        return replace(guess, deals=RunPlan.of_range(ends[0], ends[-1]))
+    return guess if ends else None
+
+
+def _read_whole_part(folder: Path, manifest: Manifest, number: int) -> Rows:
     path = part_path(folder, number)
     try:
         content = path.read_bytes()
@@ -68,11 +84,7 @@ def read_part(folder: Path, manifest: Manifest, number: int) -> Rows:
     file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=NAMED_FIELDS)
     if not file.metadata.metadata[b"lafayette"].startswith(_stamp(manifest, number)):
         raise DamagedPartError(path, "it was written for another run or under another name")
-    rows = read_rows(file, manifest.deals)
-    # A writer may have widened the run since this manifest was read.
-    slots = slots_within(manifest.deals.places, number)
-    start, stop = rows["slot"].searchsorted([slots.start, slots.stop])
-    return rows[start:stop]
+    return read_rows(file, manifest.deals)
 
 
 def _stamp(manifest: Manifest, number: int) -> bytes:

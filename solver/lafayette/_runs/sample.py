@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from lafayette._errors import InputError
 from lafayette._game.deals import FIRST_STRONG_SEED
-from lafayette._runs.manifest import POSITIONS, SEED_LIST, SEED_RANGE, read_manifest
+from lafayette._runs.manifest import POSITIONS, SEED_LIST, SEED_RANGE, RunPlan, read_manifest
 from lafayette._runs.parts import read_part, slots_within, stored_numbers
 from lafayette._runs.rows import PART_SIZE, Rows, best_rows, joined
 
@@ -17,8 +18,12 @@ from lafayette._runs.rows import PART_SIZE, Rows, best_rows, joined
 class Reading:
     """One pass over one run, a part at a time. The counts are final once the pass has ended."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.manifest = folder, read_manifest(folder)
+    def __init__(self, folder: Path, within: range | None = None) -> None:
+        """Of a run of a range, `within` picks some of the seeds."""
+        self.folder, self.name = folder, folder.resolve().name
+        self.manifest = read_manifest(folder)
+        if within and self.manifest.deals.kind == SEED_RANGE:
+            self.manifest = replace(self.manifest, deals=RunPlan.of_range(within[0], within[-1]))
         self.plan = self.manifest.deals
         self.counted = self.stored = 0
 
@@ -59,8 +64,8 @@ class Reading:
 class Sample:
     """Runs of one set of rules, read as one."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self.readings = [Reading(folder) for folder in folders]
+    def __init__(self, folders: Sequence[Path], within: range | None = None) -> None:
+        self.readings = [Reading(folder, within) for folder in folders]
         first = self.readings[0]
         self.rules, self.label = first.manifest.rules, first.plan.label
         for other in self.readings[1:]:
@@ -100,7 +105,7 @@ class Sample:
     def warnings(self) -> list[str]:
         several = len(self.readings) > 1
         found = [
-            f"{reading.folder}: {reading.shortfall()}" if several else reading.shortfall()
+            f"{reading.name}: {reading.shortfall()}" if several else reading.shortfall()
             for reading in self.readings
             if not reading.complete
         ]

@@ -14,14 +14,14 @@ from lafayette._game.deals import parse_seed
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._game.validity import require_valid
-from lafayette._runs.manifest import POSITIONS, SEED_LIST, DealSet
+from lafayette._runs.manifest import POSITIONS, SEED_LIST, RunPlan
 from lafayette._runs.rows import PART_SIZE, Rows, SlotNumbers
 
 Deals = Sequence[int] | Sequence[Position]
 
 
 class Source(Protocol):
-    plan: DealSet
+    plan: RunPlan
     rules: Rules
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -33,7 +33,7 @@ class Source(Protocol):
 
 class SeedRange:
     def __init__(self, seeds: range, rules: Rules) -> None:
-        self.plan = DealSet.of_range(parse_seed(seeds[0]), parse_seed(seeds[-1]))
+        self.plan = RunPlan.of_range(parse_seed(seeds[0]), parse_seed(seeds[-1]))
         self.rules = rules
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -64,7 +64,7 @@ class SeedList(_Listed):
                 raise InputError(f"seed {seed} is given twice, and would be counted twice")
             seen.add(seed)
         digest = hashlib.sha256(json.dumps(seeds).encode()).hexdigest()
-        self.plan = DealSet(SEED_LIST, min(seeds), max(seeds), len(seeds), digest)
+        self.plan = RunPlan(SEED_LIST, min(seeds), max(seeds), len(seeds), digest)
         self.rules, self._labels = rules, seeds
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
@@ -95,7 +95,7 @@ class Positions(_Listed):
             spool.write(record)
         if not lines:
             raise InputError(f"{name} has no positions")
-        self.plan = DealSet(POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file)
+        self.plan = RunPlan(POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file)
 
     def take(self, part: int, slots: SlotNumbers) -> Deals:
         return [self._read(place) for place in _places(part, slots)]
@@ -103,9 +103,9 @@ class Positions(_Listed):
     def _read(self, place: int) -> Position:
         self._spool.seek(self._offsets[place])
         base, columns, *piles = json.loads(self._spool.readline())
-        reserve, stock, waste, up, down = map(tuple, piles)
+        reserve, stock, waste, up, down = map(tuple, piles[:5])
         tableau = tuple(map(tuple, columns))
-        return Position(reserve, tableau, stock, waste, up, down, base, self.rules)
+        return Position(reserve, tableau, stock, waste, up, down, base, self.rules, *piles[5:])
 
 
 @contextmanager
@@ -154,7 +154,10 @@ def _numbered(positions: Iterable[Position], rules: Rules | None) -> Iterator[tu
 def _record(position: Position) -> bytes:
     """The cards without the rules, so that runs of one file under two variants can be paired."""
     piles = position.reserve, position.stock, position.waste, position.up, position.down
-    return f"{json.dumps([position.base, position.tableau, *piles])}\n".encode()
+    record: list[object] = [position.base, position.tableau, *piles]
+    if position.rules.passes and position.redeals != position.rules.passes - 1:
+        record.append(position.redeals)  # Only where it does not follow from the rules.
+    return f"{json.dumps(record)}\n".encode()
 
 
 def _places(part: int, slots: SlotNumbers) -> list[int]:
