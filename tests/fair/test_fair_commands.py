@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,11 @@ def test_many_seeds_are_counted(cli, workers):
     assert (counts["low"], counts["high"]) == lafayette.interval(wins, 12 - wins)
 
 
+def has_children(process):
+    with suppress(OSError):  # A thread may end meanwhile.
+        return any(map(Path.read_text, Path(f"/proc/{process.pid}/task").glob("*/children")))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 def test_ctrl_c_ends_the_workers_quietly():
     arguments = ("autoplay", "--seeds", "32000..99999999", "--workers", "2")
@@ -45,10 +51,8 @@ def test_ctrl_c_ends_the_workers_quietly():
         stderr=subprocess.PIPE,
         start_new_session=True,
     ) as process:
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        while process.poll() is None and len(children.read_text().split()) < 3:
-            time.sleep(0.05)  # The third child is multiprocessing's own.
-        time.sleep(0.3)
+        while process.poll() is None and not has_children(process):
+            time.sleep(0.01)  # The signal comes while the workers start.
         os.killpg(process.pid, signal.SIGINT)
         _, errors = last_output(process)  # Waits for all who hold the pipe.
     assert (process.returncode, errors) == (130, b"")

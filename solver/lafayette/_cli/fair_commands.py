@@ -10,7 +10,7 @@ import click
 from lafayette._cli.deal_argument import chosen_position, position_option
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
-from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
+from lafayette._game.deals import FIRST_STRONG_SEED, deal, parse_seed, parse_seed_range
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
 from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES
@@ -99,18 +99,19 @@ def _game_lines(position: Position, game: Playthrough) -> Iterator[str]:
 
 
 def _play_many(seeds: range, rules: Rules, player: str, workers: int | None, as_json: bool) -> None:
-    from lafayette._play.series import play_seeds
-    from lafayette._runs.dispatch import progress_bar
-    from lafayette._runs.pool import cores
+    from lafayette._workers.processes import map_in_processes
+    from lafayette._workers.progress import progress_bar
 
     if seeds.start < FIRST_STRONG_SEED:
         click.echo(
             f"Warning: seeds below {FIRST_STRONG_SEED} come from a weak generator.", err=True
         )
     games, wins = seeds.stop - seeds.start, 0
-    results = play_seeds(seeds, rules, player, workers or cores())
-    with closing(results), progress_bar(games) as bar:
-        for won in results:
+    played = map_in_processes(
+        lambda n: autoplay(deal(n, rules), player=player).won, seeds, workers
+    )
+    with closing(played), progress_bar(games) as bar:
+        for won in played:
             wins += won
             bar.update()
     low, high = interval(wins, games - wins)

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 
-from lafayette._game.moves import COLUMN_NAMES, SIDES, Move, card_move
+from lafayette._game.moves import COLUMNS, SIDES, Move, card_move
+from lafayette._game.piles import column_names
 from lafayette._game.position import Position, pile
-from lafayette._play.plans import next_turn, targets
+from lafayette._game.stock import next_turn
+from lafayette._play.plans import targets
 
 
 class GreedyPlayer:
     def moves(self, view: Position) -> Sequence[Move]:
         """A card home; else the reserve, a whole column or the waste to a column; else a turn."""
         sources = [
-            (name, cards) for name in ("r", *COLUMN_NAMES, "w") if (cards := pile(view, name))
+            (name, cards) for name in ("r", *column_names(view), "w") if (cards := pile(view, name))
         ]
         for source, cards in sources:
             if (target := next(targets(view, cards[-1]), None)) in SIDES:
                 return [card_move(source, target)]
         for source, cards in sources:
-            run = cards if source in COLUMN_NAMES else cards[-1:]
+            run = cards if source in COLUMNS else cards[-1:]
             for target in targets(view, run[0]):
                 # A column gains nothing by moving to a space.
-                if target in COLUMN_NAMES and (pile(view, target) or source not in COLUMN_NAMES):
+                if target in COLUMNS and (pile(view, target) or source not in COLUMNS):
                     return [card_move(source, target, len(run))]
-        return [next_turn(view)] if view.stock or view.waste else []
+        return [turn] if (turn := next_turn(view)) else []
 
     def stop(self) -> None:
         """It never thinks for long."""

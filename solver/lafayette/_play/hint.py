@@ -43,9 +43,9 @@ def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT
 
 def _read(position: Position | Mapping[str, Any] | str) -> Position:
     if isinstance(position, str):
-        return parse_layout(position, {}, allow_unseen=True)
+        return parse_layout(Position, position, {}, allow_unseen=True)
     if isinstance(position, Mapping):
-        return from_dict(position, {}, allow_unseen=True)
+        return from_dict(Position, position, {}, allow_unseen=True)
     require_valid(position, allow_unseen=True)
     return position
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import UNSEEN, Card
-from lafayette._game.moves import COLUMN_NAMES, DRAW, REDEAL, SIDES, Move, card_move
-from lafayette._game.position import Position, column_takes, foundation_takes, moved_cards
+from lafayette._game.moves import DRAW, REDEAL, SIDES, Move, card_move
+from lafayette._game.piles import column_names
+from lafayette._game.position import Position, column_takes, foundation_takes, moved_cards, turnings
 from lafayette._game.table import Table
 from lafayette._play.view import reveals, shows_unseen
 
@@ -48,20 +49,16 @@ def free_look(view: Position) -> Plan | None:
         return None
     table = Table(view)
     while UNSEEN not in table.position.stock:
-        table.play(next_turn(table.position))
+        table.play(DRAW if table.position.stock else REDEAL)
     while UNSEEN in table.position.stock:
         table.play(DRAW)
     return Plan(tuple(table.moves), table.position)
 
 
-def next_turn(position: Position) -> Move:
-    return DRAW if position.stock else REDEAL
-
-
 def targets(position: Position, card: Card) -> Iterator[str]:
     """The piles that take the card, foundations first."""
     yield from (side for side in SIDES if foundation_takes(position, side, card))
-    for name, column in zip(COLUMN_NAMES, position.tableau, strict=True):
+    for name, column in zip(column_names(position), position.tableau, strict=True):
         if column_takes(position, column, card):
             yield name
 
@@ -96,17 +93,15 @@ class ShortestPlans:
         for move in line.end.legal_moves():
             if move.target and move.source != "w":
                 yield line, move
-        wastes = set()
-        while (line.end.stock or line.end.waste) and len(line.end.waste) not in wastes:
-            wastes.add(len(line.end.waste))
-            for card in line.end.waste[-1:]:
-                yield from ((line, card_move("w", target)) for target in targets(line.end, card))
-            turn = next_turn(line.end)
-            turned = line.end.play(turn)
-            if reveals(line.end, turn, turned):
-                yield line, turn
+        before = line.end
+        for turns, turned in turnings(line.end):
+            if turns and reveals(before, turns[-1], turned):
+                yield Plan(line.moves + turns[:-1], before), turns[-1]
                 return
-            line = Plan((*line.moves, turn), turned)
+            for card in turned.waste[-1:]:
+                for target in targets(turned, card):
+                    yield Plan(line.moves + turns, turned), card_move("w", target)
+            before = turned
 
 
 def pared(view: Position, plan: Plan) -> Plan:
