@@ -12,7 +12,6 @@ A set of cards is an integer with a bit for each, and a card is a set of one. A 
 from the base rank (the Ace, but in Canfield) up, with one to spare.
 """
 
-import gzip
 import json
 import re
 import sys
@@ -24,7 +23,9 @@ from typing import Any, NamedTuple
 __all__ = ["check", "read"]
 
 FORMAT = 1
-MAX_BYTES = 2**28  # Of a file, once it is unzipped.
+MAX_BYTES = 2**28  # Of a file, zipped and unzipped.
+MAX_GROWTH = 100  # By unzipping, beyond the first MiB.
+MAX_VALUES = 2**24  # Of a file, since each takes far more memory than its text.
 
 RANKS, SUITS = "A23456789TJQK", "CDSH"
 SUIT = (1 << 13) - 1
@@ -111,6 +112,7 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
             piles[target].append(origin.pop())
         return
     card = origin[-size]
+    require(source != target, "the cards are there already")
     require(size == 1 or min(source, target) >= COLUMN, "only columns move runs")
     if UP <= source < COLUMN:
         require(rules.worry_back, "no card may leave a foundation")
@@ -126,7 +128,6 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
         require(size == 1 or rules.space_runs, "an empty column takes no run")
     if rules.whole_columns and min(source, target) >= COLUMN:
         require(size == len(origin), "a column moves only as a whole")
-    require(source != target, "the card is there already")
     for depth in range(size):
         piles[target].append(origin.pop(depth - size))
     if source >= COLUMN and not origin and piles[RESERVE]:
@@ -365,7 +366,7 @@ def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Seque
     require(len(owed) == 0, "a move has no hint")
 
 
-def check_state(deal: Deal, s: Sketch, states: list[Sketch], hints: Sequence[int]) -> None:
+def check_form(deal: Deal, s: Sketch) -> None:
     require(s.reserve or s.front or s.tableau, "it may be won")
     require(0 <= s.reserve <= len(deal.reserve), "the reserve has no such length")
     lying = s.on[0] | s.on[1] | s.on[2] | s.on[3]
@@ -373,6 +374,10 @@ def check_state(deal: Deal, s: Sketch, states: list[Sketch], hints: Sequence[int
     require(not (s.up | s.down) & ~s.home, "a card on a foundation is not at home")
     require(deal.rules.whole_columns or not lying, "parents are known only with whole columns")
     require(not deal.rules.transfer or not s.up | s.down, "sides are known only without transfers")
+
+
+def check_state(deal: Deal, s: Sketch, states: list[Sketch], hints: Sequence[int]) -> None:
+    check_form(deal, s)
     discharge(deal, successors(deal, s), states, hints)
 
 
@@ -438,7 +443,7 @@ def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
     switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
     draw, columns = number(rules["draw"], 1, 7, "draw"), number(rules["columns"], 1, 7, "columns")
     passes = rules["passes"]
-    redeals = UNLIMITED if passes is None else number(passes, 1, UNLIMITED, "passes") - 1
+    redeals = UNLIMITED if passes is None else number(passes, 1, 10**6, "passes") - 1
     of_play = Rules(draw, columns, CHAINS[rules["build"]], **switches)
     return of_play, redeals, number(rules["reserve"], 0, 20, "reserve")
 
@@ -530,14 +535,15 @@ def check(certificate: Any) -> str:
             step = "after the last move"
             require(is_won(piles), "some cards are not at home")
             return "winnable"
+        deal, start = opening(rules, piles, redeals)
         states, hints = [], []
         for index, data in enumerate(typed(given["states"], list, "states")):
             step = f"state {index}"
             state, its_hints = read_state(data, base)
+            check_form(deal, state)  # Early, so that a long list of rubbish is refused at once.
             states.append(state)
             hints.append(its_hints)
         step = "the start"
-        deal, start = opening(rules, piles, redeals)
         discharge(deal, [start], states, read_hints(given["start"], base))
         for index, state in enumerate(states):
             step = f"state {index}"
@@ -547,16 +553,33 @@ def check(certificate: Any) -> str:
         raise ValueError(f"{step}: {fault}") from None
 
 
+def unzipped(content: bytes) -> bytes:
+    stream, most = zlib.decompressobj(wbits=31), 2**20 + MAX_GROWTH * len(content)
+    content = stream.decompress(content, min(most, MAX_BYTES + 1))
+    require(len(content) < most, f"it unzips to over the limit of {MAX_GROWTH} times its size")
+    is_whole = stream.eof and not stream.unused_data
+    require(is_whole or len(content) > MAX_BYTES, "it is not one whole gzip stream")
+    return content
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    require(len(found := dict(pairs)) == len(pairs), "it gives a field twice")
+    return found
+
+
 def read(path: str | Path) -> Any:
     """The JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
-    with Path(path).open("rb") as file:
-        source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-        try:
-            content = source.read(MAX_BYTES + 1)
-            require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
-            return json.loads(content)
-        except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as fault:
-            raise ValueError(f"it cannot be read as a certificate: {fault}") from None
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        content = unzipped(content) if content.startswith(b"\x1f\x8b") else content
+        require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
+        values = sum(content.count(mark) for mark in b"[{:,")
+        require(values <= MAX_VALUES, f"it is over the limit of {MAX_VALUES:,} values")
+        return json.loads(content, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError, MemoryError, zlib.error) as fault:
+        cause = {RecursionError: "it is nested too deeply", MemoryError: "the memory is full"}
+        raise ValueError(f"not a readable certificate: {cause.get(type(fault), fault)}") from None
 
 
 def main(arguments: list[str]) -> int:
