@@ -1,0 +1,189 @@
+"""The step from positions to sketches, against the plain engine."""
+
+import random
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, permutations, product
+
+import pytest
+
+from checker.maker import TooLargeError, loss
+from checker.meaning import UNLIMITED, blurred, each, facts, opening, stands_for, turned
+from checker.samples import positions
+from lafayette import Position, Rules, checker
+from lafayette._game.piles import lies_on, talon
+from lafayette._game.position import turnings
+from reference_cases import judged_positions
+
+QUICK_AND_SLOW = [400, pytest.param(6000, marks=pytest.mark.slow)]
+
+
+@cache
+def following(position):
+    return [position.play(move) for move in position.legal_moves()]
+
+
+def assert_followed(deal, sketch, position):
+    assert stands_for(sketch, position)
+    answers = [sketch, *checker.successors(deal, sketch)]
+    for after in following(position):
+        assert any(stands_for(answer, after) for answer in answers), f"{position}\n\n{after}"
+
+
+def test_the_opening_sketch_stands_for_its_position_and_has_no_free_card():
+    for position in positions(400):
+        deal, sketch = opening(position)
+        assert stands_for(sketch, position)
+        assert checker.free_cards(deal, sketch) == 0
+
+
+def test_what_turning_shows_is_what_the_plain_engine_shows():
+    for position in positions(400):
+        shows = [-1] * len(talon(position))
+        for _, after in turnings(position):
+            if after.waste:
+                shows[len(after.waste) - 1] = facts(after).redeals
+        assert facts(position).shows == shows
+
+
+def test_redeals_left_is_what_turning_gives():
+    for draw, redeals, size in product(range(1, 8), (0, 1, 2, UNLIMITED), range(1, 17)):
+        rules = opening(positions(400)[0])[0].rules._replace(draw=draw)
+        for waste in range(size + 2):
+            sketch = checker.Sketch(0, 2**size - 1, waste, redeals, 0, 0, 0, 0, 0, (0, 0, 0, 0))
+            found = [checker.redeals_left(rules, sketch, place + 1) for place in range(size)]
+            assert found == turned(size, waste, redeals, draw)
+
+
+@pytest.mark.parametrize("count", QUICK_AND_SLOW)
+def test_every_real_move_is_followed(count):
+    rng = random.Random(1)
+    for position in positions(count):
+        deal, exact = opening(position)
+        assert_followed(deal, exact, position)
+        # A card of the talon is often played only after some turns.
+        later = rng.choice([after for _, after in turnings(position)])
+        assert_followed(deal, blurred(rng, exact, position), later)
+
+
+@pytest.mark.parametrize("count", QUICK_AND_SLOW)
+def test_a_sketch_covers_another_only_if_it_stands_for_its_positions(count):
+    rng, covered = random.Random(2), 0
+    for position in positions(count):
+        deal, exact = opening(position)
+        near = [position, *following(position)[:4], *following(position)[-2:]]
+        sketches = [(opening(one)[1], one) for one in near]
+        sketches += [(blurred(rng, sketch, one), one) for sketch, one in sketches]
+        for (wide, _), (narrow, one) in product(sketches, repeat=2):
+            if checker.covers(deal, wide, narrow):
+                assert stands_for(wide, one)
+                covered += wide != narrow
+        for wide, _ in sketches:
+            assert checker.covers(deal, wide, exact) == stands_for(wide, position)
+    assert covered > count
+
+
+def test_a_cover_is_refused_for_any_one_false_fact():
+    rng = random.Random(3)
+    for position in positions(400):
+        deal, exact = opening(position)
+        card = rng.choice(each(checker.DECK))
+        piles = ("front", "bottoms", "tableau", "home", "up", "down")
+        changes = [{pile: getattr(exact, pile) ^ card} for pile in piles]
+        changes += [{"on": checker.with_parent(exact.on, card, suit)} for suit in range(4)]
+        changes += [{"reserve": exact.reserve + step} for step in (-1, 1)]
+        changes += [{"waste": rng.randrange(36)}, {"redeals": rng.randrange(3)}]
+        for change in changes:
+            other = exact._replace(**change)
+            if checker.covers(deal, other, exact):
+                assert stands_for(other, position)
+
+
+def real_exits(position, sketch, limit):
+    """Where play can first leave the sketch, or None if it takes too long to find out."""
+    seen, waiting, exits = {position}, [position], []
+    while waiting:
+        if len(seen) > limit:
+            return None
+        for after in following(waiting.pop()):
+            after = replace(after, tableau=tuple(sorted(after.tableau)))
+            if after not in seen:
+                seen.add(after)
+                (waiting if stands_for(sketch, after) else exits).append(after)
+    return exits
+
+
+@cache
+def with_exits(count):
+    found = [(one, real_exits(one, opening(one)[1], 60)) for one in positions(count)]
+    return [(position, exits) for position, exits in found if exits is not None]
+
+
+@pytest.mark.parametrize("count", [200, pytest.param(2000, marks=pytest.mark.slow)])
+def test_without_free_cards_every_successor_is_real(count):
+    assert len(with_exits(count)) > count / 2
+    for position, exits in with_exits(count):
+        deal, sketch = opening(position)
+        real = [opening(after)[1] for after in (position, *exits)]
+        for successor in checker.successors(deal, sketch):
+            assert any(checker.covers(deal, one, successor) for one in real), str(position)
+
+
+@pytest.mark.parametrize("step", [40, pytest.param(3, marks=pytest.mark.slow)])
+def test_the_naive_maker_proves_the_reference_losses_and_no_others(step):
+    verdicts = []
+    for position, verdict in list(judged_positions())[::step]:
+        with suppress(TooLargeError):
+            certificate = loss(position, limit=100)
+            assert (checker.check(certificate) if certificate else "winnable") == verdict
+            verdicts.append(verdict)
+    assert min(verdicts.count("winnable"), verdicts.count("unwinnable")) > 200 / step
+
+
+def arrangements(cards, rules):
+    """Every position with just these cards left. A finished suit is split in the middle."""
+    ranks = ["A23456789TJQK".index(card[0]) for card in cards]
+    left = [[rank for rank, card in zip(ranks, cards, strict=True) if card[1] == s] for s in "CDHS"]
+    up = tuple(min(suit, default=13 if rules.up_only else 7) for suit in left)
+    down = tuple(13 - below - len(suit) for below, suit in zip(up, left, strict=True))
+    for order in permutations(cards):
+        for cuts in product(range(len(cards) + 1), repeat=4):
+            ends = zip((0, *cuts), (*cuts, None), strict=True)
+            reserve, stock, waste, *columns = (order[start:end] for start, end in ends)
+            if list(cuts) == sorted(cuts) and columns[0] >= columns[1]:
+                position = Position(reserve, tuple(columns), stock, waste, up, down, "A", rules)
+                pairs = [(one[i + 1], one[i]) for one in columns for i in range(len(one) - 1)]
+                if all(lies_on(position, *pair) for pair in pairs) and (columns[1] or not reserve):
+                    yield position
+
+
+def vaguer_sketches(exact, position):
+    """Each front, with each choice of tableau cards, with or without the cards at home."""
+    loose, cards = each(exact.tableau & ~exact.bottoms), facts(position).talon
+    choices = [sum(some) for size in range(len(loose) + 1) for some in combinations(loose, size)]
+    for size, gone in product(range(len(cards) + 1), choices):
+        on = tuple(lying & ~gone for lying in exact.on)
+        sketch = exact._replace(front=sum(cards[:size]), tableau=exact.tableau & ~gone, on=on)
+        yield from (sketch, sketch._replace(home=0, up=0, down=0))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cards", "variant"),
+    [
+        ("6S 7H 7D 8C", {}),
+        ("6S 7H 8C", {"whole_columns": True, "transfer": False}),
+        ("6S 7H 8C", {"space_runs": False, "passes": 2}),
+        ("6S 7S 8S", {"build": "same-suit", "worry_back": False, "passes": 1}),
+        ("AS 2S 2C", {"build": "any-suit", "any_space": True, "space_runs": False}),
+        ("QS KS KH", {"up_only": True, "any_space": True}),
+    ],
+)
+def test_every_move_of_a_small_deck_is_followed(cards, variant):
+    every = list(arrangements(cards.split(), Rules(columns=2, draw=2, **variant)))
+    assert len(every) > 60
+    for position in every:
+        deal, exact = opening(position)
+        for sketch in vaguer_sketches(exact, position):
+            assert_followed(deal, sketch, position)
