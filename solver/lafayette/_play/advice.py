@@ -8,12 +8,15 @@ from typing import Any, Literal
 from lafayette._game.cards import UNSEEN, Card, pretty
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, talon
+from lafayette._game.stock import next_turn
 from lafayette._text.narration import counted, narrate, numbered
 
 Status = Literal["won", "lost", "open"]
 
 DEFAULT_SAMPLES = 100
 MAX_SAMPLES = 100_000
+
+_MOST_STEPS_AHEAD = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,8 @@ class Hint:
     @property
     def next_turn(self) -> list[Card]:
         """The cards of the stock's next turn, after a redeal if need be. The last is on top."""
+        if not next_turn(self.position):
+            return []
         cards = self.position.stock[::-1] or talon(self.position)
         return list(cards[: self.position.rules.draw])
 
@@ -89,7 +94,10 @@ def _advice(hint: Hint) -> Iterator[str]:
             yield from numbered(narrate(position, hint.line))
         if rest := hint.moves[0].plan[len(hint.line) :]:
             after = reduce(Position.play, hint.line, position)
-            yield f"To turn up a new card after that: {_in_words(after, rest)}."
+            if (steps := sum(bool(move.target) for move in rest)) > _MOST_STEPS_AHEAD:
+                yield f"A new card turns up {steps} steps later. Ask again for the next one."
+            else:
+                yield f"To turn up a new card after that: {_in_words(after, rest)}."
 
 
 def _ranking(hint: Hint) -> Iterator[str]:

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from lafayette._errors import InputError, quoted
+from lafayette._game.deals import deal
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
-from lafayette._game.table import Table
 from lafayette._game.validity import require_valid
 from lafayette._play.greedy_player import GreedyPlayer
-from lafayette._play.view import face_up, view_of
+from lafayette._play.own_player import play_out_own
+from lafayette._play.sitting import Sitting
+from lafayette._plugins import Plugin, load_plugin, plugin_name
+from lafayette._workers.threads import interruptible
 
 FAIR, GREEDY = PLAYERS = ("fair", "greedy")
 
@@ -19,9 +23,6 @@ FAIR, GREEDY = PLAYERS = ("fair", "greedy")
 class Player(Protocol):
     def moves(self, view: Position) -> Sequence[Move]:
         """What it plays before it looks again. With no moves, it gives up."""
-
-    def stop(self) -> None:
-        """End its thinking. Any thread may call this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,39 +47,67 @@ class Playthrough:
         }
 
 
-def autoplay(position: Position, *, player: str = FAIR) -> Playthrough:
+def autoplay(position: Position, *, player: str | Plugin = FAIR) -> Playthrough:
     """Play a position without seeing its stock, or its reserve below the top card.
 
-    `player` is ``fair`` or ``greedy``. Every move is made in the plain rules.
+    `player` is ``fair``, ``greedy``, or a function that takes a view and returns a move, or None
+    to resign. A class is instantiated once, and the instance called. Either may be given as
+    ``module:name``. Every move is made in the plain rules.
     """
-    from lafayette._workers.threads import interruptible
-
     require_valid(position)
-    seated = _seat(player, position.rules)
-    table = interruptible(lambda: play_out(position, seated), seated.stop)
+    name = player_name(player)
+    if player in PLAYERS:
+        game = _play_out_ours(position, name)
+    else:
+        own = load_plugin(player, "player") if isinstance(player, str) else player
+        game = play_out_own(position, own, name)
     return Playthrough(
-        won=table.position.is_won,
-        moves=table.moves,
-        cards_left=cards_left(table.position),
-        player=player,
+        won=game.position.is_won,
+        moves=game.moves,
+        cards_left=cards_left(game.position),
+        player=name,
         rules=position.rules,
     )
 
 
-def play_out(position: Position, player: Player) -> Table:
+def play_seed(seed: int, rules: Rules, player: str | Plugin) -> Playthrough:
+    """`autoplay`, with the seed in its errors."""
+    try:
+        return autoplay(deal(seed, rules), player=player)
+    except InputError as error:
+        raise type(error)(f"seed {seed}, {error}") from error.__cause__
+
+
+def player_name(player: str | Plugin) -> str:
+    """What results call the player. Raises `InputError` if there is no such player."""
+    if callable(player):
+        return plugin_name(player)
+    if isinstance(player, str) and ":" in player:
+        load_plugin(player, "player")
+    elif player not in PLAYERS:
+        known = ", ".join(PLAYERS)
+        raise InputError(f"no player {quoted(player)}; choose from {known}, or give module:name")
+    return Path(player).name
+
+
+def terms(rules: Rules, player: str) -> str:
+    return f"{rules}, by the {player} player, who sees only face-up cards"
+
+
+def play_out(position: Position, player: Player) -> Sitting:
     """Play until the game is won or a view comes back, which would get the same answer again."""
-    table, seen, views = Table(position), set(face_up(position)), set()
-    while not table.position.is_won and (view := view_of(table.position, seen)) not in views:
+    game, views = Sitting(position), set()
+    while not game.position.is_won and (view := game.view) not in views:
         views.add(view)
         for move in player.moves(view):
-            table.play(move)
-            seen.update(face_up(table.position))
-    return table
+            game.play(move)
+    return game
 
 
-def _seat(name: str, rules: Rules) -> Player:
+def _play_out_ours(position: Position, name: str) -> Sitting:
+    if name == GREEDY:
+        return play_out(position, GreedyPlayer())
     from lafayette._play.fair_player import FairPlayer
 
-    if name not in PLAYERS:
-        raise InputError(f"no player {quoted(name)}; choose from {', '.join(PLAYERS)}")
-    return FairPlayer(rules) if name == FAIR else GreedyPlayer()
+    player = FairPlayer(position.rules)
+    return interruptible(lambda: play_out(position, player), player.stop)

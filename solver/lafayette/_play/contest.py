@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lafayette._engine.flags import WON
 from lafayette._engine.searcher import Searcher
 from lafayette._game.position import Position, cards_left
-from lafayette._play.plans import Plan, ShortestPlans, cut, pared, stages
+from lafayette._play.plans import Plan, ShortestPlans, pared, stages, straight_cut
 from lafayette._play.samples import Indices, Samples
 
 Scores = NDArray[np.float64]
@@ -103,7 +103,7 @@ class Contest:
 
     def _enter_win(self, start: Plan, sample: int) -> None:
         win = self._searcher.solve(self._samples.position(start.end, sample)).moves
-        plan = cut(self._view, (*start.moves, *win))
+        plan = straight_cut(self._view, (*start.moves, *win))
         self._enter(pared(self._view, plan))  # First, since a tie goes to the earlier plan.
         self._enter(plan)
 

@@ -8,6 +8,7 @@ from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._play.contest import Contest
+from lafayette._play.detours import straightened
 from lafayette._play.plans import Plan, free_look
 from lafayette._play.view import deduced, unseen_cards
 
@@ -32,7 +33,7 @@ class FairPlayer:
         """Its moves until a card turns up or the game is won. With none, it gives up."""
         view = deduced(view)
         if not unseen_cards(view):
-            return self.endgame_searcher.solve(view).moves
+            return straightened(view, self.endgame_searcher.solve(view).moves)
         plan = self.plan(view)
         return plan.moves if plan else []
 

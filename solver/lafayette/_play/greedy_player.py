@@ -25,6 +25,3 @@ class GreedyPlayer:
                 if target in COLUMNS and (pile(view, target) or source not in COLUMNS):
                     return [card_move(source, target, len(run))]
         return [turn] if (turn := next_turn(view)) else []
-
-    def stop(self) -> None:
-        """It never thinks for long."""

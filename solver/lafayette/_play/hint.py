@@ -15,6 +15,7 @@ from lafayette._game.layout_reader import parse_layout
 from lafayette._game.position import Position
 from lafayette._game.validity import require_valid
 from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES, Alternative, Hint, Status
+from lafayette._play.detours import straightened
 from lafayette._play.fair_player import SAMPLE_FLAGS, FairPlayer
 from lafayette._play.plans import Plan, ShortestPlans, cut, free_look
 from lafayette._play.samples import Samples
@@ -81,7 +82,8 @@ class _Adviser:
             return self._hint("lost", [], "Every card is known, and no line of play wins.")
         if not decision.moves:
             return self._hint_from_any_plan()
-        line = list(cut(self._view, decision.moves, is_one_way).moves)
+        win = straightened(self._view, decision.moves)
+        line = list(cut(self._view, win, is_one_way).moves)
         return self._ranked(Alternative(line=line, plan=line, winnable=1, unwinnable=0, unknown=0))
 
     def _hint_from_samples(self) -> Hint:

@@ -10,6 +10,7 @@ from lafayette._game.moves import DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.piles import column_names
 from lafayette._game.position import Position, column_takes, foundation_takes, moved_cards, turnings
 from lafayette._game.table import Table
+from lafayette._play.detours import straightened
 from lafayette._play.view import reveals, shows_unseen
 
 Ending = Callable[[Position, Move, Position], bool]
@@ -31,6 +32,11 @@ def cut(view: Position, moves: Iterable[Move], ends: Ending = reveals) -> Plan:
     return Plan(tuple(table.moves), table.position)
 
 
+def straight_cut(view: Position, moves: Iterable[Move]) -> Plan:
+    """`cut`, without the moves that undo each other."""
+    return cut(view, straightened(view, cut(view, moves).moves))
+
+
 def stages(view: Position, plan: Plan) -> list[Plan]:
     """The plan as far as each of its card moves but the last."""
     table, found = Table(view), []
@@ -42,7 +48,9 @@ def stages(view: Position, plan: Plan) -> list[Plan]:
 
 
 def free_look(view: Position) -> Plan | None:
-    """Turns through the unseen cards of the stock, if that puts no card out of reach."""
+    """Turns through the unseen cards of the stock, if that gives up nothing."""
+    if view.redeals is not None:
+        return None
     if view.stock and len(view.waste) % view.rules.draw:
         return None  # After a redeal, the rest of this pass would fall into other turns.
     if UNSEEN not in view.stock + view.waste:
@@ -116,7 +124,7 @@ def pared(view: Position, plan: Plan) -> Plan:
         fewer = steps[:index] + steps[index + 1 :]
         if shorter := _revealing_moves(view, fewer):
             steps, moves = fewer, shorter
-    return cut(view, moves)  # Other turns of the stock may now reveal a card sooner.
+    return straight_cut(view, moves)  # Other turns of the stock may now reveal a card sooner.
 
 
 def _revealing_moves(view: Position, steps: Sequence[tuple[Card, str]]) -> list[Move] | None:

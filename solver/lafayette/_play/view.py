@@ -24,9 +24,13 @@ def view_of(position: Position, seen: Container[Card]) -> Position:
     return replace(position, reserve=masked(position.reserve), stock=masked(position.stock))
 
 
-def unseen_cards(view: Position) -> list[Card]:
+def named_cards(view: Position) -> set[Card]:
     homes = (foundation(view, side, suit) for side in SIDES for suit in SUITS)
-    named = set().union(view.reserve, view.stock, view.waste, *view.tableau, *homes)
+    return set().union(view.reserve, view.stock, view.waste, *view.tableau, *homes) - {UNSEEN}
+
+
+def unseen_cards(view: Position) -> list[Card]:
+    named = named_cards(view)
     return [card for card in DECK if card not in named]
 
 

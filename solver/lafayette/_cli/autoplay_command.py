@@ -1,0 +1,143 @@
+"""`autoplay`: one game with its moves, or many with their win rate."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lafayette._cli.deal_argument import chosen_position, position_option
+from lafayette._cli.estimate_options import confidence_option
+from lafayette._cli.options import json_option, rule_options
+from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
+from lafayette._errors import InputError
+from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
+from lafayette._game.position import Position
+from lafayette._game.rules import Rules, rules_from
+from lafayette._play.autoplay import FAIR, Playthrough, autoplay, play_seed, player_name, terms
+from lafayette._research.scores import Series, new_series
+from lafayette._text.narration import counted, narrate, numbered
+
+
+@click.command("autoplay")
+@click.argument("seed", required=False)
+@position_option
+@click.option("--seeds", metavar="A..B", help="Play the seeds from A to B, and count the wins.")
+@click.option(
+    "--player",
+    "players",
+    metavar="PLAYER",
+    multiple=True,
+    help="fair, who remembers and plans; greedy, who takes the first move that it sees; "
+    "or your own function or class, as module:name.  [default: fair]",
+)
+@click.option(
+    "--versus",
+    "rivals",
+    metavar="PLAYER",
+    multiple=True,
+    help="Compare with this player on the same --seeds, deal by deal.",
+)
+@click.option(
+    "--out", metavar="FILE", type=PATH, help="Write a row a game, as .csv, .jsonl or .parquet."
+)
+@click.option(
+    "--workers",
+    metavar="N",
+    type=click.IntRange(1, 1024),
+    help="Processes to share --seeds among.  [default: one a core]",
+)
+@confidence_option
+@rule_options
+@json_option
+def autoplay_command(
+    seed: str | None,
+    position_file: str | None,
+    seeds: str | None,
+    players: tuple[str, ...],
+    rivals: tuple[str, ...],
+    out: Path | None,
+    workers: int | None,
+    confidence: float,
+    asked: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Play a deal, or many, without seeing hidden cards."""
+    if [seed, position_file, seeds].count(None) != 2:
+        raise InputError("give just one of a seed, --position FILE and --seeds A..B")
+    if len(rivals) > 1:
+        raise InputError("--versus takes one player")
+    warn([f"--player {name} is ignored: compare players with --versus" for name in players[:-1]])
+    player = players[-1] if players else FAIR
+    if seeds is not None:
+        check_output(out)
+        many = parse_seed_range(seeds)
+        _play_many(many, rules_from(asked), [player, *rivals], workers, confidence, out, as_json)
+    elif out or rivals:
+        raise InputError(f"--{'out' if out else 'versus'} needs --seeds A..B")
+    else:
+        position = chosen_position(seed, position_file, asked)
+        _play_one(position, None if seed is None else parse_seed(seed), player, as_json)
+
+
+def _play_one(position: Position, seed: int | None, player: str, as_json: bool) -> None:
+    with redirect_stdout(sys.stderr):  # What a user's player prints is no part of the result.
+        player_name(player)  # A wrong name has nothing to do with the seed.
+        if seed:
+            game = play_seed(seed, position.rules, player)
+        else:
+            game = autoplay(position, player=player)
+    if as_json:
+        click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
+    else:
+        click.echo("\n".join(_game_lines(position, game)).rstrip())
+
+
+def _game_lines(position: Position, game: Playthrough) -> Iterator[str]:
+    yield f"{'won' if game.won else 'not won'} under {terms(game.rules, game.player)}"
+    if not game.won:
+        yield f"It stopped with {counted(game.cards_left, 'card')} left."
+    yield "Turns of the stock that only looked at cards are not listed."
+    yield ""
+    yield from numbered(narrate(position, game.moves))
+
+
+def _play_many(
+    seeds: range,
+    rules: Rules,
+    players: Sequence[str],
+    workers: int | None,
+    confidence: float,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    from lafayette._research.series import play_series
+
+    if seeds.start < FIRST_STRONG_SEED:
+        warn([f"seeds below {FIRST_STRONG_SEED} come from a weak generator"])
+    scores: list[Series] = []
+    try:
+        with redirect_stdout(sys.stderr):
+            scores += [new_series(player, rules, confidence) for player in players]
+            play_series(seeds, players, scores, workers)
+    except BaseException:
+        if out and scores and _write_rows(scores, out):
+            click.echo(f"Kept the rows of {counted(scores[0].games, 'seed')} in {out}.", err=True)
+        raise
+    if out:
+        _write_rows(scores, out)
+    result = scores[0].versus(scores[1]) if scores[1:] else scores[0]
+    text = json.dumps(result.to_dict()) if as_json else str(result)
+    click.echo(text, err=out is not None and is_stdout(out))
+
+
+def _write_rows(scores: Sequence[Series], out: Path) -> bool:
+    from lafayette._research.series import has_rows_for, write_rows
+
+    if writes := has_rows_for(scores[0], out):
+        with output(out) as sink:
+            write_rows(sink, scores, out)
+    return writes
