@@ -23,6 +23,10 @@ class IllegalMoveError(InputError):
     """A move that is not in the notation, or that the rules forbid in this position."""
 
 
+class SolverError(RuntimeError):
+    """A verdict did not pass its check, which is a fault of the solver."""
+
+
 class MissingExtraError(ImportError):
     """A feature needs a package that is not installed."""
 

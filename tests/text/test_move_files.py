@@ -49,7 +49,7 @@ def test_moves_read_the_same_however_they_are_typed(saved, text):
 )
 def test_a_fault_is_named_with_its_place(saved, text, message):
     with pytest.raises(InputError, match=message):
-        read_moves(saved(text))
+        list(read_moves(saved(text)))
 
 
 @given(
@@ -76,7 +76,7 @@ def test_steps_name_cards_and_put_turns_off_until_they_matter():
     moves = ["draw", "t1-up", *["draw"] * 11, "w-up", "t3-up", "t4-t3", "redeal"]
     assert list(numbered(narrate(deal(32000), moves))) == [
         "1. play the A♣ up from column 1 (the 9♦ fills the space)",
-        "2. turn until the A♠ shows, then play it up",
+        "2. turn until the A♠ shows, then play it up (3 cards a turn)",
         "3. play the 2♠ up from column 3 (the 5♠ fills the space)",
         "4. move the 4♥ from column 4 onto the 5♠ in column 3 (the 2♣ fills the space)",
         "5. turn the waste over",

@@ -79,7 +79,7 @@ def test_a_position_reads_the_same_however_it_is_typed(saved, text):
         ),
         (LAYOUT.replace("waste (top last)", "waste (top)"), "line 7: 'top' is not an order"),
         (LAYOUT.replace("reserve", "resreve"), "line 1: .* no known label"),
-        (LAYOUT.replace(" 5D", "\n5D"), "line 8: '5D' has cards but no known label"),
+        (LAYOUT.replace(" 5D", "\n5D 5X"), "line 8: '5D 5X' has cards but no known label"),
         (LAYOUT.replace("column 4", "column 5"), "line 5: there is no column 5"),
         (LAYOUT + "up: AS", "line 10: up is given twice, first on line 8"),
         (LAYOUT.replace("6C", "5C 6C"), "line 8: up names two clubs"),

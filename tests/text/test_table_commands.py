@@ -48,7 +48,7 @@ def test_a_loss_is_a_verdict_like_any_other(cli, tmp_path):
 
 def test_verify_names_the_first_illegal_move(cli):
     told = cli("verify", 32000, "--moves", "-", stdin="draw\nredeal")
-    assert told.stdout.startswith("illegal: move 2, at line 2: redeal: the stock still has cards")
+    assert told.stdout.startswith("illegal: move 1, at line 2: redeal: the stock still has cards")
     checked = cli("verify", 32000, "--moves", "-", "--json", stdin="draw\nredeal")
     answer, position = json.loads(checked.stdout), deal(32000).play("draw")
     assert (told.returncode, checked.returncode) == (1, 1)

@@ -1,4 +1,4 @@
-"""DEAL: a seed or ``--position FILE``, with the rule flags."""
+"""DEAL: a seed or ``--position FILE``, with the rule flags and the moves played from there."""
 
 import functools
 from collections.abc import Mapping
@@ -7,30 +7,82 @@ from typing import Any
 import click
 
 from lafayette._cli.options import Command, rule_options
+from lafayette._cli.output import warn
 from lafayette._errors import InputError
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.position import Position
-from lafayette._game.rules import rules_from
-from lafayette._text.files import read_position
+from lafayette._game.rules import Rules, as_flags, rules_from
+from lafayette._text.files import read_moves, read_position
+from lafayette._text.lines import file_name
+from lafayette._text.narration import card_moves
+from lafayette._text.replay import Replay, replay
+
+INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.
 
 position_option = click.option(
     "--position",
     "position_file",
+    type=INPUT_FILE,
     metavar="FILE",
     help="A position, as JSON or as `deal` prints it. Use - for standard input.",
+)
+moves_option = click.option(
+    "--moves",
+    "moves_file",
+    type=INPUT_FILE,
+    metavar="FILE",
+    help="The moves played so far, in words, the notation or JSON. Use - for standard input.",
 )
 
 
 def chosen_position(
-    seed: str | None, position_file: str | None, asked: Mapping[str, Any]
+    seed: str | None,
+    position_file: str | None,
+    asked: Mapping[str, Any],
+    *,
+    allow_unseen: bool = False,
 ) -> Position:
     if seed is not None and position_file is not None:
         raise InputError("give a seed or --position FILE, not both")
+    if position_file == "-" == click.get_current_context().params.get("moves_file"):
+        raise InputError("--position and --moves cannot both read standard input")
     if position_file is not None:
-        return read_position(position_file, asked)
+        return read_position(position_file, asked, allow_unseen=allow_unseen)
     if seed is None:
         raise InputError("give a seed, such as 32000, or --position FILE")
     return deal(seed, rules_from(asked))
+
+
+def played_from(position: Position, moves_file: str | None) -> Replay:
+    """The game that `moves_option` gives, or one of no moves. Every move must be legal."""
+    if moves_file is None:
+        return replay(position, [])
+    played, clash = replayed(position, moves_file)
+    if clash or played.fault:
+        illegal = f"illegal move {card_moves(played.moves) + 1}, at {played.fault}"
+        raise InputError(clash or f"{file_name(moves_file)}: {illegal}")
+    return played
+
+
+def replayed(position: Position, moves_file: str) -> tuple[Replay, str | None]:
+    """Also the clash, if the file states other rules. Moves that win all the same only warn."""
+    moves, name = read_moves(moves_file), file_name(moves_file)
+    played = replay(position, moves)
+    if moves.rules and moves.rules != position.rules:
+        clash = f"{name}: {rules_clash('the moves are', moves.rules, position.rules)}"
+        if played.status != "won":
+            return played, clash
+        warn([f"{clash}. They win all the same"])
+    elif moves.seed and deal(moves.seed, position.rules) != position:
+        warn([f"{name}: the moves are for seed {moves.seed}, not for this deal"])
+    return played, None
+
+
+def rules_clash(subject: str, stated: Rules, asked: Rules) -> str:
+    flags = " ".join(as_flags(stated)) or "no rule flags"
+    return (
+        f"{subject} for {stated}, which clashes with {asked}, the rules of this deal; give {flags}"
+    )
 
 
 def deal_argument(command: Command) -> Command:
@@ -40,8 +92,6 @@ def deal_argument(command: Command) -> Command:
     def with_position(
         seed: str | None, position_file: str | None, asked: Mapping[str, Any], **options: Any
     ) -> None:
-        if position_file == "-" == options.get("moves_file"):
-            raise InputError("--position and --moves cannot both read standard input")
         position = chosen_position(seed, position_file, asked)
         command(position=position, seed=None if seed is None else parse_seed(seed), **options)
 

@@ -1,16 +1,27 @@
-"""The commands for one deal: `deal` and `verify`."""
+"""The commands that need only the rules: `deal`, `verify` and `check-engine`."""
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
-from lafayette._cli.deal_argument import deal_argument
+from lafayette import checker
+from lafayette._cli.deal_argument import (
+    INPUT_FILE,
+    deal_argument,
+    moves_option,
+    replayed,
+    rules_clash,
+)
+from lafayette._cli.engine_command import check_engine_command
 from lafayette._cli.options import json_option
+from lafayette._errors import InputError
 from lafayette._game.position import Position, cards_left
-from lafayette._text.files import read_moves
-from lafayette._text.narration import counted
-from lafayette._text.replay import Replay, replay
+from lafayette._text.files import read_certificate
+from lafayette._text.lines import located
+from lafayette._text.narration import card_moves, counted
+from lafayette._text.replay import Replay
 
 
 @click.command("deal")
@@ -23,33 +34,91 @@ def deal_command(position: Position, seed: int | None, as_json: bool) -> None:
 
 @click.command("verify")
 @deal_argument
+@moves_option
 @click.option(
-    "--moves",
-    "moves_file",
+    "--certificate",
+    "certificate_file",
+    type=INPUT_FILE,
     metavar="FILE",
-    required=True,
-    help="Moves in the notation, as JSON or as `solve` prints them. Use - for standard input.",
+    help="A proof of a win or a loss, as `solve --certificate` writes it.",
 )
 @json_option
-def verify_command(position: Position, seed: int | None, moves_file: str, as_json: bool) -> None:
-    """Replay moves. The exit status is 0 if they win, and 1 if not."""
-    played = replay(position, read_moves(moves_file))
-    click.echo(json.dumps(played.to_dict()) if as_json else "\n".join(_replay_lines(played)))
-    if played.status != "won":
+def verify_command(
+    position: Position,
+    seed: int | None,
+    moves_file: str | None,
+    certificate_file: str | None,
+    as_json: bool,
+) -> None:
+    """Replay moves, or check a certificate.
+
+    The exit status is 0 if the moves win or the certificate proves its verdict, and 1 if not.
+    """
+    if moves_file is not None and certificate_file is None:
+        passed = _verify_moves(position, moves_file, as_json)
+    elif certificate_file is not None and moves_file is None:
+        passed = _verify_certificate(position, certificate_file, as_json)
+    else:
+        raise InputError("give just one of --moves FILE and --certificate FILE")
+    if not passed:
         raise click.exceptions.Exit(1)
 
 
+def _verify_moves(position: Position, path: str, as_json: bool) -> bool:
+    played, clash = replayed(position, path)
+    if as_json:
+        click.echo(json.dumps(played.to_dict() | {"reason": clash or played.fault}))
+    if clash:
+        raise InputError(clash)
+    if not as_json:
+        click.echo("\n".join(_replay_lines(played)))
+    return played.status == "won"
+
+
 def _replay_lines(played: Replay) -> Iterator[str]:
-    position, moves = played.position, counted(len(played.moves), "move")
+    position, count = played.position, card_moves(played.moves)
+    moves = counted(count, "card move")
     if played.status == "won":
         yield f"won: all 52 cards are home after {moves} ({position.rules})"
         return
     if played.fault:
-        yield f"illegal: move {len(played.moves) + 1}, at {played.fault}"
+        yield f"illegal: move {count + 1}, at {played.fault}"
     else:
         yield f"unfinished: {counted(cards_left(position), 'card')} left after {moves}"
     yield f"\n{position}\n"
     yield f"Legal moves here: {' '.join(position.legal_moves()) or 'none'}"
 
 
-COMMANDS: list[click.Command] = [deal_command, verify_command]
+def _verify_certificate(position: Position, path: str, as_json: bool) -> bool:
+    certificate, verdict, reason = read_certificate(path), None, None
+    try:
+        verdict = _proved(position, certificate)
+    except ValueError as fault:
+        reason = str(fault)
+    if as_json:
+        outcome = {
+            "status": "proved" if verdict else "refused",
+            "verdict": verdict,
+            "reason": reason,
+        }
+        click.echo(json.dumps(outcome | {"rules": position.rules.to_dict()}))
+    elif verdict:
+        click.echo(f"proved: {verdict} under {position.rules}, for a player who knows every card")
+    else:
+        click.echo(f"refused under {position.rules}: {reason}")
+    return bool(verdict)
+
+
+def _proved(position: Position, certificate: Any) -> str:
+    if not isinstance(certificate, dict) or "position" not in certificate:
+        return checker.check(certificate)  # It refuses, and says why.
+    with located("the position"):
+        stated = Position.from_dict(certificate["position"])
+        if stated.rules != position.rules:
+            raise InputError(rules_clash("the certificate is", stated.rules, position.rules))
+        if stated != position:
+            raise InputError("the certificate is for another deal")
+    return checker.check(certificate)
+
+
+COMMANDS: list[click.Command] = [deal_command, verify_command, check_engine_command]

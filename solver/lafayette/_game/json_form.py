@@ -1,6 +1,7 @@
 """A position as JSON data, and back."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -42,7 +43,7 @@ def from_dict(
     """
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
-    reader = _Reader(data)
+    reader = _Reader(folded(data))
     rules = reader.rules(asked)
     position = kind(
         reserve=reader.pile("the reserve", data.get("reserve", [])),
@@ -58,6 +59,13 @@ def from_dict(
     if found := reader.faults + faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
     return position
+
+
+def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
+    """The keys in lower case, but for any that would then be there twice."""
+    lower = {name: name.lower() if isinstance(name, str) else name for name in data}
+    times = Counter(lower.values())
+    return {lower[name] if times[lower[name]] == 1 else name: data[name] for name in data}
 
 
 class _Reader:
@@ -124,6 +132,7 @@ class _Reader:
         try:
             if not isinstance(stated, Mapping):
                 raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
+            stated = folded(stated)
             own = rules_from({"game": game, **stated}).to_dict()
             if {stated.get("game", game), asked.get("game", game)} != {game}:
                 has = "has a base rank" if game == "canfield" else "has no base rank"

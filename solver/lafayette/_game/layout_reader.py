@@ -1,7 +1,7 @@
 """Reads the text layout as people type it, and tells all its faults at once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
@@ -9,7 +9,7 @@ from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, UNSEEN, Card, he
 from lafayette._game.json_form import P, from_dict
 from lafayette._game.moves import SIDES
 from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED
-from lafayette._game.typed import CARD, typed_card, typed_lines, typed_rules
+from lafayette._game.typed import CARD, Line, is_about_rules, typed_card, typed_lines, typed_rules
 
 LABEL = re.compile(
     r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
@@ -19,6 +19,7 @@ LABEL = re.compile(
 
 _ITEM = re.compile(rf"\?\? ?[*×x] ?(?P<times>\d{{1,3}})|\?\?|{CARD}|[^ ,;]+", re.IGNORECASE)
 _ANY_CARD = re.compile(rf"(?<!\w){CARD}(?!\w)|\?\?", re.IGNORECASE)
+_BARE_CARDS = re.compile(rf"(?:(?:{CARD}|\?\?(?: ?[*×x] ?\d+)?)[ ,;]*+)++", re.IGNORECASE)
 _NOTHING = ("-", "--", "empty", "(empty)", "none", "(none)")
 _COLUMNS = tuple(f"column {number}" for number in range(1, MAX_COLUMNS + 1))
 _TOP_FIRST = {
@@ -40,7 +41,7 @@ def parse_layout(
     if not isinstance(text, str):
         raise InputError(f"a layout is text, not {quoted(text)}")
     reader = _Reader()
-    for number, line in typed_lines(text):
+    for number, line in unwrapped(typed_lines(text)):
         reader.read(number, line)
         if len(reader.faults) > _MOST_FAULTS:
             raise InvalidPositionError([*reader.faults[:_MOST_FAULTS], "and more"])
@@ -54,6 +55,28 @@ def parse_layout(
     if reader.faults:
         raise InvalidPositionError(reader.faults)
     return position
+
+
+def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]:
+    """Each labelled line, `but` for those named, takes back what mail has wrapped off it."""
+    start, name = 0, ""
+    parts: list[str] = []
+    for number, line in lines:
+        if name not in but and _goes_on(name, line):
+            parts.append(line)
+            continue
+        if parts:
+            yield start, " ".join(parts)
+        label = LABEL.match(line)
+        start, name, parts = number, label["name"].lower() if label else "", [line]
+    if parts:
+        yield start, " ".join(parts)
+
+
+def _goes_on(name: str, line: str) -> bool:
+    if name == "rules":
+        return is_about_rules(line) and not LABEL.match(line)
+    return name not in ("", "base", "redeals") and bool(_BARE_CARDS.fullmatch(line))
 
 
 class _Reader:

@@ -48,7 +48,7 @@ MOVES: dict[str, Move] = {notation: Move(notation) for notation in _every_notati
 DRAW, REDEAL = MOVES["draw"], MOVES["redeal"]
 
 
-def parse_move(notation: str) -> Move:
+def parse_move(notation: object) -> Move:
     """The move that is written exactly so."""
     if not isinstance(notation, str) or notation not in MOVES:
         raise IllegalMoveError(

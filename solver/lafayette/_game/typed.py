@@ -1,5 +1,6 @@
 """Cards, comments and rules as people type them."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,9 +10,13 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.cards import Card, parse_card
 from lafayette._game.rules import RULES, UNLIMITED
 
+Line = tuple[int, str]  # With its number.
+
 CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 
 COMMENT = re.compile(r"#|//|```")
+MARGIN = re.compile(r"^(?:\s*(?:[>•·‣◦▪●]|[-*+]\s))+")  # Mail's quoting, or a list's bullet.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f"))
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
 _PHRASES = {
@@ -22,12 +27,18 @@ _PHRASES = {
 }
 _RULE = re.compile(rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}}|{UNLIMITED})\b|{'|'.join(_PHRASES)}|\S+")
 _FILLERS = ("standard", "with", "and", "rules", "game", "build")
+_RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED}
 
 
-def typed_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line that says something, with its number: no comment, and single spaces."""
-    for number, line in enumerate(text.split("\n"), 1):
-        plain = unicodedata.normalize("NFKC", line).translate(_DASHES)
+def visible(text: str) -> str:
+    """Pasted text brings characters along that nobody can see."""
+    return text if text.isascii() else text.translate(_INVISIBLE)
+
+
+def typed_lines(text: str) -> Iterator[Line]:
+    """Each line that says something: no margin, no comment, and single spaces."""
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        plain = MARGIN.sub("", unicodedata.normalize("NFKC", visible(line)).translate(_DASHES))
         if said := " ".join(COMMENT.split(plain, maxsplit=1)[0].split()).strip(" ,;"):
             yield number, said
 
@@ -36,16 +47,27 @@ def typed_card(text: str) -> Card | None:
     return parse_card(text.replace(" ", ""))
 
 
-def typed_rules(text: str) -> dict[str, Any]:
+def is_about_rules(text: str) -> bool:
+    """Whether every word could be part of a list of rules."""
+    return all(word in _RULE_WORDS or word.isdigit() for word in _spaced(text).split())
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"[-\s,;:=_.]+", " ", text.lower())
+
+
+def typed_rules(text: str, *, prose_follows: bool = False) -> dict[str, Any]:
     """The rules that the text states, as ``str(rules)`` or the command line's flags do."""
     stated: dict[str, Any] = {}
-    for word in _RULE.finditer(re.sub(r"[-\s,;:=_.]+", " ", text.lower())):
+    for word in _RULE.finditer(_spaced(text)):
         if word[1]:
             rule, value = word[1], None if word[2] == UNLIMITED else int(word[2])
         elif word[0] in _PHRASES:
             rule, value = _PHRASES[word[0]]
         elif word[0] in _FILLERS:
             continue
+        elif prose_follows:
+            break
         else:
             known = ", ".join(rule.words(rule.standard) for rule in RULES.values())
             raise InputError(f"{quoted(word[0])} is not a rule; the rules are {known}")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.json_form import from_dict
+from lafayette._game.json_form import folded, from_dict
 from lafayette._game.position import Position
 
 MAX_NESTING = 32
@@ -18,7 +18,7 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
 def parse_json(text: str) -> Any:
     _check_nesting(text)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         raise InputError(f"bad JSON at {line}column {error.colno}: {error.msg}") from error
@@ -30,8 +30,11 @@ def parse_json(text: str) -> Any:
 
 def position_in(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
     """The position that the data is, or that it holds under the key ``position``."""
-    if isinstance(data, dict) and isinstance(inner := data.get("position"), dict):
-        data = {"rules": data.get("rules", {}), **inner}
+    outer = folded(data) if isinstance(data, dict) else {}
+    if isinstance(inner := outer.get("position"), dict):
+        data = {"rules": outer.get("rules", {}), **folded(inner)}
+    elif "moves" in outer and "tableau" not in outer:
+        raise InputError("it holds moves and no position: give the seed, and this file as --moves")
     return from_dict(Position, data, asked, allow_unseen=allow_unseen)
 
 

@@ -1,18 +1,19 @@
 """The lines of a user's file, within limits that lie far above real use."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator
-from typing import TextIO
+from io import BufferedReader, TextIOWrapper
 
 from lafayette._errors import InputError
+from lafayette._game.typed import visible
 
 MAX_FILE = 8_000_000  # Characters, in a file that is read whole.
 MAX_LINES = 300_000
 MAX_LINE = 1_000_000
 
-# Pasted text brings these along, and nobody can see them.
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f"))
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|(?:U.|X....|V|S')PySol", re.DOTALL)
 
 
 def file_name(path: str) -> str:
@@ -31,13 +32,18 @@ def located(place: str) -> Iterator[None]:
 
 def stream_lines(path: str) -> Iterator[tuple[int, str]]:
     """Each line with its number, from a file of any length. ``-`` is standard input."""
-    with _open(path) as file:
+    with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
+        if _PICKLE.match(source.peek()):
+            raise InputError(
+                "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
+                "Open it in PySolFC, and give its game number as the seed"
+            )
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if "\ufffd" in line or "\0" in line:
                 raise InputError(f"line {number} is not UTF-8 text; save the file as UTF-8")
             if len(line.rstrip("\n")) > MAX_LINE:
                 raise InputError(f"line {number} is over the limit of {MAX_LINE:,} characters")
-            yield number, line if line.isascii() else line.translate(_INVISIBLE)
+            yield number, visible(line)
 
 
 def read_text(path: str) -> str:
@@ -52,11 +58,11 @@ def read_text(path: str) -> str:
     return "".join(lines)
 
 
-def _open(path: str) -> TextIO:
+def _open(path: str) -> BufferedReader:
     if path == "-" and sys.stdin is None:
         raise InputError("it is closed")
     source = sys.stdin.fileno() if path == "-" else path
     try:
-        return open(source, encoding="utf-8-sig", errors="replace", closefd=path != "-")
+        return open(source, "rb", closefd=path != "-")
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from error

@@ -1,75 +1,176 @@
-"""Reads a list of moves: the notation, JSON, or the sentences that `solve` prints."""
+"""Reads a list of moves: the notation, JSON, or steps in words. It reads no further than asked."""
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import Card
-from lafayette._game.layout_reader import LABEL
-from lafayette._game.moves import DRAW, MOVES, REDEAL, Move, parse_move
-from lafayette._game.typed import CARD, typed_card, typed_lines
+from lafayette._game.cards import RANK_NAMES
+from lafayette._game.deals import parse_seed
+from lafayette._game.json_form import folded
+from lafayette._game.layout_reader import LABEL, unwrapped
+from lafayette._game.moves import DRAW, MOVES, REDEAL, SIDES, Move, parse_move
+from lafayette._game.rules import Rules, rules_from
+from lafayette._game.typed import CARD, Line, typed_card, typed_lines, typed_rules
 from lafayette._text.lines import located
+from lafayette._text.sentences import Sentence, parse_sentence
 
+_MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
 _BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
-_VERDICT = re.compile(r"(winnable|unwinnable|unknown) under\b", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:(?P<no_moves>unwinnable|unknown|lost|no way on was found)|(?P<advice>advice)"
+    r"|winnable|(?:not )?won) under\b|(?P<over>won: all 52)",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
 _NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
-_SENTENCE = re.compile(
-    rf"(?:turn until (?:the )?(?P<shown>{CARD}) shows(?: (?:then|and) |$))?"
-    rf"(?:(?:play|move|transfer) (?:it|(?:the )?(?P<card>{CARD}))"
-    r"(?: and the (?:\d+ )?cards? on it)?"
-    r"(?: (?P<side>up|down))?"
-    r"(?: from (?:the waste|the reserve|column \d|its (?:up|down) foundation))?"
-    rf"(?: (?:onto the {CARD} in|to the empty|to) column (?P<column>\d)"
-    r"| to its (?P<other_side>up|down) foundation)?"
-    r"(?: \([^()]*\))?)?"
+_VERBS = ("turn", "play", "move", "transfer", "put")
+_DIRECTIONS = (*SIDES, "home", "on", "onto", "to")
+_STEP_LIKE = re.compile(
+    rf"^(?:{'|'.join(_VERBS)})\b.*(?:{CARD}|stock|waste)"
+    rf"|(?<!\w){CARD} (?:{'|'.join(_DIRECTIONS)})\b"
+    rf"|^(?:{'|'.join(_VERBS)}|[wr]|t\d|waste|reserve|column|{'|'.join(RANK_NAMES.values())})\b"
+    r".*\b(?:up|down|t\d|column \d)$",
+    re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True)
-class NamedMove:
-    """A step that names cards: turn until `shown` shows, then move `card` to `target`."""
-
-    shown: Card | None
-    card: Card | None
-    target: str
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One move of a file, and where it stands there."""
+class Entry(NamedTuple):
+    """One move or step of a file, and where it stands there."""
 
     place: str
-    move: Move | NamedMove
+    move: Move | Sentence
 
 
-def moves_in_json(data: object) -> list[Entry]:
-    moves = data.get("moves") if isinstance(data, dict) else data
+@dataclass(frozen=True)
+class MoveList:
+    """The entries, which can be gone through once, and what the file says that they are for."""
+
+    entries: Iterable[Entry]
+    rules: Rules | None = None
+    seed: int | None = None
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+
+def moves_in_json(data: object) -> MoveList:
+    fields = folded(data) if isinstance(data, dict) else {"moves": data}
+    moves = fields.get("line" if "samples" in fields else "moves")  # A hint's advice is its line.
     if not isinstance(moves, list):
         raise InputError('JSON moves are a list of strings, or an object with one under "moves"')
-    entries = []
+    rules = seed = None
+    with contextlib.suppress(InputError):  # These fields may be the user's own.
+        if isinstance(stated := fields.get("rules"), Mapping):
+            rules = rules_from(folded(stated))
+    with contextlib.suppress(InputError):
+        seed = parse_seed(fields.get("seed"))
+    return MoveList(_items(moves), rules, seed)
+
+
+def _items(moves: list[object]) -> Iterator[Entry]:
     for number, item in enumerate(moves, 1):
+        sentence = parse_sentence(item) if isinstance(item, str) else None
         with located(place := f"item {number}"):
-            entries.append(Entry(place, _notation(item)))
-    return entries
+            yield Entry(place, sentence or _notation(item))
 
 
-def moves_in_text(text: str) -> list[Entry]:
-    entries: list[Entry] = []
-    has_verdict = False
-    for number, line in typed_lines(text):
-        if not entries and (verdict := _VERDICT.match(line)):
-            if verdict[1].lower() != "winnable":
-                return []  # What follows is the reason.
-            has_verdict = True
-        elif not LABEL.match(line) and (entries or not _is_title(line)):
-            with located(place := f"line {number}"):
-                entries += [Entry(place, move) for move in _moves_on(line)]
-    if not entries and not has_verdict:
-        raise InputError("it holds no moves; moves look like draw, w-t2, t3-t1:4 or r-up")
-    return entries
+def moves_in_text(text: str) -> MoveList:
+    lines = unwrapped(typed_lines(text), but=SIDES)
+    rules = None
+    for number, line in lines:
+        if heading := _HEADING.match(line):
+            return _under_heading(heading, chain([(number, line)], lines))
+        if label := LABEL.match(line):
+            rules = _leading_rules(label["rest"]) if label["name"].lower() == "rules" else rules
+        elif not _is_title(line):
+            return MoveList(_entries(chain([(number, line)], lines)), rules)
+    raise InputError("it holds no moves; moves look like draw, w-t2, t3-t1:4 or 7H up")
+
+
+def moves_on(line: str) -> Iterator[Move | Sentence]:
+    """The moves on one line, which may be numbered."""
+    if sentence := _sentence(line):
+        yield sentence
+        return
+    closed_up = re.sub(" ?(?:->?|→) ?", "-", re.sub(" ?: ?", ":", _NUMBER.sub(" ", line)))
+    if not _is_in_words(line):
+        yield from map(_notation, _words(closed_up))
+        return
+    for part in re.split("[,;]", _NUMBER.sub(";", line)):
+        if move := parse_sentence(part) or _BY_LOWER_CASE.get(part.strip(" .").lower()):
+            yield move
+        elif part.strip():
+            raise InputError(
+                f"{quoted(line, 80)} is not a step; steps look like `7H up`, `7H on 8S`, "
+                f"`turn the stock` or `turn until the 7H shows, then move it to column 2`"
+            )
+
+
+def _under_heading(heading: re.Match[str], lines: Iterator[Line]) -> MoveList:
+    """What a command printed: a heading with the rules, some prose, and numbered steps."""
+    ahead = list(islice(lines, _MOST_WRAPPED))
+    rules = _leading_rules(" ".join(line for _, line in ahead)[heading.end() :])
+    if heading["no_moves"] or heading["over"]:
+        return MoveList([], rules)
+    lines = chain(ahead[1:], lines)
+    for next_in_paragraph, (number, line) in enumerate(lines, ahead[0][0] + 1):
+        is_prose = _is_title(line) or (number == next_in_paragraph and not _is_move(line))
+        if not LABEL.match(line) and (not is_prose or re.match(r"\d+ ?[.):] \S", line)):
+            rest = chain([(number, line)], lines)
+            return MoveList(_entries(rest, prose_follows=bool(heading["advice"])), rules)
+    return MoveList([], rules)
+
+
+def _leading_rules(text: str) -> Rules | None:
+    with contextlib.suppress(InputError):
+        if stated := typed_rules(text, prose_follows=True):
+            return rules_from(stated)
+    return None
+
+
+def _entries(lines: Iterator[Line], *, prose_follows: bool = False) -> Iterator[Entry]:
+    for number, line in _whole_steps(line for line in lines if not LABEL.match(line[1])):
+        if prose_follows and not _NUMBER.match(line):
+            return
+        with located(place := f"line {number}"):
+            for count, move in enumerate(moves_on(line), 1):
+                yield Entry(place if count == 1 else f"{place}, item {count}", move)
+
+
+def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
+    """A step that mail has wrapped takes in as many of the next lines as still make a step."""
+    ahead = deque(islice(lines, _MOST_WRAPPED))
+    while ahead:
+        number, line = ahead.popleft()
+        if _is_in_words(line):
+            rests = [*takewhile(lambda rest: not _NUMBER.match(rest), (rest for _, rest in ahead))]
+            while rests and not _sentence(" ".join([line, *rests])):
+                rests.pop()
+            line = " ".join([line, *(ahead.popleft()[1] for _ in rests)])
+        yield number, line
+        ahead += islice(lines, _MOST_WRAPPED - len(ahead))
+
+
+def _sentence(line: str) -> Sentence | None:
+    number = _NUMBER.match(line)
+    return parse_sentence(line[number.end() if number else 0 :])
+
+
+def _is_in_words(line: str) -> bool:
+    return bool(re.search(rf"\b(?:{'|'.join(_VERBS)})\b|(?<!\w){CARD}(?!\w)", line, re.IGNORECASE))
+
+
+def _is_move(line: str) -> bool:
+    try:
+        return bool(list(moves_on(line)))
+    except InputError:
+        return False
 
 
 def _is_title(line: str) -> bool:
@@ -77,7 +178,9 @@ def _is_title(line: str) -> bool:
     words = _words(line.lower())
     if _NUMBER.match(line) or _NOTATION_LIKE.search(line) or not words:
         return False
-    if words[0] in ("turn", "play", "move", "transfer") and re.search(CARD, line, re.IGNORECASE):
+    if _STEP_LIKE.search(line) or _sentence(line):
+        return False
+    if typed_card(words[0]) and not re.match(r"A[sdh] \w{4}", line):  # As in "As played today".
         return False
     if get_close_matches(words[0], (DRAW, REDEAL), cutoff=0.75) and words[0] != "deal":
         return False
@@ -86,35 +189,10 @@ def _is_title(line: str) -> bool:
     return 2 * sum(word in (DRAW, REDEAL) for word in words) < len(words)
 
 
-def _moves_on(line: str) -> Iterator[Move | NamedMove]:
-    number = _NUMBER.match(line)
-    sentence = " ".join(_words(line[number.end() if number else 0 :].lower()))
-    if sentence.startswith(("turn ", "play ", "move ", "transfer ")):
-        yield _named_move(sentence)
-    else:
-        closed_up = re.sub(" ?: ?", ":", _NUMBER.sub(" ", line))
-        yield from map(_notation, _words(re.sub(" ?(?:->?|→) ?", "-", closed_up)))
-
-
 def _words(line: str) -> list[str]:
-    return re.findall(r'[^ ,;"]+', line.rstrip("."))
+    return re.findall(r'[^ ,;"`]+', line.rstrip("."))
 
 
-def _named_move(sentence: str) -> NamedMove:
-    if parts := _SENTENCE.fullmatch(sentence):
-        shown, card = (typed_card(parts[name] or "") for name in ("shown", "card"))
-        column = parts["column"] and f"t{parts['column']}"
-        targets = [target for target in (parts["side"], parts["other_side"], column) if target]
-        if len(targets) == 1 and (card or shown):
-            return NamedMove(shown, card or shown, targets[0])
-        if shown and sentence.endswith("shows"):
-            return NamedMove(shown, None, "")
-    raise InputError(
-        f"{quoted(sentence, 80)} is not a step; steps look like "
-        f"`play the 7H up` or `turn until the 7H shows, then move it to column 2`"
-    )
-
-
-def _notation(word: str) -> Move:
+def _notation(word: object) -> Move:
     move = _BY_LOWER_CASE.get(word.strip().lower()) if isinstance(word, str) else None
     return move or parse_move(word)

@@ -2,29 +2,46 @@
 
 Steps name cards, not clicks. Turning the stock changes nothing but the waste, so turns are put
 off until a waste card is played, and "turn until the 7♥ shows" then says all of them.
-`move_reader` reads these sentences back.
+`sentences` reads these sentences back.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from lafayette._game.cards import UNSEEN, Pile, pretty
+from lafayette._game.cards import UNSEEN, Card, Pile, pretty
 from lafayette._game.layout import pile_lines
-from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move, parse_move
-from lafayette._game.position import Position, moved_cards, pile, pile_name
+from lafayette._game.moves import COLUMNS, DRAW, FOUNDATION_NAMES, REDEAL, SIDES, Move, parse_move
+from lafayette._game.position import Position, moved_cards, pile, pile_name, turn_until
+
+_REDEAL: tuple[str, ...] = ("turn the waste over when the stock runs out",)
 
 
 @dataclass(frozen=True)
 class Step:
     """One card move with the turns that lead to it, or the turns that end a line."""
 
-    text: str
+    action: str
+    notes: tuple[str, ...]
     moves: tuple[Move, ...]
     cards: Pile
     """The cards that moved."""
     position: Position
     """The position after the step."""
+    refill: Card | None = None
+    """The card of the reserve that filled the column."""
+
+    @property
+    def text(self) -> str:
+        return _noted(self.action, self.notes)
+
+    @property
+    def full_text(self) -> str:
+        """For a step that is read alone: it says how many cards a turn is."""
+        if not self.action.startswith(("turn until", "turn the stock")):
+            return self.text
+        turn = f"{counted(self.position.rules.draw, 'card')} a turn"
+        return _noted(self.action, (turn, *self.notes))
 
 
 def narrate(position: Position, moves: Iterable[str]) -> list[Step]:
@@ -39,17 +56,23 @@ def narrate(position: Position, moves: Iterable[str]) -> list[Step]:
             turns = []
     if turns:
         turned = reduce(Position.play, turns, position)
-        steps.append(Step(_turning(position, turned, turns), tuple(turns), (), turned))
+        steps.append(Step(*_turning(position, turned, turns), tuple(turns), (), turned))
     return steps
 
 
 def numbered(steps: Sequence[Step], *, boards: bool = False) -> Iterator[str]:
     """The lines to print. With `boards`, each step is followed by the layout that it leaves."""
     width = len(str(len(steps)))
+    first_turn = next((step for step in steps if step.full_text != step.text), None)
     for number, step in enumerate(steps, 1):
-        yield f"{number:>{width}}. {step.text}"
+        yield f"{number:>{width}}. {step.full_text if step is first_turn else step.text}"
         if boards:
             yield from board_lines(step.position)
+
+
+def card_moves(moves: Iterable[Move]) -> int:
+    """The one way to count moves, and so to number them: a turn belongs to the next card move."""
+    return sum(bool(move.target) for move in moves)
 
 
 def board_lines(position: Position) -> list[str]:
@@ -81,22 +104,33 @@ def describe(position: Position, move: Move, name: str | None = None) -> str:
 def _step(position: Position, turns: list[Move], move: Move) -> Step:
     turned = reduce(Position.play, turns, position)
     after = turned.play(move)
-    if turned == position:
-        text = describe(position, move)
-    else:
-        text = f"{_turning(position, turned, turns)}, then {describe(turned, move, 'it')}"
+    action = describe(turned, move)
+    notes: tuple[str, ...] = ()
+    if turned != position:
+        turning, notes = _turning(position, turned, turns)
+        is_named = turning.startswith("turn until")
+        action = f"{turning}, then {describe(turned, move, 'it') if is_named else action}"
+    refill = None
     if move.source in COLUMNS and after.reserve != position.reserve:
         refill = position.reserve[-1]
-        text += f" (the {'reserve' if refill == UNSEEN else pretty(refill)} fills the space)"
-    return Step(text, (*turns, move), moved_cards(turned, move), after)
+        notes = (f"the {'reserve' if refill == UNSEEN else pretty(refill)} fills the space",)
+    return Step(action, notes, (*turns, move), moved_cards(turned, move), after, refill)
 
 
-def _turning(before: Position, after: Position, turns: list[Move]) -> str:
+def _turning(before: Position, after: Position, turns: list[Move]) -> tuple[str, tuple[str, ...]]:
+    """The words for some turns, and a note if the waste is turned over on the way."""
     if after != before and after.waste and after.waste[-1] != UNSEEN:
-        return f"turn until the {pretty(after.waste[-1])} shows"
-    if len(turns) == 1:
-        return describe(before, turns[0])
-    return f"turn {len(turns)} times, counting a turn of the waste as one"
+        fewest, reached = turn_until(before, after.waste[-1])
+        if reached == after:  # Or else a pass was spent on the way.
+            return f"turn until the {pretty(after.waste[-1])} shows", _REDEAL * (REDEAL in fewest)
+    draws = turns.count(DRAW)
+    parts = [f"turn the stock{f' {draws} times' if draws > 1 else ''}"] * bool(draws)
+    parts += ["turn the waste over"] * (turns[-1] == REDEAL)
+    return ", then ".join(parts), _REDEAL * (REDEAL in turns[:-1])
+
+
+def _noted(action: str, notes: Sequence[str]) -> str:
+    return f"{action} ({'; '.join(notes)})" if notes else action
 
 
 def _source_name(source: str) -> str:

@@ -1,15 +1,16 @@
-"""Plays the moves of a file, as far as they are legal."""
+"""Plays the moves that a person gives, as far as they are legal."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import Card
-from lafayette._game.moves import Move, card_move
-from lafayette._game.position import Position, liftable
+from lafayette._game.moves import Move
+from lafayette._game.position import Position
 from lafayette._game.table import Table
-from lafayette._text.move_reader import Entry, NamedMove
+from lafayette._game.typed import typed_lines
+from lafayette._text.move_reader import Entry, moves_on
+from lafayette._text.sentences import Sentence
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Replay:
     """Where the legal moves lead."""
     moves: list[Move]
     """The legal moves, with each turn of the stock spelled out."""
+    places: list[str]
+    """Where each of them stands in the file."""
     fault: str | None = None
     """The place in the file and the cause, if a move was illegal."""
 
@@ -38,33 +41,29 @@ class Replay:
 
 def replay(position: Position, entries: Iterable[Entry]) -> Replay:
     table = Table(position)
+    places: list[str] = []
     for entry in entries:
-        position, played = table.position, len(table.moves)
+        position = table.position
         try:
             _play(table, entry.move)
         except IllegalMoveError as error:
-            return Replay(position, table.moves[:played], f"{entry.place}: {error}")
-    return Replay(table.position, table.moves)
+            return Replay(position, table.moves[: len(places)], places, f"{entry.place}: {error}")
+        places += [entry.place] * (len(table.moves) - len(places))
+    return Replay(table.position, table.moves, places)
 
 
-def _play(table: Table, move: Move | NamedMove) -> None:
-    if isinstance(move, Move):
-        table.play(move)
-        return
-    if move.shown:
-        if move.shown not in table.position.stock + table.position.waste:
-            raise IllegalMoveError(f"{move.shown} is in neither the stock nor the waste")
-        table.turn_to(move.shown)
-    if move.card:
-        table.play(_move_of(table.position, move.card, move.target))
+def said_moves(position: Position, text: str) -> list[Move]:
+    """The moves that a typed line means here. Raises `InputError` with the reason if none."""
+    table = Table(position)
+    for _, line in typed_lines(text):
+        for move in moves_on(line):
+            _play(table, move)
+    return table.moves
 
 
-def _move_of(position: Position, card: Card, target: str) -> Move:
-    for source, cards in liftable(position):
-        if cards[0] != card:
-            continue
-        if source.startswith(target):
-            raise IllegalMoveError(f"{card} is there already")
-        if len(cards) == 1 or target.startswith("t"):
-            return card_move(source, target, len(cards))
-    raise IllegalMoveError(f"{card} is not free to move")
+def _play(table: Table, move: Move | Sentence) -> None:
+    for clause in [move] if isinstance(move, Move) else move:
+        if isinstance(clause, Move):
+            table.play(clause)
+        else:
+            clause.play(table)
