@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 
 import pandas as pd
 import pytest
@@ -37,6 +38,63 @@ def test_an_unfinished_run_counts_its_unbroken_prefix(tmp_path, command, verdict
     assert "unbroken prefix" in exported.stderr
     with pytest.warns(UserWarning, match="unbroken prefix"):
         assert len(run.to_pandas()) == deals
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "rate", "lead"),
+    [
+        ("WWW", 1, "100 % (3 of 3)\nInterval:   43 to 100 % (95 % Wilson)"),
+        ("W" * 19 + "L", 0.95, "95 % (19 of 20)\nInterval:   76 to 100 % (95 % Wilson)"),
+        ("L" * 10, 0, "0 % (0 of 10)\nInterval:   0 to 28 % (95 % Wilson)"),
+    ],
+)
+def test_stats_leads_with_the_observed_share(tmp_path, verdicts, rate, lead):
+    stats = forge(tmp_path / "a", verdicts).stats()
+    assert stats.rate == rate
+    assert str(stats).startswith(f"Win rate:   {lead}")
+
+
+def test_no_deals_have_no_rate(tmp_path):
+    stats = forge(tmp_path / "a", ".W").stats()
+    assert stats.rate is None
+    assert "%" not in str(stats)
+
+
+def test_the_confidence_sets_each_interval(tmp_path, command):
+    a, b = forge(tmp_path / "a", "WWWL"), forge(tmp_path / "b", "WLLL", rules=Rules(draw=4))
+    stats, paired = a.stats(confidence=0.5), a.versus(b, confidence=0.5)
+    assert (stats.low, stats.high, stats.confidence) == (*lafayette.interval(3, 1, 0, 0.5), 0.5)
+    assert (paired.difference, paired.low) == (0.5, tango_low(2, 0, 4, 0.5))
+    assert "(50 % Wilson)" in command("stats", "a", "--confidence", 0.5).stdout
+    assert "(50 % Tango)" in command("stats", "a", "--versus", "b", "--confidence", 0.5).stdout
+    with pytest.raises(InputError, match="between 0 and 1"):
+        command("stats", "a", "--confidence", 95)
+
+
+@pytest.mark.parametrize(("undecided", "warned"), [(0, False), (5, False), (30, True)])
+def test_undecided_deals_are_warned_of_when_they_set_the_width(tmp_path, undecided, warned):
+    stats = forge(tmp_path / "a", ("?" * undecided + "WL" * 50)[:100]).stats()
+    assert bool(stats.warnings) == bool(stats.next_commands) == warned
+
+
+@pytest.mark.parametrize("versus", [[], ["--versus", "b"]])
+def test_the_printed_command_retries_the_undecided_deals(command, versus):
+    flags = ["--seeds", "32000..32009", "--draw", 2, "--policy", "up-first", "--plain"]
+    command("batch", *flags, "--max-nodes", 5, "--out", "my run")
+    command("batch", "--seeds", "32000..32009", "--out", "b")
+    warning, retry = command("stats", "my run", *versus).stderr.splitlines()
+    assert "not sampling" in warning
+    done = command(*shlex.split(retry)[1:], "--json")
+    assert (json.loads(done.stdout)["unknown"], done.stderr) == (0, "")
+
+
+def test_stats_and_the_page_say_which_release_made_which_rows(tmp_path, command):
+    forge(tmp_path / "a", "WL.")
+    stats = lafayette.batch(range(32_000, 32_003), tmp_path / "a").stats()
+    assert stats.versions == {"0.1": 2, lafayette.__version__: 1}
+    words = f"lafayette 0.1 (2 deals), lafayette {lafayette.__version__} (1 deal)"
+    assert words in str(stats)
+    assert words in command("report", "a", "--out", "-").stdout
 
 
 def test_weak_seeds_get_a_warning(tmp_path, command):
@@ -80,18 +138,18 @@ def test_versus_says_what_it_leaves_out_and_what_cannot_be(tmp_path):
     a = forge(tmp_path / "a", "WWW")
     result = a.versus(forge(tmp_path / "b", "WLW", first=32_001))
     assert result.pairs == 2
-    assert "2 deals are in only one" in result.warnings[0]
+    assert "in only one of the runs: 2 deals" in result.warnings[0]
     assert "contradiction" in result.warnings[1]
     with pytest.raises(InputError, match="in common"):
         a.versus(forge(tmp_path / "c", "W", first=5))
 
 
-def test_a_repeated_versus_names_the_run_that_it_drops(tmp_path, command):
+def test_a_repeated_versus_is_warned_of(tmp_path, command):
     for name, verdicts in {"a": "WW", "b": "W", "c": "WW"}.items():
         forge(tmp_path / name, verdicts)
     done = command("stats", "a", "--versus", "b", "--versus", "c", "--json")
     assert json.loads(done.stdout)["pairs"] == 2
-    assert "--versus b is ignored" in done.stderr
+    assert "--versus is given 2 times" in done.stderr
 
 
 def test_every_format_holds_the_same_rows(run, command):

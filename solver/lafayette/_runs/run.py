@@ -46,6 +46,7 @@ class Run:
         """One row a deal, in input order. An unfinished run gives its unbroken prefix."""
         reading = Reading(self.path)
         frame: pd.DataFrame = pa.concat_tables(tables(reading)).to_pandas()
+        frame.attrs["rules"] = self.rules.to_dict()
         if not reading.complete:
             warnings.warn(reading.shortfall(), stacklevel=2)
         return frame

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from lafayette._engine.flags import VERDICTS, WINNABLE
+from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, VERDICTS, WINNABLE
 from lafayette._game.rules import Rules
+from lafayette._runs.commands import batch_command
 from lafayette._runs.manifest import SEED_RANGE
 from lafayette._runs.rows import NAMES, Rows
 from lafayette._runs.sample import Sample
 from lafayette._statistics import CONFIDENCE, from_to, interval, level, observed, valid_confidence
+from lafayette._text.narration import counted
 
 THOUGHTFUL = "a player who knows where every card is"
 
@@ -42,11 +44,44 @@ class Stats(Fields):
         ]
         if self.unknown:
             lines[-1] += " (lost for the low end, won for the high end)"
-        if self.checked:
-            lines.append(f"Checked:    {self.checked:,} wins replayed in the plain rules")
+        lines.append(f"Checked:    {self.what_was_checked()}")
+        if self.deals:
+            lines.append(f"Solved by:  {self.who_solved()}")
         if not self.complete:
             lines.append("Unfinished: only the unbroken prefix of the deals is counted")
         return "\n".join(lines)
+
+    def what_was_checked(self) -> str:
+        if not self.checked + self.certified:
+            return "nothing; batch --check replays the wins and certifies the losses"
+        losses = "loss" if self.unwinnable == 1 else "losses"
+        return (
+            f"{self.checked:,} of {counted(self.winnable, 'win')} replayed, "
+            f"{self.certified:,} of {self.unwinnable:,} {losses} certified"
+        )
+
+    def who_solved(self) -> str:
+        several = len(self.versions) > 1
+        return ", ".join(
+            f"lafayette {version}" + f" ({counted(deals, 'deal')})" * several
+            for version, deals in self.versions.items()
+        )
+
+    @property
+    def all_checked(self) -> bool:
+        """Whether `--check` was used throughout. Release 1 checked only the wins."""
+        return bool(self.checked == self.winnable and self.checked + self.certified)
+
+    def larger_budget(self) -> dict[str, Any]:
+        """What to search the undecided deals with."""
+        nodes, memory = 10 * self.search["max_nodes"], self.search["memory"]
+        if "memory-limit" in self.methods["unknown"]:
+            memory *= 4
+        return {
+            "max_nodes": min(max(nodes, DEFAULT_FLAGS.max_nodes), MAX_NODES),
+            "memory": min(max(memory, DEFAULT_FLAGS.memory), MAX_MEMORY),
+            "check": self.all_checked,
+        }
 
     def _estimate(self) -> list[str]:
         if not self.deals:
@@ -65,10 +100,10 @@ def summarize(
     confidence = valid_confidence(confidence)
     outcomes: Counter[tuple[int, ...]] = Counter()
     budgets: Counter[tuple[int, ...]] = Counter()
-    checked = nodes = 0
+    checked = certified = nodes = 0
     for rows in sample.blocks():
-        outcomes.update(dict(_tally(rows, "verdict", "method")))
-        budgets.update(dict(_tally(rows, "max_nodes", "memory", "version")))
+        outcomes.update(dict(tally(rows, "verdict", "method")))
+        budgets.update(dict(tally(rows, "max_nodes", "memory", "version")))
         checked += int(np.count_nonzero(rows["checked"]))
         nodes += int(rows["nodes"].sum())
         if also:
@@ -80,7 +115,10 @@ def summarize(
     counts = {verdict: sum(methods[verdict].values()) for verdict in VERDICTS}
     deals = sum(counts.values())
     low, high = interval(**counts, confidence=confidence)
-    return Stats(
+    versions: Counter[str] = Counter()
+    for (_, _, version), count in budgets.items():
+        versions[NAMES[version]] += count
+    stats = Stats(
         deals=deals,
         **counts,
         rate=counts[WINNABLE] / deals if deals else None,
@@ -92,9 +130,11 @@ def summarize(
         **_origin(sample),
         search=_search(sample, budgets),
         version=_agreed([reading.manifest.version for reading in sample.readings]),
+        versions=dict(sorted(versions.items())),
         complete=sample.complete,
         basis="all deals" if sample.complete else "unbroken prefix",
         checked=checked,
+        certified=certified,
         nodes=nodes,
         methods=methods,
         budgets=[
@@ -103,9 +143,33 @@ def summarize(
         ],
         warnings=sample.warnings(),
     )
+    if deals and sets_the_width(stats.unknown / deals, low, high):
+        stats.warnings.append(undecided_warning(counted(stats.unknown, "deal")))
+        stats.next_commands = retry_commands(sample, stats)
+    return stats
 
 
-def _tally(rows: Rows, *fields: str) -> Iterator[tuple[tuple[int, ...], int]]:
+def sets_the_width(undecided_share: float, low: float, high: float) -> bool:
+    return undecided_share > (high - low) / 2
+
+
+def undecided_warning(undecided: str) -> str:
+    return (
+        f"with {undecided} undecided, the search and not sampling sets the interval's width, "
+        f"so more deals would add little. Retry with a larger --max-nodes"
+    )
+
+
+def retry_commands(sample: Sample, stats: Stats) -> list[str]:
+    return [
+        batch_command(
+            run.plan, sample.rules, run.manifest.search | stats.larger_budget(), str(run.folder)
+        )
+        for run in sample.readings
+    ]
+
+
+def tally(rows: Rows, *fields: str) -> Iterator[tuple[tuple[int, ...], int]]:
     """How often each mix of the fields' values occurs. There are only ever a few mixes."""
     columns = [rows[field].copy() for field in fields]
     left = np.ones(len(rows), np.bool_)

@@ -7,8 +7,16 @@ from lafayette._errors import InputError
 from lafayette._game.rules import Rules
 from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
-from lafayette._runs.summary import THOUGHTFUL, Fields
+from lafayette._runs.summary import (
+    THOUGHTFUL,
+    Fields,
+    retry_commands,
+    sets_the_width,
+    summarize,
+    undecided_warning,
+)
 from lafayette._statistics import CONFIDENCE, from_to, level, observed, tango_low, valid_confidence
+from lafayette._text.narration import counted
 
 _EXAMPLES = 5
 
@@ -55,14 +63,11 @@ def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
 
     warnings = [f"A: {text}" for text in a.warnings()] + [f"B: {text}" for text in b.warnings()]
     if unpaired:
-        warnings.append(f"{unpaired:,} deals are in only one of the runs, and are left out")
+        warnings.append(f"left out, for being in only one of the runs: {counted(unpaired, 'deal')}")
     if a.rules == b.rules and only_a + only_b:
-        warnings.append(
-            f"contradiction: the rules are the same, yet {only_a + only_b:,} deals are won in "
-            f"one run and lost in the other. One verdict of each is wrong: please report it"
-        )
+        warnings.append(contradiction(only_a + only_b))
     spell = str if a.label == "seed" else int
-    return Comparison(
+    result = Comparison(
         pairs=pairs,
         only_a=only_a,
         only_b=only_b,
@@ -78,6 +83,19 @@ def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
         first_only_a=[spell(label) for label in examples[WON, LOST]],
         first_only_b=[spell(label) for label in examples[LOST, WON]],
         warnings=warnings,
+    )
+    undecided = int(table[OPEN].sum()), int(table[:, OPEN].sum())
+    if sets_the_width(sum(undecided) / pairs, result.low, result.high):
+        warnings.append(undecided_warning(counted(result.unknown, "pair")))
+        sides = [side for side, count in zip((a, b), undecided, strict=True) if count]
+        result.next_commands = [c for side in sides for c in retry_commands(side, summarize(side))]
+    return result
+
+
+def contradiction(deals: int) -> str:
+    return (
+        f"contradiction: the rules are the same, yet one run wins what the other loses, in "
+        f"{counted(deals, 'deal')}. One verdict of each is wrong: please report it"
     )
 
 

@@ -45,13 +45,20 @@ class Bar(NamedTuple):
     top: float
 
 
-def narrowing(history: Sequence[Sequence[int]]) -> tuple[Chart, list[str], list[str]]:
+def narrowing(
+    history: Sequence[Sequence[int]], confidence: float
+) -> tuple[Chart, list[str], list[str]]:
     """The interval after more and more of the deals: its outline, and the line of the share won."""
     deals = sum(history[-1])
     shown = [counts for counts in history if sum(counts) >= min(deals / 300, 10_000)]
     sizes = [math.log10(sum(counts)) for counts in shown]
-    lows, highs = zip(*(interval(*counts) for counts in shown), strict=True)
-    across = _powers_of_ten("deals counted", min(sizes[0], sizes[-1] - 1), sizes[-1])
+    across = _powers_of_ten("deals counted", sizes[0], sizes[-1])
+    if deals == 1:  # One point has no width to fill.
+        shown, sizes, across = shown * 2, [-1, 1], across._replace(low=-1, high=1)
+    elif deals <= 10:
+        across.ticks.update({math.log10(size): str(size) for size in range(1, deals + 1)})
+    ends = (interval(won, lost, undecided, confidence) for won, lost, undecided in shown)
+    lows, highs = zip(*ends, strict=True)
     chart = Chart(across, percentages(min(lows), max(highs)), 230)
     band = chart.points(sizes, lows) + chart.points(sizes, highs)[::-1]
     return chart, band, chart.points(sizes, [counts[0] / sum(counts) for counts in shown])
@@ -73,7 +80,8 @@ def histogram(counts: Sequence[int], decades: int) -> tuple[Chart, list[Bar]]:
 
 def _powers_of_ten(title: str, low: float, high: float) -> Axis:
     """An axis of logarithms."""
-    powers = range(max(math.ceil(low), 0), math.floor(high) + 1)
+    step = 1 + int(high - low) // 8  # Eight labels fit a phone.
+    powers = range(max(math.ceil(low), 0), math.floor(high) + 1, step)
     ticks: dict[float, str] = {
         power: f"{10 ** (power % 3)}{['', 'k', 'M', 'G', 'T', 'P'][power // 3]}" for power in powers
     }
@@ -82,6 +90,7 @@ def _powers_of_ten(title: str, low: float, high: float) -> Axis:
 
 def percentages(low: float, high: float) -> Axis:
     """An axis that holds both fractions, with round ticks."""
+    low, high = max(low - 1e-6, 0), min(high + 1e-6, 1)
     unit = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size * 5 >= high - low)
     values = [step * index for index in range(math.floor(low / step), math.ceil(high / step) + 1)]

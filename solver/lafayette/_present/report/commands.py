@@ -1,51 +1,147 @@
-"""The commands that give a report's results again."""
+"""The commands that give a report's results again. A page is sent on, so they hold no path.
 
+A run may be the work of many batches with different budgets, of which only the rows tell. It is
+cut into stretches of deals, each of which is repeated by one batch for each of its budgets.
+"""
+
+import math
 import shlex
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
 
-from lafayette._game.rules import as_flags
-from lafayette._runs.manifest import POSITIONS, SEED_RANGE
+from lafayette._engine.flags import OPEN, WON
+from lafayette._runs.commands import batch_command, command_line
+from lafayette._runs.manifest import SEED_RANGE, RunPlan
+from lafayette._runs.rows import Rows
 from lafayette._runs.sample import Reading, Sample
-from lafayette._runs.summary import Stats, summarize
+from lafayette._runs.summary import Stats, tally
+from lafayette._statistics import CONFIDENCE
+
+_MOST_STRETCHES = 20
+_INEXACT = "# Not each deal gets the budget that it had: node counts and undecided deals may vary."
+
+_Budget = tuple[int, int]  # Nodes and memory.
 
 
-def run_name(reading: Reading) -> str:
-    """The folder's own name: a page is sent to others, who have no use for its path."""
-    return reading.folder.resolve().name
+class _Stretch(NamedTuple):
+    deals: int
+    fewest_nodes: dict[_Budget, float]
+    """For each budget, of the deals that it decided."""
+    gave_up: set[_Budget]
+    wins_checked: set[bool]
+
+    @staticmethod
+    def of(rows: Rows) -> "_Stretch":
+        fewest: dict[_Budget, float] = {}
+        gave_up, checked = set(), set()
+        for (verdict, replayed, nodes, memory), _ in tally(
+            rows, "verdict", "checked", "max_nodes", "memory"
+        ):
+            given = (rows["max_nodes"] == nodes) & (rows["memory"] == memory)
+            decided = rows["nodes"][given & (rows["verdict"] != OPEN)]
+            fewest[nodes, memory] = decided.min() if len(decided) else math.inf
+            if verdict == OPEN:
+                gave_up.add((nodes, memory))
+            elif verdict == WON:
+                checked.add(bool(replayed))
+        return _Stretch(len(rows), fewest, gave_up, checked)
+
+    def then(self, later: "_Stretch") -> "_Stretch":
+        fewest = self.fewest_nodes.copy()
+        for budget, nodes in later.fewest_nodes.items():
+            fewest[budget] = min(nodes, fewest.get(budget, nodes))
+        gave_up, checked = self.gave_up | later.gave_up, self.wins_checked | later.wins_checked
+        return _Stretch(self.deals + later.deals, fewest, gave_up, checked)
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether batches with its budgets, smallest first, leave each deal on its own budget."""
+        budgets = sorted(self.fewest_nodes)
+        return (
+            all(self.fewest_nodes[larger] > smaller[0] for smaller, larger in pairwise(budgets))
+            and self.gave_up <= {budgets[-1]}
+            and len(self.wins_checked) <= 1
+        )
 
 
-def batch_commands(sample: Sample, stats: Stats) -> list[str]:
-    names: list[str] = []
-    commands = []
-    for reading in sample.readings:
-        name = run_name(reading)
-        while name in names:
-            name += "-2"
-        names.append(name)
-        own = stats if len(sample.readings) == 1 else summarize(Sample([reading.folder]))
-        commands.append(_batch_command(reading, own, name))
-    if len(names) > 1:
-        commands.append(shlex.join(["lafayette", "stats", "--", *names]))
+def solve_commands(sample: Sample, search: Mapping[str, Any]) -> list[str]:
+    """With the largest budget, and with each run's own way of searching."""
+    budget = {name: search[name] for name in ("max_nodes", "memory")}
+    searches = (reading.manifest.search | budget for reading in sample.readings)
+    return list(dict.fromkeys(command_line(["solve", "SEED"], sample.rules, s) for s in searches))
+
+
+def batch_commands(sample: Sample, confidence: float) -> list[str]:
+    """`sample` has been read, so each run's count is known."""
+    runs = _by_name(sample)
+    commands = [command for name, run in runs.items() for command in _repeating(run, name)]
+    flags = ["--confidence", str(confidence)] * (confidence != CONFIDENCE)
+    if len(runs) > 1 or flags:
+        commands.append(shlex.join(["lafayette", "stats", *flags, "--", *runs]))
     return commands
 
 
-def _batch_command(reading: Reading, stats: Stats, out: str) -> str:
-    plan, rules = reading.plan, reading.manifest.rules
-    check = 0 < stats.checked == stats.winnable
-    if plan.kind == SEED_RANGE:
-        deals = ["--seeds", stats.seeds or f"{plan.first}..{plan.last}"]
-    elif plan.kind == POSITIONS and plan.file:
-        deals = ["--positions", plan.file]
-    else:
-        keywords = ", ".join(f"{name}={value!r}" for name, value in stats.search.items())
-        return (
-            f"# In Python, where deals is {plan}:\n"
-            f"lafayette.batch(deals, out={out!r}, rules=lafayette.{rules!r}, {keywords})"
-        )
-    flags = [*as_flags(rules), *_search_flags(stats.search), *["--check"] * check]
-    return shlex.join(["lafayette", "batch", *deals, *flags, "--out", out])
+def retry_commands(sample: Sample, stats: Stats) -> list[str]:
+    return [
+        batch_command(_deals(run), sample.rules, run.manifest.search | stats.larger_budget(), name)
+        for name, run in _by_name(sample).items()
+    ]
 
 
-def _search_flags(search: dict[str, Any]) -> list[str]:
-    budget = ["--max-nodes", str(search["max_nodes"]), "--memory", str(search["memory"])]
-    return [*budget, "--policy", search["policy"], *["--plain"] * search["plain"]]
+def _by_name(sample: Sample) -> dict[str, Reading]:
+    runs: dict[str, Reading] = {}
+    for reading in sample.readings:
+        name = reading.name
+        while name in runs:
+            name += "-2"
+        runs[name] = reading
+    return runs
+
+
+def _deals(reading: Reading) -> RunPlan:
+    deals = reading.plan
+    return replace(deals, file=deals.file and PureWindowsPath(deals.file).name)
+
+
+def _repeating(reading: Reading, out: str) -> Iterator[str]:
+    manifest, deals = reading.manifest, _deals(reading)
+    stretches = _stretches(reading, _MOST_STRETCHES if deals.kind == SEED_RANGE else 1)
+    if not stretches:
+        yield batch_command(deals, manifest.rules, manifest.search, out)
+    first = deals.first
+    for stretch in stretches:
+        if not stretch.repeatable:
+            yield _INEXACT
+        if deals.kind == SEED_RANGE:
+            deals = RunPlan.of_range(first, first + stretch.deals - 1)
+            first += stretch.deals
+        for nodes, memory in sorted(stretch.fewest_nodes):
+            own = {"max_nodes": nodes, "memory": memory, "check": stretch.wins_checked == {True}}
+            yield batch_command(deals, manifest.rules, manifest.search | own, out)
+
+
+def _stretches(reading: Reading, most: int) -> list[_Stretch]:
+    """Repeatable stretches, each as long as can be; or one of all the deals, if that needs more."""
+    found: list[_Stretch] = []
+
+    def add(rows: Rows) -> None:
+        new = _Stretch.of(rows)
+        longer = found[-1].then(new) if found else new
+        if longer.repeatable or len(found) > most:
+            found[-1:] = [longer]
+        elif len(rows) == 1:
+            found.append(new)
+        else:
+            add(rows[: len(rows) // 2])
+            add(rows[len(rows) // 2 :])
+
+    left = reading.counted  # The run may have grown since.
+    for rows in Reading(reading.folder).blocks():
+        if left > 0:
+            add(rows[:left])
+        left -= len(rows)
+    return found if len(found) <= most else [reduce(_Stretch.then, found)]

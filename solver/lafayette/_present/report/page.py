@@ -1,59 +1,47 @@
-"""What the page about runs shows. Its words are in runs.html."""
+"""`report`: the page about runs, or about a sweep."""
 
-from typing import Any
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from lafayette._engine.flags import METHOD_MEANINGS, UNKNOWN, UNWINNABLE, VERDICTS, WINNABLE
-from lafayette._game.rules import as_flags
-from lafayette._present.html import render
-from lafayette._present.report.charts import histogram, narrowing
-from lafayette._present.report.commands import batch_commands, run_name
-from lafayette._present.report.measures import BINS_A_DECADE, Measures
-from lafayette._runs.rows import NAMES, labels
+from lafayette._errors import InputError, quoted
+from lafayette._files import users_file
+from lafayette._present.report.measures import Measures
+from lafayette._present.report.runs_page import runs_page
+from lafayette._present.report.sweep_page import sweep_page
 from lafayette._runs.sample import Sample
-from lafayette._runs.summary import THOUGHTFUL, summarize
-from lafayette._statistics import from_to, observed
+from lafayette._runs.summary import summarize
+from lafayette._runs.sweeps import is_one_sweep, sweep_table
+from lafayette._statistics import CONFIDENCE, valid_confidence
 
-_WORDS = {WINNABLE: "Won", UNWINNABLE: "Lost", UNKNOWN: "Undecided"}
-
-
-def report_page(sample: Sample) -> str:
-    measures = Measures()
-    stats = summarize(sample, also=measures.add)
-    rules = "; ".join(
-        f"{name.replace('_', ' ')}: {('no', 'yes')[value] if isinstance(value, bool) else value}"
-        for name, value in stats.rules.items()
-    )
-    return render(
-        "report/runs.html",
-        title=f"Win rate of {sample.rules}",
-        stats=stats,
-        share=observed(stats.rate, stats.low, stats.high) if stats.deals else "No estimate yet",
-        ends=from_to(stats.low, stats.high),
-        player=THOUGHTFUL,
-        words=_WORDS,
-        meanings=METHOD_MEANINGS,
-        names=[run_name(reading) for reading in sample.readings],
-        rules=rules,
-        label=sample.label,
-        solve=" ".join(["lafayette solve SEED", *as_flags(sample.rules)]),
-        commands=batch_commands(sample, stats),
-        **_plotted(measures) if stats.deals else {},
-    )
+_Path = str | os.PathLike[str]
 
 
-def _plotted(measures: Measures) -> dict[str, Any]:
-    decades = int(np.flatnonzero(measures.effort.any(axis=0))[-1]) // BINS_A_DECADE + 1
-    efforts = zip(VERDICTS, measures.effort.tolist(), strict=True)
-    hardest = measures.hardest[["nodes", "verdict", "method"]].tolist()
-    return {
-        "narrowing": narrowing(measures.history),
-        "histograms": {name: histogram(counts, decades) for name, counts in efforts if any(counts)},
-        "hardest": [
-            (label, nodes, NAMES[verdict], NAMES[method])
-            for label, (nodes, verdict, method) in zip(
-                labels(measures.hardest), hardest, strict=True
-            )
-        ],
-    }
+class Page(NamedTuple):
+    html: str
+    warnings: Sequence[str]
+    next_commands: Sequence[str] = ()
+
+
+def report(
+    runs: _Path | Iterable[_Path], out: _Path | None = None, *, confidence: float = CONFIDENCE
+) -> str:
+    """The HTML page about a run, several runs or a sweep's folder. It is written to `out` too."""
+    given = list(runs) if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+    if not given or not all(isinstance(run, str | os.PathLike) for run in given):
+        raise InputError(f"give a run, a list of runs or the folder of a sweep, not {quoted(runs)}")
+    html = page_about([Path(run) for run in given], valid_confidence(confidence)).html
+    if out is not None:
+        with users_file(out) as file:
+            file.write(html.encode(errors="replace"))
+    return html
+
+
+def page_about(folders: Sequence[Path], confidence: float) -> Page:
+    if is_one_sweep(folders):
+        table = sweep_table(folders[0], confidence)
+        return Page(sweep_page(table, folders[0].resolve().name), table.warnings)
+    sample, measures = Sample(folders), Measures()
+    stats = summarize(sample, confidence, also=measures.add)
+    return Page(runs_page(sample, stats, measures), stats.warnings, stats.next_commands)

@@ -1,0 +1,219 @@
+import csv
+import html
+import io
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import lafayette
+from lafayette import InputError, Rules
+from lafayette._present.report.page import report
+from lafayette._research.sweep import sweep
+from runs.support import forge
+
+SEEDS = range(32_000, 32_030)
+SWEEP = ["sweep", "--seeds", "32000..32029", "--out", "s", "--workers", 1]
+SMALL = [*SWEEP, "--max-nodes", 2000]
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*undecided")
+
+
+def rows_of(done):
+    return json.loads(done.stdout)
+
+
+@pytest.fixture
+def forged(tmp_path, command):
+    """A sweep whose cells are there already, with known verdicts."""
+    (tmp_path / "s").mkdir()
+    forge(tmp_path / "s/standard", "W" * 27 + "LLL")
+    forge(tmp_path / "s/no-worry-back", "L" * 6 + "W" * 22 + "LL", rules=Rules(worry_back=False))
+    return lambda *flags: command(*SMALL, "--vary", "worry-back=yes,no", *flags)
+
+
+def test_each_combination_is_an_ordinary_run_paired_with_the_first(command):
+    varied = ["--vary", "draw=3,1", "--vary", "any-space=no,yes"]
+    rows = rows_of(command(*SMALL, *varied, "--no-transfer", "--confidence", 0.9, "--json"))
+    settings = [{"draw": draw, "any_space": free} for draw in (3, 1) for free in (False, True)]
+    assert [row["settings"] for row in rows] == settings
+    for row in rows:
+        run = lafayette.open_run(row["run"])
+        assert run.rules == Rules(transfer=False, **row["settings"])
+        assert row.items() >= run.stats(confidence=0.9).items()
+    paired = run.versus(rows[0]["run"], confidence=0.9)
+    assert (row["difference_low"], row["difference_high"]) == (paired.low, paired.high)
+    assert row["difference"] == pytest.approx(row["rate"] - rows[0]["rate"])
+    assert rows == rows_of(command("stats", "s", "--confidence", 0.9, "--json"))
+
+
+def test_python_gets_a_frame(tmp_path):
+    vary = {"policy": ["up-first", "balanced"], "max_nodes": [10, 500]}
+    frame = sweep(iter(SEEDS), vary=vary, out=tmp_path, rules=Rules(draw=2), check=True)
+    assert frame.max_nodes.tolist() == [10, 500, 10, 500]
+    assert frame.unknown[0] > frame.unknown[1]
+    assert (frame.checked == frame.winnable).all()
+    assert set(frame.rules) == {"Lafayette with draw 2"}
+    assert lafayette.open_run(frame.run[3]).stats().search["policy"] == "balanced"
+
+
+def test_a_list_of_grids_takes_one_rule_at_a_time(tmp_path):
+    vary = [{}, {"draw": [1, 2]}, {"any_space": [True]}]
+    with pytest.warns(UserWarning, match="given as a list"):
+        frame = sweep([32_005, 32_001], vary, tmp_path, max_nodes=500)
+    assert frame[["draw", "any_space"]].values.tolist() == [[3, 0], [1, 0], [2, 0], [3, 1]]
+
+
+def test_going_on_solves_only_what_is_missing(command, searched):
+    command(*SMALL, "--vary", "draw=1,3")
+    searched.clear()
+    command(*SMALL, "--vary", "draw=1..3")
+    assert sorted(searched) == list(SEEDS)
+    searched.clear()
+    command(*SMALL, "--vary", "transfer=yes", "--vary", "draw=2")
+    assert not searched
+
+
+def test_a_larger_budget_retries_every_cell(command):
+    done = command(*SWEEP, "--vary", "draw=1,2", "--max-nodes", 5, "--json")
+    assert "not sampling" in done.stderr
+    rows = rows_of(command(*SWEEP, "--vary", "draw=1,2", "--json"))
+    assert [row["unknown"] for row in rows] == [0, 0]
+
+
+def test_a_cell_that_holds_more_seeds_is_counted_on_the_sweeps(tmp_path, command):
+    (tmp_path / "s").mkdir()
+    forge(tmp_path / "s/standard", "L" + "W" * 30 + "L", first=31_999)
+    [row] = rows_of(command(*SMALL, "--vary", "draw=3", "--json"))
+    assert (row["seeds"], row["deals"], row["rate"]) == ("32000..32029", 30, 1)
+
+
+def test_the_table_in_each_format(forged):
+    figures = ["no", "30", "22", "8", "0", "73", "55 to 86", "-17", "-35 to +1"]
+    text, markdown, latex = (forged("--format", f).stdout for f in ("text", "markdown", "latex"))
+    assert re.split(" {2,}", text.splitlines()[4].strip()) == figures
+    assert [cell.strip() for cell in markdown.splitlines()[3].split("|")[1:-1]] == figures
+    assert r"& $-$35 to +1 \\" in latex
+    assert r"Rate, \%" in latex
+    assert all(
+        "Lafayette" in table and "32000..32029" in table for table in (text, markdown, latex)
+    )
+    _, row = csv.DictReader(io.StringIO(forged("--format", "csv").stdout))
+    assert (row["worry_back"], row["gained"], row["given_up"]) == ("no", "1", "6")
+    assert (float(row["rate"]), row["rules"]) == (22 / 30, "Lafayette with no-worry-back")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--vary drew=1,2", "cannot vary 'drew'; the settings are game, draw"),
+        ("--vary draw", "NAME=V1,V2"),
+        ("--vary draw=1,9", "draw must be .* not 9"),
+        ("--vary draw=1,", "not ''"),
+        ("--vary draw=3..1", "not '3..1'"),
+        ("--vary draw=1,01", "draw-1 comes twice"),
+        ("--vary draw=1 --vary Draw=2", "varied twice"),
+        ("--vary draw=1,2 --draw 3", "both varied and fixed"),
+        ("--vary memory=16,32 --memory 768", "both varied and fixed"),
+        ("--vary transfer=yes,maybe", "true or false"),
+        ("--vary policy=balanced,best", "best"),
+        ("--vary max-nodes=10,0", "max_nodes must be"),
+        ("--vary max-nodes=1..99999999999", "at most 1,000 cells"),
+        ("--vary game=lafayette,canfield --vary up-only=yes,no", "Canfield cannot"),
+        ("--vary draw=1 --format csv --json", "not both"),
+        ("--vary draw=1 --confidence 2", "between 0 and 1"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_anything_runs(tmp_path, command, flags, cause):
+    with pytest.raises(InputError, match=cause):
+        command(*SWEEP, *flags.split())
+    assert not (tmp_path / "s").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"vary": {}}, "needs a setting"),
+        ({"vary": "draw=1"}, "maps settings to values"),
+        ({"vary": {"draw": 1}}, "a list of values"),
+        ({"vary": {"draw": []}}, "at least one"),
+        ({"vary": {"draw": [True]}}, "draw must be"),
+        ({"seeds": [lafayette.deal(1)]}, "not positions"),
+        ({"nodes": 5}, "no setting 'nodes'"),
+    ],
+)
+def test_bad_arguments_are_refused_in_python(tmp_path, given, cause):
+    with pytest.raises(InputError, match=cause):
+        sweep(**{"seeds": SEEDS, "vary": {"draw": [1]}, "out": tmp_path / "s"} | given)
+    assert not (tmp_path / "s").exists()
+
+
+def test_a_folder_that_does_not_fit_is_refused_and_left_alone(tmp_path, command, forged):
+    forged()
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for flags, cause in {
+        "--vary draw=1,3 --any-space": "holds a sweep with any_space no, not yes",
+        "--vary draw=1,3 --seeds 50000..50001": "do not adjoin",
+        "--vary draw=1,3 --out s/standard": "is not a sweep",
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            command(*SMALL, *flags.split())
+    with pytest.raises(InputError, match="give it alone"):
+        command("stats", "s/standard", "--versus", "s")
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"format": 2}, "newer format"), ({"cells": {"a": 1}}, "damaged"), ({"vary": 1}, "damaged")],
+)
+def test_a_list_of_cells_that_cannot_be_trusted_is_refused(tmp_path, forged, change, cause):
+    forged()
+    path = tmp_path / "s/sweep.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(InputError, match=cause):
+        forged()
+    path.unlink()
+    assert len(rows_of(forged("--json"))) == 2
+
+
+def test_a_stored_sweep_opens(command):
+    rows = rows_of(command("stats", Path(__file__).with_name("sweep-format-1"), "--json"))
+    assert [(row["settings"], row["winnable"]) for row in rows] == [
+        ({"draw": 3}, 19),
+        ({"draw": 1}, 20),
+    ]
+
+
+def test_an_unfinished_sweep_shows_the_cells_that_it_has(tmp_path, command, forged):
+    forged()
+    shutil.rmtree(tmp_path / "s/standard")
+    assert "1 cell not yet begun" in report("s")
+    shutil.rmtree(tmp_path / "s/no-worry-back")
+    assert "No deal is counted" in report("s")
+    assert rows_of(command("stats", "s", "--json")) == []
+
+
+@pytest.mark.parametrize(
+    ("vary", "plot", "marks"),
+    [
+        ({"draw": [3, 1, 2]}, "The win rate against draw", 3),
+        ({"draw": [1, 2], "any_space": [False, True]}, "Heat map", 4),
+        ({"plain": [False, True], "draw": [1]}, "The win rate of each cell", 2),
+        ([{}, {"draw": [1]}, {"any_space": [True]}], "The win rate of each cell", 3),
+    ],
+)
+def test_the_report_plots_the_cells_and_reproduces_them(tmp_path, command, vary, plot, marks):
+    frame = sweep(SEEDS, vary, tmp_path / "old/<s>", rules=Rules(transfer=False), max_nodes=300)
+    page = report(tmp_path / "old/<s>")
+    assert plot in page
+    assert len(re.findall("<circle|<rect", page)) == marks
+    assert "<s>" not in page
+    assert tmp_path.name not in page
+    for line in html.unescape(re.search('"commands">(.*)</pre>', page, re.S)[1]).splitlines():
+        command(*shlex.split(line)[1:])
+    for run in map(lafayette.open_run, frame.run):
+        assert lafayette.open_run(tmp_path / "<s>" / run.path.name).stats() == run.stats()
