@@ -19,6 +19,9 @@ if _TYPE_CHECKING:
     from lafayette._analysis.features import features
     from lafayette._play.autoplay import autoplay
     from lafayette._play.hint import hint
+    from lafayette._present.report.page import report
+    from lafayette._research.series import autoplay_seeds
+    from lafayette._research.sweep import sweep
     from lafayette._runs.batch import batch
     from lafayette._runs.run import open_run
     from lafayette._solve.solve import solve
@@ -34,13 +37,16 @@ __all__ = [
     "__version__",
     "analyze",
     "autoplay",
+    "autoplay_seeds",
     "batch",
     "deal",
     "features",
     "hint",
     "interval",
     "open_run",
+    "report",
     "solve",
+    "sweep",
 ]
 
 # Imported on first use, because Numba and pandas take most of a second to load.
@@ -52,6 +58,9 @@ _LATE_IMPORTS = {
     "hint": "lafayette._play.hint",
     "interval": "lafayette._statistics",
     "open_run": "lafayette._runs.run",
+    "autoplay_seeds": "lafayette._research.series",
+    "sweep": "lafayette._research.sweep",
+    "report": "lafayette._present.report.page",
     "solve": "lafayette._solve.solve",
 }
 
@@ -62,8 +71,9 @@ def _drawn_for_jupyter(position: Position) -> str:
     return standalone_board(position)
 
 
+Position._repr_html_ = _drawn_for_jupyter  # type: ignore[attr-defined]  # The game knows no HTML.
+
 if not _TYPE_CHECKING:
-    Position._repr_html_ = _drawn_for_jupyter  # Given here, because the game knows no HTML.
 
     def __getattr__(name: str) -> object:
         if name in ("checker", "testing"):
