@@ -7,8 +7,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import lafayette
+from lafayette import report
 from lafayette._present.report.measures import HARDEST, Measures
-from lafayette._present.report.page import report
 from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import summarize

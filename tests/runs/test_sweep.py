@@ -10,9 +10,7 @@ from pathlib import Path
 import pytest
 
 import lafayette
-from lafayette import InputError, Rules
-from lafayette._present.report.page import report
-from lafayette._research.sweep import sweep
+from lafayette import InputError, Rules, report, sweep
 from runs.support import forge
 
 SEEDS = range(32_000, 32_030)
@@ -80,6 +78,8 @@ def test_going_on_solves_only_what_is_missing(command, searched):
 def test_a_larger_budget_retries_every_cell(command):
     done = command(*SWEEP, "--vary", "draw=1,2", "--max-nodes", 5, "--json")
     assert "not sampling" in done.stderr
+    command(*shlex.split(done.stderr.splitlines()[-1])[1:])
+    assert [row["unknown"] > 0 for row in rows_of(command("stats", "s", "--json"))] == [True, False]
     rows = rows_of(command(*SWEEP, "--vary", "draw=1,2", "--json"))
     assert [row["unknown"] for row in rows] == [0, 0]
 

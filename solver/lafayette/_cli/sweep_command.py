@@ -75,6 +75,8 @@ def show_sweep(folder: Path, confidence: float, form: str, as_json: bool) -> Non
 
     table = sweep_table(folder, confidence)
     warn(table.warnings)
+    for command in table.next_commands:
+        click.echo(f"  {command}", err=True)
     click.echo(json.dumps(table.rows, indent=2) if as_json else FORMATS[form](table))
 
 

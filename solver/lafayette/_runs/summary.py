@@ -16,6 +16,10 @@ from lafayette._statistics import CONFIDENCE, from_to, interval, level, observed
 from lafayette._text.narration import counted
 
 THOUGHTFUL = "a player who knows where every card is"
+UNDECIDED_WARNING = (
+    "undecided deals, and not sampling, set the interval's width, so more deals would add little. "
+    "Retry them with a larger --max-nodes"
+)
 
 
 class Fields(dict[str, Any]):
@@ -144,20 +148,13 @@ def summarize(
         warnings=sample.warnings(),
     )
     if deals and sets_the_width(stats.unknown / deals, low, high):
-        stats.warnings.append(undecided_warning(counted(stats.unknown, "deal")))
+        stats.warnings.append(UNDECIDED_WARNING)
         stats.next_commands = retry_commands(sample, stats)
     return stats
 
 
 def sets_the_width(undecided_share: float, low: float, high: float) -> bool:
     return undecided_share > (high - low) / 2
-
-
-def undecided_warning(undecided: str) -> str:
-    return (
-        f"with {undecided} undecided, the search and not sampling sets the interval's width, "
-        f"so more deals would add little. Retry with a larger --max-nodes"
-    )
 
 
 def retry_commands(sample: Sample, stats: Stats) -> list[str]:

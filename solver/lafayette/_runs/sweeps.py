@@ -45,6 +45,7 @@ class SweepTable:
     rows: list[Fields]
     """One for each cell that has a counted deal. Differences are from the first."""
     warnings: list[str]
+    next_commands: list[str]
 
 
 def is_sweep(folder: Path) -> bool:
@@ -95,6 +96,7 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
     seeds = parse_seed_range(sweep.seeds) if sweep.seeds else None
     rows: list[Fields] = []
     warnings: dict[str, list[str]] = {}  # With the cells that each is about.
+    retries: list[str] = []
     first = None
     for name, settings in sweep.cells.items():
         if not (folder / name / MANIFEST).exists():
@@ -106,6 +108,7 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
         row = Fields(settings=settings, run=str(folder / name), **stats)
         row.update(_difference(sample, first, confidence))
         rows.append(row)
+        retries += stats.next_commands
         for warning in stats.warnings + _contradictions(row, rows[0]):
             warnings.setdefault(warning, []).append(name)
     found = [
@@ -114,7 +117,7 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
     ]
     if missing := len(sweep.cells) - len(rows):
         found.append(f"the sweep is unfinished, with {counted(missing, 'cell')} not yet begun")
-    return SweepTable(sweep, rows, found)
+    return SweepTable(sweep, rows, found, retries)
 
 
 def _difference(sample: Sample, first: Sample, confidence: float) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
 from lafayette._runs.summary import (
     THOUGHTFUL,
+    UNDECIDED_WARNING,
     Fields,
     retry_commands,
     sets_the_width,
     summarize,
-    undecided_warning,
 )
 from lafayette._statistics import CONFIDENCE, from_to, level, observed, tango_low, valid_confidence
 from lafayette._text.narration import counted
@@ -86,7 +86,7 @@ def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
     )
     undecided = int(table[OPEN].sum()), int(table[:, OPEN].sum())
     if sets_the_width(sum(undecided) / pairs, result.low, result.high):
-        warnings.append(undecided_warning(counted(result.unknown, "pair")))
+        warnings.append(UNDECIDED_WARNING)
         sides = [side for side, count in zip((a, b), undecided, strict=True) if count]
         result.next_commands = [c for side in sides for c in retry_commands(side, summarize(side))]
     return result

@@ -56,7 +56,9 @@ def narrowing(
     if deals == 1:  # One point has no width to fill.
         shown, sizes, across = shown * 2, [-1, 1], across._replace(low=-1, high=1)
     elif deals <= 10:
-        across.ticks.update({math.log10(size): str(size) for size in range(1, deals + 1)})
+        across.ticks.update(
+            {math.log10(size): str(size) for size in {2, 3, 5, deals} if size <= deals}
+        )
     ends = (interval(won, lost, undecided, confidence) for won, lost, undecided in shown)
     lows, highs = zip(*ends, strict=True)
     chart = Chart(across, percentages(min(lows), max(highs)), 230)

@@ -21,7 +21,7 @@ _Path = str | os.PathLike[str]
 class Page(NamedTuple):
     html: str
     warnings: Sequence[str]
-    next_commands: Sequence[str] = ()
+    next_commands: Sequence[str]
 
 
 def report(
@@ -41,7 +41,9 @@ def report(
 def page_about(folders: Sequence[Path], confidence: float) -> Page:
     if is_one_sweep(folders):
         table = sweep_table(folders[0], confidence)
-        return Page(sweep_page(table, folders[0].resolve().name), table.warnings)
+        return Page(
+            sweep_page(table, folders[0].resolve().name), table.warnings, table.next_commands
+        )
     sample, measures = Sample(folders), Measures()
     stats = summarize(sample, confidence, also=measures.add)
     return Page(runs_page(sample, stats, measures), stats.warnings, stats.next_commands)

@@ -30,8 +30,12 @@ class Mark(NamedTuple):
         return observed(self.row.rate, self.row.low, self.row.high)
 
     @property
+    def ends(self) -> str:
+        return from_to(self.row.low, self.row.high, "")
+
+    @property
     def words(self) -> str:
-        return f"{self.label}: {self.rate} ({from_to(self.row.low, self.row.high)})"
+        return f"{self.label}: {self.rate} ({self.ends})"
 
 
 def sweep_page(table: SweepTable, out: str) -> str:
