@@ -12,6 +12,7 @@ from common import (
     FIRST_SEED,
     QUICK_NODES,
     ROOT,
+    RULE_RUNS,
     Experiment,
     Options,
     Record,
@@ -28,7 +29,8 @@ REPORTED = {"winnable": 7_124_239, "unwinnable": 2_875_241, "unknown": 520}
 def estimate(options: Options) -> Record:
     return lafayette.batch(
         seeds_from(FIRST_SEED, options.deals),
-        out=options.runs / "canfield",
+        out=options.runs / RULE_RUNS / "canfield",
+        check=True,
         rules=lafayette.Rules(game="canfield"),
         max_nodes=options.max_nodes,
         workers=options.workers,

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 FIRST_SEED = 32000  # The seeds below it come from a weak generator.
 QUICK_NODES = 20_000
 QUICK_DATA = "runs/quick/data"
+RULE_RUNS = "rule-values"  # The folder of a sweep, whose runs several experiments share.
 FORMAT = 1
 
 Options = argparse.Namespace

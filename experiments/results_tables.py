@@ -9,6 +9,7 @@ import lafayette
 from common import Record
 
 SUMMARY = "lafayette-standard/summary.json"
+CURVES = ("passes", "draw", "reserve", "columns")
 RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
 VERDICTS = {"winnable": "Won", "unwinnable": "Lost", "unknown": "Undecided"}
 CHOICES = {
@@ -26,12 +27,14 @@ class Table(NamedTuple):
 
 
 def headline(stats: Record) -> str:
+    won, lost, undecided = _counts(stats)
+    left = {0: "none is", 1: "1 is"}.get(undecided, f"{undecided:,} are")
+    checked = (stats["checked"], stats.get("certified")) == (won, lost)
     return (
-        f"**{_rate(stats)} %** of standard Lafayette deals can be won "
-        f"by a player who knows where every card is\n(95 % interval {_ends(stats)} %). "
-        f"Of {stats['deals']:,} deals, {stats['winnable']:,} are won, {stats['unwinnable']:,} "
-        f"are proved lost and {stats['unknown']:,} are undecided."
-    )
+        f"**{_rate(stats)} %** of standard Lafayette deals can be won by a player who knows where "
+        f"every card is\n(95 % interval {_ends(stats)} %). Of {stats['deals']:,} deals, {won:,} "
+        f"are won, {lost:,} are proved lost and {left} undecided."
+    ) + "\nEvery win was replayed, and the checker accepted a certificate of every loss." * checked
 
 
 def headline_run(stats: Record) -> str:
@@ -39,6 +42,7 @@ def headline_run(stats: Record) -> str:
     facts = [
         ("Seeds", stats["seeds"]),
         ("Wins replayed in the plain rules", stats["checked"]),
+        ("Losses whose certificate the checker accepted", stats.get("certified", 0)),
         ("Last budget in nodes, with its deals", budgets),
         ("Policy", stats["search"]["policy"]),
         ("Release", stats["version"]),
@@ -49,25 +53,15 @@ def headline_run(stats: Record) -> str:
     return _table(("The run", ""), facts) + "\n\n" + _table(("Method", *VERDICTS.values()), rows)
 
 
-def plain_check(check: Record) -> str:
-    outcomes = ("confirmed", "contradicted", "undecided")
-    groups = {f"`{name}`": counts for name, counts in check["methods"].items()} | {"All": check}
-    rows = [(name, *(counts[outcome] for outcome in outcomes)) for name, counts in groups.items()]
-    return _table(
-        ("Method of the loss", *map(str.capitalize, outcomes)),
-        rows,
-        f"{check['losses']:,} random losses, with {check['search']['max_nodes']:,} nodes each.",
-    )
-
-
 def canfield(calibration: Record) -> str:
     ours = calibration["estimate"]
     estimates = {"Ours": ours, "Reported, unconfirmed": calibration["reported"]}
     return _table(
         ("Canfield", "Deals", *VERDICTS.values(), "Win rate, %"),
-        [(name, s["deals"], *_counts(s), _ends(s)) for name, s in estimates.items()],
+        [(name, s["deals"], *_counts(s), _estimate(s)) for name, s in estimates.items()],
         f"Seeds {ours['seeds']}, with {ours['search']['max_nodes']:,} nodes each. "
-        f"The intervals {'overlap' if calibration['overlap'] else 'do not overlap'}.",
+        f"The intervals {'overlap' if calibration['overlap'] else 'do not overlap'}. "
+        f"{_checked(ours)}",
     )
 
 
@@ -80,14 +74,59 @@ def solvitaire(calibration: Record) -> str:
     )
 
 
-def rule_values(values: Record) -> str:
-    header = ("Variant", "Deals", "Nodes", "Undecided", "Win rate, %", "Change, points")
+def variants(sweep: Record) -> str:
+    return _paired(sweep, "Variant", {variant_name(cell): cell for cell in sweep["cells"]})
+
+
+def variant_name(cell: Record) -> str:
+    return str(cell["rules"]).removeprefix("Lafayette with ").removesuffix(" Lafayette")
+
+
+def readings(sweep: Record) -> str:
+    cells = {variant_name(cell): cell for cell in sweep["cells"]}
+
+    def effect(name: str) -> str:
+        if (cell := cells.get(name)) is None:
+            return "is not measured"
+        return (
+            f"moves the rate by {_change(cell)} points. Of {cell['deals']:,} deals, it is proved "
+            f"to lose {cell['given_up']:,} that the standard game wins, and leaves "
+            f"{cell['unknown']:,} undecided"
+        )
+
+    return "\n".join(f"- `--{name}` {effect(name)}." for name in ("no-space-runs", "no-transfer"))
+
+
+def against_one_rule(sweep: Record) -> str:
+    (rule,) = sweep["cells"][0]["settings"]
+    return _paired(sweep, rule.capitalize(), by_value(sweep))
+
+
+def by_value(sweep: Record) -> dict[str, Record]:
+    """The cells of one varied rule, in the order of their values."""
+    cells = {value: cell for cell in sweep["cells"] for value in cell["settings"].values()}
+    values = sorted(cells, key=lambda value: math.inf if value is None else value)
+    return {"unlimited" if value is None else str(value): cells[value] for value in values}
+
+
+def path(sweep: Record) -> str:
+    return _paired(sweep, "Step", {cell["step"]: cell for cell in sweep["cells"]})
+
+
+def _paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
     rows = []
-    for name, paired in values["variants"].items():
-        stats = paired["stats"]
-        run = (stats["deals"], stats["search"]["max_nodes"], stats["unknown"], _ends(stats))
-        rows.append((f"`{name}`", *run, _ends(paired, "+"), paired["gained"], paired["given_up"]))
-    return _table((*header, "Gained", "Given up"), rows)
+    for name, cell in cells.items():
+        first = cell is sweep["cells"][0]
+        change = ("", "", "") if first else (_change(cell), cell["gained"], cell["given_up"])
+        rows.append((name, cell["unknown"], _estimate(cell), *change))
+    budgets = sorted({cell["max_nodes"] for cell in cells.values()})
+    nodes = " to ".join(dict.fromkeys(f"{budget:,}" for budget in (budgets[0], budgets[-1])))
+    return _table(
+        (title, "Undecided", "Win rate, %", "Change, points", "Gained", "Given up"),
+        rows,
+        f"Seeds {sweep['seeds']}, with {nodes} nodes a deal, by release {sweep['version']}. "
+        f"{_checked(*cells.values())}",
+    )
 
 
 def policy_effort(policies: Record) -> str:
@@ -150,17 +189,42 @@ def loss_features(model: Record) -> str:
 
 def fair_play(played: Record) -> str:
     rows = [
-        (f"`{name}`", p["games"], p["wins"], _ends(p), f"{p['cpu_seconds_a_game']:.3f}")
+        (f"`{name}`", p["games"], p["wins"], _played(p), f"{p['cpu_seconds_a_game']:.3f}")
         for name, p in played["players"].items()
     ]
     solved = played["thoughtful"]
-    rows.append(("Knowing every card", solved["deals"], solved["winnable"], _ends(solved), ""))
+    rows.append(("Knowing every card", solved["deals"], solved["winnable"], _estimate(solved), ""))
     header = ("Player", "Games", "Wins", "Win rate, %", "CPU seconds a game")
     return _table(header, rows, f"Seeds {played['seeds']}, {lafayette.Rules(**played['rules'])}.")
 
 
 def _counts(stats: Record) -> list[int]:
     return [stats[verdict] for verdict in VERDICTS]
+
+
+def _checked(*runs: Record) -> str:
+    wins, replayed, losses, certified = (
+        sum(run.get(name, 0) for run in runs)
+        for name in ("winnable", "checked", "unwinnable", "certified")
+    )
+    if (replayed, certified) == (wins, losses):
+        return "Every win was replayed, and every loss certified."
+    return (
+        f"Wins replayed: {replayed:,} of {wins:,}. Losses certified: {certified:,} of {losses:,}."
+    )
+
+
+def _estimate(stats: Record) -> str:
+    return f"{_rate(stats)} ({_ends(stats)})"
+
+
+def _played(player: Record) -> str:
+    return _estimate(player | {"winnable": player["wins"], "deals": player["games"]})
+
+
+def _change(cell: Record) -> str:
+    interval = {"low": cell["difference_low"], "high": cell["difference_high"]}
+    return f"{_percent(cell['difference'], interval, '+')} ({_ends(interval, '+')})"
 
 
 def _rate(stats: Record) -> str:
@@ -199,10 +263,12 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]], note: str = 
 TABLES = {
     "headline": Table(SUMMARY, headline),
     "headline-run": Table(SUMMARY, headline_run),
-    "plain-check": Table("lafayette-standard/plain-check.json", plain_check),
     "canfield": Table("calibration.json", canfield),
     "solvitaire": Table("calibration.json", solvitaire),
-    "rule-values": Table("rule-values.json", rule_values),
+    "variants": Table("rule-values/variants.json", variants),
+    "readings": Table("rule-values/variants.json", readings),
+    **{name: Table(f"rule-values/{name}.json", against_one_rule) for name in (*CURVES, "builds")},
+    "path": Table("rule-values/path.json", path),
     "policy-effort": Table("policies.json", policy_effort),
     "up-or-down": Table("policies.json", up_or_down),
     "meetings": Table("policies.json", meetings),

@@ -1,107 +1,118 @@
-"""What each rule is worth: a variant and the standard game, paired on the same seeds.
+"""What each rule is worth: tables of variants, each a sweep that is checked deal by deal.
 
-Each variant's result is added to rule-values.json as soon as it is known.
+Name the tables to make, or none for all. Each is written to rule-values/TABLE.json as soon as it
+is whole. They share their runs, and a script that was stopped goes on from where it was.
+
+  variants                          each switch and the draw, on many seeds
+  passes, draw, reserve, columns    the rate against that number
+  builds                            what a column takes
+  path                              from Canfield to Lafayette, one rule at a time
 """
 
 import sys
+from itertools import pairwise
 
 import lafayette
 from common import (
     FIRST_SEED,
     QUICK_NODES,
+    RULE_RUNS,
     Experiment,
     Options,
     Record,
-    count,
     publish,
-    read_json,
     say,
     seeds_from,
+    span,
 )
 
-NAME = "rule-values.json"
-VARIANTS = {
-    **{f"draw-{draw}": lafayette.Rules(draw=draw) for draw in range(1, 6)},
-    "no-worry-back": lafayette.Rules(worry_back=False),
-    "no-transfer": lafayette.Rules(transfer=False),
-    "whole-columns": lafayette.Rules(whole_columns=True),
-    "any-space": lafayette.Rules(any_space=True),
-    "up-only": lafayette.Rules(up_only=True),
+STANDARD: Record = {}
+STRICTER: list[Record] = [
+    {"worry_back": False},
+    {"transfer": False},
+    {"space_runs": False},
+    {"whole_columns": True},
+    {"up_only": True},
+]
+LOOSER: list[Record] = [{"any_space": True}, {"build": "any-suit"}]
+FIGURES = [
+    *("rules", "deals", "winnable", "unwinnable", "unknown", "checked", "certified", "max_nodes"),
+    *("low", "high", "difference", "difference_low", "difference_high", "gained", "given_up"),
+]
+
+
+def each(rule: str, *values: object) -> list[Record]:
+    return [{rule: value} for value in values]
+
+
+PATH: dict[str, Record] = {
+    "Canfield": {"game": "canfield"},
+    "No card starts at home": {"up_only": True, "worry_back": False, "any_space": True},
+    "Foundations build down too": {"worry_back": False, "any_space": True},
+    "Cards may leave a foundation": {"any_space": True},
+    "A space takes only a Seven: Lafayette": STANDARD,
 }
-# A variant that only forbids moves can gain no deal, and one that only adds moves can lose none.
-IMPOSSIBLE = {
-    "no-worry-back": "gained",
-    "no-transfer": "gained",
-    "whole-columns": "gained",
-    "up-only": "gained",
-    "any-space": "given_up",
+# The first cell of each is the standard game, which the others are paired with.
+TABLES = {
+    "variants": [STANDARD, *each("draw", 1, 2, 4, 5), {"any_space": True}, *STRICTER],
+    "passes": each("passes", None, 1, 2, 3, 4, 5),
+    "draw": each("draw", 3, 1, 2, 4, 5, 6, 7),
+    "reserve": each("reserve", 13, 4, 7, 10, 16, 19),
+    "columns": each("columns", 4, 2, 3, 5, 6),
+    "builds": each("build", "alternate", "any-suit", "same-suit"),
 }
 
 
-def paired(name: str, options: Options) -> Record:
-    deals = dict(options.deals_for).get(name, options.deals)
-    seeds, folder = seeds_from(FIRST_SEED, deals), options.runs / "rule-values"
-    standard = lafayette.batch(
-        seeds, out=folder / "standard", max_nodes=options.standard_nodes, workers=options.workers
-    )
-    variant = lafayette.batch(
+def swept(cells: list[Record], seeds: range, options: Options) -> list[Record]:
+    table = lafayette.sweep(
         seeds,
-        out=folder / f"{name}-{deals}",  # A run's statistics are of all its seeds.
-        rules=VARIANTS[name],
-        max_nodes=dict(options.nodes_for).get(name, options.max_nodes),
+        vary=[{rule: [value] for rule, value in cell.items()} for cell in cells],
+        out=options.runs / RULE_RUNS,
+        check=True,
+        max_nodes=options.max_nodes,
         workers=options.workers,
     )
-    versus = variant.versus(standard)
-    return {
-        "stats": variant.stats(),
-        "gained": versus.only_a,
-        "given_up": versus.only_b,
-        "first_gained": versus.first_only_a,
-        "first_given_up": versus.first_only_b,
-        "undecided_pairs": versus.unknown,
-        "low": versus.low,
-        "high": versus.high,
-    }
+    rows = table[FIGURES].to_dict("records")
+    return [{"settings": cell, **row} for cell, row in zip(cells, rows, strict=True)]  # type: ignore[dict-item]
 
 
-def variant(text: str) -> str:
-    if text not in VARIANTS:
-        raise ValueError(text)
-    return text
+def path(seeds: range, options: Options) -> list[Record]:
+    """Each step is paired with the one before it."""
+    steps = [swept(list(step), seeds, options) for step in pairwise(PATH.values())]
+    rows = [steps[0][0], *(after for _, after in steps)]
+    return [{"step": step, **row} for step, row in zip(PATH, rows, strict=True)]
 
 
-def setting(text: str) -> tuple[str, int]:
-    name, _, number = text.partition("=")
-    return variant(name), count(number)
+def against_standard(name: str, seeds: range, options: Options) -> list[Record]:
+    """A variant that only forbids moves can gain no deal, and one that only adds can lose none."""
+    rows = swept(TABLES[name], seeds, options)
+    for row in rows:
+        stricter = row["settings"] in STRICTER or "passes" in row["settings"]
+        if (stricter and row["gained"]) or (row["settings"] in LOOSER and row["given_up"]):
+            sys.exit(
+                f"{row['rules']} contradicts the standard game. For the seeds, compare their "
+                f"runs in {options.runs / RULE_RUNS} with lafayette stats --versus"
+            )
+    return rows
 
 
 def main(options: Options) -> None:
-    earlier = read_json(options.out / NAME) if (options.out / NAME).exists() else {}
-    results = earlier["variants"] if earlier.get("quick") == options.quick else {}
-    for name in options.variants or VARIANTS:
-        say(f"Variant: {name}")
-        results[name] = paired(name, options)
-        if name in IMPOSSIBLE and (seeds := results[name][f"first_{IMPOSSIBLE[name]}"]):
-            sys.exit(f"{name} contradicts the standard game on the seeds {', '.join(seeds)}")
-        in_order = {known: results[known] for known in VARIANTS if known in results}
-        publish(options, NAME, {"variants": in_order})
+    names = [*TABLES, "path"]
+    if unknown := set(options.tables) - set(names):
+        raise lafayette.InputError(f"no table {min(unknown)!r}; choose from {', '.join(names)}")
+    for name in options.tables or names:
+        say(f"Table: {name}")
+        seeds = seeds_from(
+            FIRST_SEED, options.variant_deals if name == "variants" else options.deals
+        )
+        rows = path(seeds, options) if name == "path" else against_standard(name, seeds, options)
+        publish(options, f"rule-values/{name}.json", {"seeds": span(seeds), "cells": rows})
 
 
 if __name__ == "__main__":
     script = Experiment(__doc__)
-    script.add_argument(
-        "variants", nargs="*", type=variant, metavar="VARIANT", help="\n".join(VARIANTS)
-    )
-    script.size("--deals", 100_000, 40, f"seeds, from {FIRST_SEED} on")
-    script.size("--max-nodes", 1_000_000, QUICK_NODES // 4, "nodes for a deal of a variant")
-    script.size("--standard-nodes", 20_000_000, QUICK_NODES, "nodes for a standard deal")
-    for flag, general in (("--deals-for", "--deals"), ("--nodes-for", "--max-nodes")):
-        script.add_argument(
-            flag,
-            type=setting,
-            action="append",
-            default=[],
-            metavar="VARIANT=N",
-            help=f"{general} for one variant; may be repeated",
-        )
+    script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
+    script.size("--variant-deals", 100_000, 20, f"seeds for the variants, from {FIRST_SEED} on")
+    script.size("--deals", 10_000, 10, "seeds for each other table")
+    script.size("--max-nodes", 20_000_000, QUICK_NODES // 4, "nodes for each deal")
     script.run(main)

@@ -16,3 +16,14 @@ def script():
         return subprocess.run(command, capture_output=True, encoding="utf-8")
 
     return run
+
+
+@pytest.fixture
+def quick(script, tmp_path):
+    """Runs an experiment as a trial, in the test's folder."""
+
+    def run(name, *arguments):
+        folders = ["--out", tmp_path / "data", "--runs", tmp_path / "runs"]
+        return script(name, *arguments, "--quick", *folders)
+
+    return run
