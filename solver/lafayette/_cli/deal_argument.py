@@ -14,6 +14,7 @@ from lafayette._game.position import Position
 from lafayette._game.rules import Rules, as_flags, rules_from
 from lafayette._text.files import read_moves, read_position
 from lafayette._text.lines import file_name
+from lafayette._text.move_reader import MoveList
 from lafayette._text.narration import card_moves
 from lafayette._text.replay import Replay, replay
 
@@ -53,21 +54,25 @@ def chosen_position(
     return deal(seed, rules_from(asked))
 
 
-def played_from(position: Position, moves_file: str | None) -> Replay:
-    """The game that `moves_option` gives, or one of no moves. Every move must be legal."""
+def played_from(
+    position: Position, moves_file: str | None, moves: MoveList | None = None
+) -> Replay:
+    """The game that `moves_option` gives, or one of no moves. Every move must be legal.
+
+    Give `moves` if the file has been read already.
+    """
     if moves_file is None:
         return replay(position, [])
-    played, clash = replayed(position, moves_file)
+    played, clash = replayed(position, moves_file, moves or read_moves(moves_file))
     if clash or played.fault:
         illegal = f"illegal move {card_moves(played.moves) + 1}, at {played.fault}"
         raise InputError(clash or f"{file_name(moves_file)}: {illegal}")
     return played
 
 
-def replayed(position: Position, moves_file: str) -> tuple[Replay, str | None]:
+def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[Replay, str | None]:
     """Also the clash, if the file states other rules. Moves that win all the same only warn."""
-    moves, name = read_moves(moves_file), file_name(moves_file)
-    played = replay(position, moves)
+    played, name = replay(position, moves), file_name(moves_file)
     if moves.rules and moves.rules != position.rules:
         clash = f"{name}: {rules_clash('the moves are', moves.rules, position.rules)}"
         if played.status != "won":

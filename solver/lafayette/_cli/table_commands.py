@@ -18,7 +18,7 @@ from lafayette._cli.engine_command import check_engine_command
 from lafayette._cli.options import json_option
 from lafayette._errors import InputError
 from lafayette._game.position import Position, cards_left
-from lafayette._text.files import read_certificate
+from lafayette._text.files import read_certificate, read_moves
 from lafayette._text.lines import located
 from lafayette._text.narration import card_moves, counted
 from lafayette._text.replay import Replay
@@ -65,7 +65,7 @@ def verify_command(
 
 
 def _verify_moves(position: Position, path: str, as_json: bool) -> bool:
-    played, clash = replayed(position, path)
+    played, clash = replayed(position, path, read_moves(path))
     if as_json:
         click.echo(json.dumps(played.to_dict() | {"reason": clash or played.fault}))
     if clash:

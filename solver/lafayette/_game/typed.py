@@ -20,7 +20,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f"
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
 _PHRASES = {
-    (rule.flag if rule.is_switch else value).replace("-", " "): (name, value)
+    (rule.flag if rule.is_switch else str(value)).replace("-", " "): (name, value)
     for name, rule in RULES.items()
     if name not in _NUMBERED
     for value in ([not rule.standard] if rule.is_switch else rule.values)

@@ -4,10 +4,10 @@ import contextlib
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import chain, islice, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import RANK_NAMES
@@ -54,6 +54,8 @@ class MoveList:
     entries: Iterable[Entry]
     rules: Rules | None = None
     seed: int | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """All that a JSON file holds."""
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
@@ -70,7 +72,7 @@ def moves_in_json(data: object) -> MoveList:
             rules = rules_from(folded(stated))
     with contextlib.suppress(InputError):
         seed = parse_seed(fields.get("seed"))
-    return MoveList(_items(moves), rules, seed)
+    return MoveList(_items(moves), rules, seed, fields)
 
 
 def _items(moves: list[object]) -> Iterator[Entry]:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import Card, Pile
+from lafayette._game.cards import UNSEEN, Card, Pile
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
-from lafayette._game.position import Position, liftable, moved_cards, pile
+from lafayette._game.position import Position, liftable, moved_cards, pile, talon
 from lafayette._game.stock import next_turn
 from lafayette._game.table import Table
 from lafayette._game.typed import CARD, typed_card
@@ -35,8 +35,9 @@ class TurnUntil:
     card: Card
 
     def play(self, table: Table) -> None:
-        if self.card not in table.position.stock + table.position.waste:
-            raise IllegalMoveError(f"{self.card} is in neither the stock nor the waste")
+        if self.card not in (cards := talon(table.position)):
+            lack = "has been seen" if UNSEEN in cards else "is"
+            raise IllegalMoveError(f"{self.card} {lack} in neither the stock nor the waste")
         table.turn_to(self.card)
 
 
