@@ -11,6 +11,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError, Rules, report, sweep
+from lafayette._runs.batch import solve_into
 from runs.support import forge
 
 SEEDS = range(32_000, 32_030)
@@ -84,6 +85,24 @@ def test_a_larger_budget_retries_every_cell(command):
     assert [row["unknown"] for row in rows] == [0, 0]
 
 
+def test_a_cell_that_stands_for_a_budget_is_not_retried(command):
+    done = command(*SWEEP, "--vary", "max-nodes=5")
+    assert ("not sampling" in done.stderr, "lafayette batch" in done.stderr) == (True, False)
+
+
+def test_an_interrupted_sweep_says_how_to_go_on_and_shows_what_it_has(command, monkeypatch):
+    def interrupted(folder, *arguments, **work):
+        if folder.name == "draw-2":
+            raise KeyboardInterrupt
+        solve_into(folder, *arguments, **work)
+
+    monkeypatch.setattr("lafayette._research.sweep.solve_into", interrupted)
+    assert "To resume" in command(*SMALL, "--vary", "draw=1,2").stderr
+    done = command("stats", "s", "--json")
+    assert [row["settings"] for row in rows_of(done)] == [{"draw": 1}]
+    assert "1 cell not yet begun" in done.stderr
+
+
 def test_a_cell_that_holds_more_seeds_is_counted_on_the_sweeps(tmp_path, command):
     (tmp_path / "s").mkdir()
     forge(tmp_path / "s/standard", "L" + "W" * 30 + "L", first=31_999)
@@ -124,6 +143,7 @@ def test_the_table_in_each_format(forged):
         ("--vary max-nodes=1..99999999999", "at most 1,000 cells"),
         ("--vary game=lafayette,canfield --vary up-only=yes,no", "Canfield cannot"),
         ("--vary draw=1 --format csv --json", "not both"),
+        ("--vary draw=1 --workers 0", "workers must be"),
         ("--vary draw=1 --confidence 2", "between 0 and 1"),
     ],
 )
@@ -157,6 +177,7 @@ def test_a_folder_that_does_not_fit_is_refused_and_left_alone(tmp_path, command,
     for flags, cause in {
         "--vary draw=1,3 --any-space": "holds a sweep with any_space no, not yes",
         "--vary draw=1,3 --seeds 50000..50001": "do not adjoin",
+        "--vary draw=3,1 --workers 0": "workers must be",
         "--vary draw=1,3 --out s/standard": "is not a sweep",
     }.items():
         with pytest.raises(InputError, match=cause):
@@ -217,3 +238,16 @@ def test_the_report_plots_the_cells_and_reproduces_them(tmp_path, command, vary,
         command(*shlex.split(line)[1:])
     for run in map(lafayette.open_run, frame.run):
         assert lafayette.open_run(tmp_path / "<s>" / run.path.name).stats() == run.stats()
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("vary", [{"draw": range(1, 8)}, {"draw": [1, 2], "plain": [False, True]}])
+def test_the_plots_can_be_read_on_a_phone(tmp_path, page, vary):
+    sweep(SEEDS, vary, tmp_path / "s", max_nodes=300)
+    report(tmp_path / "s", tmp_path / "page.html")
+    page.set_viewport_size({"width": 320, "height": 600})
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for box in (label.bounding_box() for label in page.locator("text").all()):
+        assert box["height"] >= 12
+        assert 0 <= box["x"] <= 320 - box["width"]

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._game.rules import RULES, STANDARD, Rules, differences, rules_from
+from lafayette._present.sweep_table import spelled
 from lafayette._runs.sweeps import DEFAULTS, Settings
 
 Grid = dict[str, list[Any]]
@@ -37,8 +38,10 @@ class Cell(NamedTuple):
         words = [self.rules.game] * (self.rules.game != STANDARD.game)
         words += [RULES[name].words(value) for name, value in differences(self.rules).items()]
         search = self.flags.to_dict().items()
-        words += [f"{name} {str(value).lower()}" for name, value in search if name in varied]
-        return quote("+".join(w.replace(" ", "-") for w in words), safe="+") or "standard"
+        words += [
+            f"{name.replace('_', '-')} {spelled(to)}" for name, to in search if name in varied
+        ]
+        return quote("+".join(words).replace(" ", "-"), safe="+") or "standard"
 
 
 def grid_of(vary: Iterable[tuple[str, Any]]) -> Grid:

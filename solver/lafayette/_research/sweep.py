@@ -16,13 +16,14 @@ from lafayette._runs.manifest import POSITIONS, SEED_RANGE, Manifest, RunPlan
 from lafayette._runs.names import MANIFEST
 from lafayette._runs.sources import source_of
 from lafayette._runs.sweeps import (
+    BUDGET,
     DEFAULTS,
     Settings,
     Sweep,
     is_sweep,
+    listing,
     read_sweep,
     sweep_table,
-    write_sweep,
 )
 from lafayette._statistics import CONFIDENCE, valid_confidence
 from lafayette._version import __version__
@@ -30,8 +31,6 @@ from lafayette._workers.progress import notify
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_BUDGET = ("max_nodes", "memory")  # These may change as a run goes on.
 
 
 def sweep(
@@ -94,11 +93,11 @@ def run_sweep(
     _require_fit(folder, asked)
     for name, cell in cells.items():
         manifest_for(folder / name, Manifest(cell.rules, cell.flags.to_dict(), deals, __version__))
-    write_sweep(folder, asked)
-    for number, (name, cell) in enumerate(cells.items(), 1):
-        notify(f"Cell {number} of {len(cells)}: {name}")
-        with source_of(seeds, cell.rules) as source:
-            solve_into(folder / name, source, cell.flags, **work)
+    with listing(folder, asked):
+        for number, (name, cell) in enumerate(cells.items(), 1):
+            notify(f"Cell {number} of {len(cells)}: {name}")
+            with source_of(seeds, cell.rules) as source:
+                solve_into(folder / name, source, cell.flags, **work)
 
 
 def _described(
@@ -125,7 +124,7 @@ def _require_fit(folder: Path, asked: Sweep) -> None:
         stored = read_sweep(folder)
         old, new = DEFAULTS | stored.fixed, DEFAULTS | asked.fixed
         for name in DEFAULTS:
-            if old[name] != new[name] and name not in (*stored.varied, *asked.varied, *_BUDGET):
+            if old[name] != new[name] and name not in (*stored.varied, *asked.varied, *BUDGET):
                 raise InputError(
                     f"{folder} holds a sweep with {name} {spelled(old[name])}, not "
                     f"{spelled(new[name])}. For a separate sweep, give another --out"

@@ -1,7 +1,8 @@
 """A sweep's folder: a run for each cell, and a file that lists the cells of the last sweep."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from lafayette._text.narration import counted
 
 FORMAT = 1
 SWEEP = "sweep.json"
+BUDGET = ("max_nodes", "memory")  # The settings that may change as a run goes on.
 
 Settings = dict[str, Any]
 DEFAULTS: Settings = STANDARD.to_dict() | DEFAULT_FLAGS.to_dict()
@@ -60,8 +62,32 @@ def is_one_sweep(folders: Sequence[Path]) -> bool:
     return bool(sweeps)
 
 
-def write_sweep(folder: Path, sweep: Sweep) -> None:
+@contextmanager
+def listing(folder: Path, sweep: Sweep) -> Iterator[None]:
+    """Make this the folder's sweep, unless it fails before any of its cells has changed."""
+
+    def cells() -> list[int]:
+        paths = (folder / name for name in sweep.cells)
+        return [path.stat().st_mtime_ns for path in paths if path.exists()]
+
+    earlier = read_sweep(folder) if is_sweep(folder) else None
+    is_new, untouched = not folder.exists(), cells()
     folder.mkdir(parents=True, exist_ok=True)
+    try:
+        _write(folder, sweep)
+        yield
+    except Exception:
+        if cells() == untouched:
+            if earlier:
+                _write(folder, earlier)
+            else:
+                (folder / SWEEP).unlink(missing_ok=True)
+            if is_new:
+                folder.rmdir()
+        raise
+
+
+def _write(folder: Path, sweep: Sweep) -> None:
     write_json(folder / SWEEP, {"program": "lafayette", "format": FORMAT, **asdict(sweep)})
 
 
@@ -108,7 +134,8 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
         row = Fields(settings=settings, run=str(folder / name), **stats)
         row.update(_difference(sample, first, confidence))
         rows.append(row)
-        retries += stats.next_commands
+        if not settings.keys() & BUDGET:  # A retry would change what the cell stands for.
+            retries += stats.next_commands
         for warning in stats.warnings + _contradictions(row, rows[0]):
             warnings.setdefault(warning, []).append(name)
     found = [

@@ -10,7 +10,7 @@ from lafayette._present.report.charts import Axis, Chart, percentages
 from lafayette._present.sweep_table import caption, fixed_rules, printed_cells, spelled, title
 from lafayette._runs.commands import command_line
 from lafayette._runs.summary import Fields, Stats
-from lafayette._runs.sweeps import DEFAULTS, SweepTable
+from lafayette._runs.sweeps import BUDGET, DEFAULTS, SweepTable
 from lafayette._statistics import CONFIDENCE, from_to, observed
 
 _CHARACTERS_ACROSS = 34  # On a phone.
@@ -119,7 +119,7 @@ def _commands(table: SweepTable, out: str) -> list[str]:
     search = {name: value for name, value in sweep.fixed.items() if name not in RULES}
     if rows:
         search |= rows[0].search
-        search |= {n: max(row.search[n] for row in rows) for n in ("max_nodes", "memory")}
+        search |= {n: max(row.search[n] for row in rows) for n in BUDGET}
         search["check"] = all(Stats(row).all_checked for row in rows)
         search["confidence"] = rows[0].confidence != CONFIDENCE and rows[0].confidence
     commands = []
