@@ -42,3 +42,14 @@ def test_a_range_holds_both_ends():
     for bad in ("7..5", "5", "5..", "0..3"):
         with pytest.raises(InputError, match="bad seed"):
             parse_seed_range(bad)
+
+
+@pytest.mark.parametrize(("reserve", "columns"), [(0, 1), (7, 5), (20, 7)])
+@pytest.mark.parametrize(("game", "way"), [("lafayette", 1), ("canfield", -1)])
+def test_other_sizes_keep_the_order_of_dealing(game, way, reserve, columns):
+    def as_dealt(position):
+        return position.reserve + sum(position.tableau[::way], ()) + position.stock[::-1]
+
+    position = deal(32000, Rules(game=game, reserve=reserve, columns=columns))
+    assert (len(position.reserve), len(position.tableau)) == (reserve, columns)
+    assert as_dealt(position) == as_dealt(deal(32000, Rules(game=game)))

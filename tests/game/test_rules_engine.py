@@ -9,10 +9,11 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 
-from lafayette import IllegalMoveError, InputError, Position, Rules, deal
+from lafayette import IllegalMoveError, Position, Rules, deal
 from lafayette._game.cards import DECK, SUITS
 from lafayette._game.moves import FOUNDATION_NAMES, MOVES, SIDES
-from lafayette._game.position import foundation, pile
+from lafayette._game.position import foundation, pile, turn_until, turnings
+from lafayette._game.stock import shown_cards
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, reachable_positions, rules
 from reference_cases import read_cases
@@ -29,6 +30,14 @@ def all_cards(position):
 
 def under(position, **changes):
     return replace(position, rules=Rules(**changes))
+
+
+def test_passes_are_counted_as_pysolfc_counts_them():
+    rows = read_cases("pysolfc_passes")
+    assert {"redeal" in row["moves"] for row in rows} == {True, False}
+    for row in rows:
+        position = Position.from_dict(row["position"])
+        assert {m: position.play(m).to_dict() for m in position.legal_moves()} == row["moves"]
 
 
 def test_moves_are_pysolfcs():
@@ -73,6 +82,8 @@ def test_json_round_trips(position):
             {"whole_columns": True},
             lambda p, m: m[0] == m.target[:1] == "t" and m.size < len(pile(p, m.source)),
         ),
+        ({"space_runs": False}, lambda p, move: move.size > 1 and not pile(p, move.target)),
+        ({"passes": 1}, lambda p, move: move == "redeal"),
     ],
 )
 def test_a_restriction_takes_away_exactly_its_moves(rule, is_lost):
@@ -107,6 +118,46 @@ def test_a_pass_turns_by_the_draw_and_keeps_the_order(draw):
     assert position.play("redeal") == start
 
 
+@given(positions)
+def test_turning_reaches_what_turning_one_by_one_reaches(position):
+    expected, turns, turned = {}, (), position
+    while turned.waste not in expected:
+        expected[turned.waste] = turns, turned
+        for move in {"draw", "redeal"}.intersection(turned.legal_moves()):
+            turns, turned = (*turns, move), turned.play(move)
+    assert list(turnings(position)) == list(expected.values())
+    assert shown_cards(position) == tuple(waste[-1] for waste in expected if waste)
+    for waste in filter(None, expected):
+        assert turn_until(position, waste[-1]) == expected[waste]
+
+
+@pytest.mark.parametrize(
+    ("build", "cards"),
+    [("alternate", "8H 8D"), ("any-suit", "8H 8D 8S 8C"), ("same-suit", "8S")],
+)
+def test_a_column_takes_what_the_build_says(build, cards):
+    tableau = [["9S"], ["8H"], ["8D"], ["8S"], ["8C"], ["7C"], ["TS"]]
+    stock = [card for card in DECK if [card] not in tableau]
+    rules = {"columns": 7, "reserve": 0, "build": build}
+    position = Position.from_dict({"tableau": tableau, "stock": stock, "rules": rules})
+    onto_nine = [move for move in position.legal_moves() if move.target == "t1"]
+    assert [pile(position, move.source)[0] for move in onto_nine] == cards.split()
+    assert ("t1-t7" in position.legal_moves()) == (build != "alternate")
+
+
+def test_a_column_that_the_rules_lack_is_named():
+    with pytest.raises(IllegalMoveError, match="w-t5: these rules have no column 5"):
+        deal(1).play("draw").play("w-t5")
+
+
+def test_an_unseen_card_neither_moves_nor_takes_one():
+    view = replace(deal(32000), reserve=("??",) * 13).play("t1-up")
+    assert view.tableau[0] == ("??",)
+    assert not [move for move in view.legal_moves() if "t1" in move or move.source == "r"]
+    with pytest.raises(IllegalMoveError, match="has not been seen"):
+        view.play("t1-up")
+
+
 def test_up_only_has_no_down_foundations():
     data = {"tableau": [["KS"], [], [], []], "up": {"C": 13, "D": 13, "H": 13, "S": 12}}
     assert "t1-down" in Position.from_dict(data).legal_moves()
@@ -131,12 +182,6 @@ def test_canfield_wraps_but_builds_nothing_on_the_base():
 def test_what_is_not_a_move_is_refused(move):
     with pytest.raises(IllegalMoveError, match="is not a move"):
         deal(1).play(move)
-
-
-@pytest.mark.parametrize("bad", [{"draw": 0}, {"draw": True}, {"game": "x"}, {"transfer": 1}])
-def test_bad_rules_are_refused(bad):
-    with pytest.raises(InputError, match=next(iter(bad))):
-        Rules(**bad)
 
 
 def test_the_rules_and_their_tests_load_no_numba():

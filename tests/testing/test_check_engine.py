@@ -67,11 +67,21 @@ def test_a_seed_repeats_a_check():
 
 @pytest.mark.parametrize(
     "rules",
-    [{"draw": 2}, {"transfer": False}, {"whole_columns": True}, {"any_space": True}],
+    [
+        *({"draw": 2}, {"transfer": False}, {"whole_columns": True}, {"any_space": True}),
+        *({"passes": 1}, {"build": "any-suit"}, {"build": "same-suit"}, {"space_runs": False}),
+    ],
     ids=str,
 )
 def test_a_standard_engine_fails_under_a_variant(rules):
     assert counterexample(complaint(OtherEngine(), rules=Rules(**rules)))["rules"] == rules
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(reserve=0, columns=7), Rules(reserve=20, columns=1)], ids=str
+)
+def test_the_other_engine_plays_any_size_of_table(rules):
+    check_engine(OtherEngine(), rules, max_examples=100, seed=1)
 
 
 def test_a_strategy_of_rules_tries_many_variants():
@@ -149,3 +159,14 @@ def test_a_missing_hypothesis_names_the_extra():
     script = "import sys; sys.modules['hypothesis'] = None; import lafayette.testing"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert 'MissingExtraError: lafayette.testing needs the "testing" extra' in done.stderr
+
+
+def test_the_command_passes_a_right_engine_and_fails_a_wrong_one(cli):
+    options = ["check-engine", "--max-examples", 30, "--seed", 1]
+    right = cli(*options, "--", sys.executable, "-u", ENGINE_FILE)
+    assert (right.returncode, right.stdout[:7]) == (0, "passed:")
+    wrong = cli(*options, "--json", "--passes", 2, "--", sys.executable, ENGINE_FILE)
+    answer = json.loads(wrong.stdout)
+    assert (wrong.returncode, answer["status"], answer["rules"]["passes"]) == (1, "failed", 2)
+    assert "redeal" in answer["report"]
+    assert answer["report"].endswith("add --seed 1.")

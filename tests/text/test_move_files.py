@@ -1,15 +1,17 @@
 import json
 import random
+from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lafayette import InputError, Position, deal
+from lafayette import InputError, Position, Rules, deal
 from lafayette._text.files import read_moves
 from lafayette._text.narration import narrate, numbered
-from lafayette._text.replay import replay
+from lafayette._text.replay import replay, said_moves
 from lafayette.testing import deals, end_games, rules
 
 LINE = ["draw", "upH-t2", "t3-t1:4", "redeal", "w-down"]
@@ -25,6 +27,8 @@ LINE = ["draw", "upH-t2", "t3-t1:4", "redeal", "w-down"]
         "Unknown deal\n" + " ".join(LINE),
         "moves\n" + "\n".join(f'"{move}"' for move in LINE),
         "1. draw 2. uph - t2\n3) t3→t1 : 4\n4. redeal\n5. w–down.",
+        "As played on Tuesday\n" + "\n".join(f"> - `{move}`" for move in LINE),
+        json.dumps({"Moves": LINE, "rules": "my own"}),
         json.dumps(LINE, indent=1),
         json.dumps({"verdict": "winnable", "moves": LINE}),
     ],
@@ -43,6 +47,10 @@ def test_moves_read_the_same_however_they_are_typed(saved, text):
         ("t1-t2:1", "line 1: 't1-t2:1' is not a move"),
         ("play the 7H sideways", "line 1: .* is not a step"),
         ("draw\nplay it up", "line 2: .* is not a step"),
+        *(
+            (f"{line}\ndraw", "line 1: ")
+            for line in ("AC upp", "plya the AC up", "Ace of clubs up", "t1 up", "Turn teh stock")
+        ),
         ('["draw", 3]', "item 2: 3 is not a move"),
         ('{"line": []}', "a list of strings"),
     ],
@@ -65,11 +73,112 @@ def test_narrated_steps_replay_to_the_same_cards(saved, start, seed, boards):
     steps = narrate(start, moves)
     assert reduce(Position.play, [m for step in steps for m in step.moves], start) == position
 
-    steps = [step for step in steps if step.cards]
     text = "\n".join(["winnable under any rules", *numbered(steps, boards=boards)])
     played = replay(start, read_moves(saved(text)))
     assert played.fault is None
-    assert played.position == (steps[-1].position if steps else start)
+    assert played.position == position
+
+
+@pytest.mark.parametrize(
+    ("rules", "turns", "text"),
+    [
+        (
+            {},
+            "d" * 12 + "rd",
+            "turn the stock 13 times (3 cards a turn; turn the waste over when the stock runs out)",
+        ),
+        (
+            {"draw": 1},
+            "d" * 35 + "r",
+            "turn the stock 35 times, then turn the waste over (1 card a turn)",
+        ),
+    ],
+)
+def test_turns_that_spend_a_pass_are_counted(rules, turns, text):
+    start = deal(32000, Rules(passes=2, **rules))
+    moves = [{"d": "draw", "r": "redeal"}[turn] for turn in turns]
+    assert [step.full_text for step in narrate(start, moves)] == [text]
+    assert said_moves(start, text) == moves
+
+
+def test_a_step_knows_its_refill_and_when_the_waste_is_turned_over():
+    start = reduce(Position.play, ["draw"] * 12, deal(32000))
+    first, second = narrate(start, ["t1-up", "redeal", "draw", "draw", "w-down"])
+    assert (first.refill, second.refill) == ("9D", None)
+    assert second.text == (
+        "turn until the K♦ shows, then play it down (turn the waste over when the stock runs out)"
+    )
+
+
+def test_turns_through_unseen_cards_read_back():
+    view = replace(deal(32000), stock=("??",) * 35)
+    [step] = narrate(view, ["draw"] * 12)
+    assert (step.text, said_moves(view, step.text)) == ("turn the stock 12 times", ["draw"] * 12)
+
+
+TABLE = Position.from_text(
+    """column 1: 8S
+    column 2: 7H 6S
+    waste (top last): 7S 8H 7D
+    up: KC 6D 6H 5S
+    down: 8D 9H 9S"""
+)
+
+
+@pytest.mark.parametrize(
+    ("said", "moves"),
+    [
+        ("7d up", "w-up"),
+        ("7♦ → down", "w-down"),
+        ("7H on 8S", "t2-t1:2"),
+        ("put the 7h onto the 8s.", "t2-t1:2"),
+        ("7h to 4", "t2-t4:2"),
+        ("7d-t3", "w-t3"),
+        ("7d space", "w-t3"),
+        ("7h", "t2-t1:2"),
+        ("6s home", "t2-up"),
+        ("7d up, 8h down; w-t4", "w-up w-down w-t4"),
+        ("turn the stock", "redeal draw"),
+        ("Turn the waste over", "redeal"),
+        ("turn 3 times, counting a turn of the waste as one", "redeal draw redeal"),
+    ],
+)
+def test_moves_may_be_said(saved, said, moves):
+    assert said_moves(TABLE, said) == moves.split()
+    assert replay(TABLE, read_moves(saved(said))).moves == moves.split()
+
+
+@pytest.mark.parametrize(
+    ("said", "cause"),
+    [
+        (
+            "7d",
+            "say where 7D goes: play it up, or play it down, or move it onto the 8♠",
+        ),
+        ("8h", "8H is not free"),
+        ("9s", "9S fits nowhere"),
+        ("7h up", "7H is not free"),
+        ("7h home", "7H fits no foundation"),
+        ("7d on 9s", "no column shows 9S"),
+        ("7d to 5", "these rules have no column 5"),
+        ("7d up to 3", "is not a step"),
+    ],
+)
+def test_a_said_move_that_fails_gets_its_reason(said, cause):
+    with pytest.raises(InputError, match=cause):
+        said_moves(TABLE, said)
+
+
+@pytest.mark.parametrize("parting", [" ", "\n", '", "'])
+def test_nothing_is_read_after_the_first_illegal_move(saved, parting):
+    text = parting.join(["draw"] * 13 + ["nonsense"])
+    played = replay(deal(1), read_moves(saved(f'["{text}"]' if "," in parting else text)))
+    assert played.fault.endswith(" 13: draw: the stock is empty")
+
+
+def test_a_solution_that_release_1_printed_still_wins():
+    moves = read_moves(str(Path(__file__).with_name("solution-1.txt")))
+    assert (moves.rules, replay(deal(32000), moves).status) == (Rules(), "won")
 
 
 def test_steps_name_cards_and_put_turns_off_until_they_matter():

@@ -1,6 +1,9 @@
 import contextlib
 import json
+import pickle
 import re
+import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -27,6 +30,7 @@ def test_the_layout_is_written_as_documented():
 @given(position=end_games(rules(), max_cards=52))
 def test_the_layout_round_trips(saved, position):
     assert read_position(saved(str(position)), {}) == position
+    assert Position.from_text(position.to_text()) == position
 
 
 @pytest.mark.parametrize(
@@ -52,6 +56,12 @@ def test_the_layout_round_trips(saved, position):
         "Tuesday's game: stuck on the 7H again\n=====\n" + LAYOUT,
         "Stuck: 7H\n" + LAYOUT,
         "[My game]\n" + LAYOUT,
+        LAYOUT.replace(" 4D 5D", "\n4D\n\n5D").replace(" QS", "\n  QS"),
+        LAYOUT.replace("(top last):    7D 4D 5D", "(top first):\n5D 4D\n7D"),
+        *(textwrap.indent(LAYOUT, margin) for margin in ("- ", "* ", " • ", "> ", ">> - ")),
+        textwrap.indent(json.dumps(SMALL.to_dict(), indent=2), "> "),
+        JSON.upper(),
+        f'{{"Position": {JSON.title()}, "Rules": {{"Draw": 3}}}}',
         JSON,
         "\ufeffMy game\r\n// saved today\r\n" + json.dumps(SMALL.to_dict(), indent=2),
         "2024-05-01 game\n" + JSON,
@@ -96,6 +106,11 @@ def test_a_position_reads_the_same_however_it_is_typed(saved, text):
         (f"{LAYOUT}# café".encode("cp1252"), "line 10 is not UTF-8"),
         (f"# title\n{JSON[:-1]}", "bad JSON at line 2"),
         (f'{JSON[:-1]}, "waste": []}}', "'waste' is given twice"),
+        (f'{JSON[:-1]}, "Waste": []}}', "unknown field 'Waste'"),
+        ('{"seed": "1", "moves": []}', "moves and no position"),
+        (LAYOUT + "redeals: some", "line 10: redeals must be the number"),
+        (LAYOUT + "redeals: 2\nrules: passes 2", "line 10: .*redeals must be 0 to 1"),
+        *((pickle.dumps("PySolFC", protocol), "PySolFC.*game number") for protocol in range(6)),
         ("[" * 100_000, "nested over the limit"),
         ('{"up": ' + "1" * 5000 + "}", "number is too long"),
         ("x" * (MAX_LINE + 1), "line 1 is over the limit"),
@@ -106,6 +121,13 @@ def test_a_position_reads_the_same_however_it_is_typed(saved, text):
 def test_a_fault_is_named_with_its_place(saved, text, message):
     with pytest.raises(InputError, match=rf"(?s)typed\.txt: .*{message}"):
         read_position(saved(text), {})
+
+
+def test_from_text_takes_rules_and_pasted_text():
+    pasted = "\ufeff" + LAYOUT.replace("\n", "\r\n")
+    assert Position.from_text(pasted, Rules(passes=2)) == replace(SMALL, rules=Rules(passes=2))
+    with pytest.raises(InputError, match="a layout is text"):
+        Position.from_text(None)
 
 
 def test_a_missing_file_is_bad_input(tmp_path):

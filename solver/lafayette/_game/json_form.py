@@ -43,7 +43,8 @@ def from_dict(
     """
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
-    reader = _Reader(folded(data))
+    data = folded(data)
+    reader = _Reader(data)
     rules = reader.rules(asked)
     position = kind(
         reserve=reader.pile("the reserve", data.get("reserve", [])),

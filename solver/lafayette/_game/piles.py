@@ -20,8 +20,8 @@ class Piles:
     redeals: int | None = None
 
     def __post_init__(self) -> None:
-        if self.redeals is None and self.rules.passes is not None:
-            object.__setattr__(self, "redeals", self.rules.passes - 1)
+        if self.redeals is None and (passes := getattr(self.rules, "passes", None)):
+            object.__setattr__(self, "redeals", passes - 1)
 
 
 def cards_left(position: Piles) -> int:

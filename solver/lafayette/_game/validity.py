@@ -1,7 +1,7 @@
 """What makes a position valid. Every fault is reported, not only the first."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from numbers import Integral
 
@@ -9,7 +9,7 @@ from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, Pile
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import Piles, foundation, lies_on
-from lafayette._game.rules import stock_size
+from lafayette._game.rules import Rules, stock_size
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
@@ -32,10 +32,25 @@ def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
 def _form_faults(position: Piles) -> Iterator[str]:
     """What only a hand-built position can have wrong, and the other checks take for granted."""
     for side, counts in zip(SIDES, (position.up, position.down), strict=True):
-        if len(counts) != len(SUITS) or not all(_is_count(count, 13) for count in counts):
+        if not _holds(counts, lambda count: _is_count(count, 13)) or len(counts) != len(SUITS):
             yield f"{side} must be four counts from 0 to 13, not {quoted(counts)}"
+    for name in ("reserve", "stock", "waste"):
+        if not _is_pile(cards := getattr(position, name)):
+            yield f"{name} must be a tuple of cards, not {quoted(cards)}"
+    if not _holds(position.tableau, _is_pile):
+        yield f"tableau must be a tuple of tuples of cards, not {quoted(position.tableau)}"
+    if not isinstance(position.rules, Rules):
+        yield f"rules must be a lafayette.Rules, not {quoted(position.rules)}"
     if position.base not in tuple(RANKS):
         yield f'base must be a rank such as "J", not {quoted(position.base)}'
+
+
+def _holds(items: object, is_right: Callable[[object], bool]) -> bool:
+    return isinstance(items, tuple | list) and all(map(is_right, items))
+
+
+def _is_pile(cards: object) -> bool:
+    return _holds(cards, lambda card: isinstance(card, str))
 
 
 def _is_count(value: object, most: int) -> bool:

@@ -83,7 +83,7 @@ def _items(moves: list[object]) -> Iterator[Entry]:
 
 
 def moves_in_text(text: str) -> MoveList:
-    lines = unwrapped(typed_lines(text), but=SIDES)
+    lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
     rules = None
     for number, line in lines:
         if heading := _HEADING.match(line):

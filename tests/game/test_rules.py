@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+
+from lafayette import InputError, Position, Rules, deal
+from lafayette._cli.main import cli
+from lafayette._game.rules import as_flags, rules_from
+from lafayette._game.typed import typed_rules
+from lafayette.testing import rules
+
+
+def run(command):
+    return CliRunner().invoke(cli, command, catch_exceptions=False)
+
+
+@settings(max_examples=50)
+@given(rules())
+def test_rules_come_back_from_their_words_and_their_flags(variant):
+    assert rules_from(typed_rules(str(variant))) == variant
+    assert rules_from(typed_rules(" ".join(as_flags(variant)))) == variant
+    printed = run(["deal", "1", "--json", *as_flags(variant)]).stdout
+    assert Position.from_dict(json.loads(printed)) == deal(1, variant)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *({"draw": 0}, {"draw": True}, {"game": "x"}, {"transfer": 1}, {"space_runs": None}),
+        *({"passes": 0}, {"passes": 2.0}, {"reserve": 21}, {"reserve": None}, {"columns": 8}),
+        *({"build": "any"}, {"build": ["any-suit"]}),
+    ],
+    ids=str,
+)
+def test_bad_rules_are_refused(bad):
+    with pytest.raises(InputError, match=f"{next(iter(bad))} must be"):
+        Rules(**bad)
+
+
+def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):
+    assert Rules(passes="unlimited") == Rules(passes=None) == Rules()
+    assert run("deal 1 --passes unlimited").stdout == run("deal 1").stdout
+    (path := tmp_path / "two.txt").write_text(str(deal(1, Rules(passes=2))))
+    with pytest.raises(InputError, match="passes 2, which clashes"):
+        run(["deal", "--position", str(path), "--passes", "unlimited"])
+
+
+@pytest.mark.parametrize("rule", [{"worry_back": True}, {"any_space": False}, {"up_only": False}])
+def test_a_setting_that_canfield_overrules_is_named(rule):
+    with pytest.warns(
+        UserWarning, match=f"Canfield cannot be played with {next(iter(rule))}"
+    ) as told:
+        assert Rules(game="canfield", **rule) == Rules(game="canfield")
+    assert [warning.filename for warning in told] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+def test_canfields_own_settings_raise_no_warning():
+    assert Rules(**Rules(game="canfield").to_dict()).up_only
+
+
+@pytest.mark.parametrize(
+    ("command", "warning"),
+    [
+        ("deal 1 --draw 1 --draw=2", "--draw is given 2 times; only the last, 2, counts"),
+        (
+            "solve 1 --help --memory 9 --memory 8",
+            "--memory is given 2 times; only the last, 8, counts",
+        ),
+        ("deal 1 --up-only --up-only --draw 1", ""),
+    ],
+)
+def test_a_repeated_flag_is_named(command, warning):
+    assert run(command).stderr == (warning and f"Warning: {warning}.\n")
