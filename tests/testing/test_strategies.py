@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 
 from lafayette import InputError, Rules
 from lafayette._game.position import cards_left
@@ -38,7 +38,7 @@ def test_rules_shrink_to_the_standard():
     ],
 )
 def test_the_strategies_reach_the_corners(strategy, wanted):
-    quick = settings(max_examples=500, phases=["generate"])
+    quick = settings(max_examples=500, phases=[Phase.generate])
     assert wanted(find(strategy, wanted, settings=quick))
 
 
