@@ -59,7 +59,15 @@ def test_another_thread_can_stop_a_search(seed, plain):
         searcher.solve(lafayette.deal(seed))
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(game="canfield")])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(),
+        Rules(game="canfield"),
+        Rules(reserve=0, columns=1, passes=1),
+        Rules(game="canfield", reserve=20, columns=7, passes=10**6),
+    ],
+)
 def test_seeds_reach_the_kernel_as_their_positions_do(rules):
     seeds = [1, 31999, 32000, 10**20 - 1]
     positions = [lafayette.deal(seed, rules) for seed in seeds]

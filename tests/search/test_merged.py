@@ -11,32 +11,32 @@ from lafayette import Position, Rules, deal, testing
 from lafayette._engine.packing import card_numbers, rows_of_positions
 from lafayette._kernel import cardsets
 from lafayette._kernel.exact import state as exact
-from lafayette._kernel.exact.columns import length, top_card, without_top
 from lafayette._kernel.exact.moves import push_children
-from lafayette._kernel.frames import FRAME, frame_extra
+from lafayette._kernel.exact.stack import FRAME, frame_key
 from lafayette._kernel.merged.pool import on_rung
 from lafayette._kernel.merged.state import REAL_GAME, Merged, game_of, listed, pack, unpack
 from reference_cases import judged_positions
 from soundness_checks import Deal, check_projection, random_rules, random_walk
 from stored_lines import stored_lines
 
-mergeable_rules = testing.rules().map(lambda r: replace(r, whole_columns=False, transfer=True))
+mergeable_rules = testing.rules().map(
+    lambda r: Rules(
+        game=r.game, draw=r.draw, worry_back=r.worry_back, any_space=r.any_space, up_only=r.up_only
+    )
+)
 card_sets = st.integers(0, 2**55 - 1).map(lambda bits: bits & cardsets.ALL_CARDS)
 
 
 def merge(ctx, state):
-    tableau = bottoms = 0
-    for column in state.columns:
-        cards = [1 << top_card(without_top(column, depth)) for depth in range(length(column))]
-        tableau, bottoms = tableau | sum(cards), bottoms | sum(cards[-1:])
-    bottoms = listed(ctx, bottoms, state.reserve)
-    return Merged(tableau, bottoms, state.stock, state.waste, state.reserve)
+    bottoms = listed(ctx, state.bottoms, state.reserve)
+    return Merged(state.built | state.bottoms, bottoms, state.stock, state.waste, state.reserve)
 
 
 def exact_children(deal, state):
     push_children(deal.ctx, state)
-    stocks = [frame_extra(deal.ctx, at) for at in range(0, deal.ctx.top, FRAME)]
-    return [exact.state_of(key, stock) for key, stock in zip(deal.pushed(), stocks, strict=True)]
+    keys = [frame_key(deal.ctx, at) for at in range(0, deal.ctx.top, FRAME)]
+    deal.ctx.top = 0
+    return [exact.state_of(deal.ctx, key) for key in keys]
 
 
 @settings(max_examples=200)

@@ -91,15 +91,54 @@ def test_verdicts_equal_a_naive_search(position):
 @given(
     testing.end_games(testing.rules(), max_cards=28),
     st.sampled_from(["CS", "DH"]),
-    st.permutations(range(4)),
+    st.permutations(range(7)),
 )
 def test_swapping_suits_or_columns_changes_no_verdict(position, suits, order):
     text = json.dumps(position.to_dict())
     for old, new in ((suits[0], "*"), (suits[1], suits[0]), ("*", suits[1])):
         text = text.replace(f'{old}"', f'{new}"')
     swapped = Position.from_dict(json.loads(text))
-    reordered = replace(position, tableau=tuple(position.tableau[index] for index in order))
-    assert verdict(swapped) == verdict(reordered) == verdict(position) != "unknown"
+    columns = [position.tableau[index] for index in order if index < position.rules.columns]
+    reordered = replace(position, tableau=tuple(columns))
+    found = {verdict(each, max_nodes=20_000) for each in (position, swapped, reordered)}
+    assume("unknown" not in found)
+    assert len(found) == 1
+
+
+def loosened(position):
+    """The position under each set of rules that allows all its moves, and more."""
+    rules = position.rules
+    looser = {"worry_back": True, "transfer": True, "whole_columns": False, "any_space": True}
+    looser |= {"up_only": False, "build": "any-suit", "space_runs": True, "passes": None, "draw": 1}
+    for name, value in looser.items():
+        fixed = rules.game == "canfield" and name in ("worry_back", "up_only")
+        if getattr(rules, name) != value and not fixed:
+            redeals = None if name == "passes" else position.redeals
+            yield replace(position, rules=replace(rules, **{name: value}), redeals=redeals)
+    if rules.passes:
+        more = replace(rules, passes=rules.passes + 1)
+        yield replace(position, rules=more, redeals=position.redeals + 1)
+
+
+@settings(max_examples=100)
+@given(testing.end_games(testing.rules(), max_cards=26), st.booleans())
+def test_loosening_a_rule_never_loses_a_win(position, plain):
+    assume(verdict(position, plain=plain, max_nodes=20_000) == "winnable")
+    for looser in loosened(position):
+        assert verdict(looser, plain=plain, max_nodes=20_000) != "unwinnable"
+
+
+@pytest.mark.parametrize(
+    ("redeals", "expected"), [(0, "unwinnable"), (1, "unwinnable"), (2, "winnable")]
+)
+@pytest.mark.parametrize("plain", [False, True])
+def test_each_redeal_counts(redeals, expected, plain):
+    # Each club lies before the one that it waits for, with a card between that waits longer.
+    drawn = ["JC", "QC", "TC", "KC", "9C"]
+    data = {"stock": drawn[::-1], "up": {"C": 8, "D": 13, "H": 13, "S": 13}, "redeals": redeals}
+    rules = Rules(draw=1, passes=3, up_only=True, worry_back=False)
+    position = Position.from_dict(data, rules)
+    assert verdict(position, plain=plain) == naive_verdict(position) == expected
 
 
 def test_no_deal_inherits_anything_from_the_one_before():

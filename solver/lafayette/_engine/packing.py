@@ -9,11 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lafayette._game.cards import DECK, RANKS, SUITS, Card, height
-from lafayette._game.deals import LAYOUTS, shuffled
+from lafayette._game.deals import dealing_order, shuffled
 from lafayette._game.position import Position, talon
-from lafayette._game.rules import RULE_NAMES, Rules, differences
-from lafayette._kernel.cardsets import LANE_SUITS, STRIDE
-from lafayette._kernel.context import LAYOUT, Context
+from lafayette._game.rules import Rules
+from lafayette._kernel.cardsets import BUILDS, LANE_SUITS, STRIDE
+from lafayette._kernel.context import (
+    LAYOUT,
+    MOST_COLUMNS,
+    MOST_IN_RESERVE,
+    MOST_IN_TALON,
+    UNLIMITED,
+    Context,
+)
 
 Layouts = NDArray[Any]
 
@@ -34,12 +41,12 @@ _SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
 
 
 def pack_rules(ctx: Context, rules: Rules) -> None:
-    """Each rule goes to the field of its name. The game itself shows in the deal and the others."""
-    for name in RULE_NAMES:
-        if name in ctx.dtype.names:
-            ctx[name] = getattr(rules, name)
-        elif name in differences(rules):
-            raise NotImplementedError(f"the kernel has no field for the rule {name}")
+    """Each rule goes to the field of its name. The game and the reserve show in the deal."""
+    numbers = {"passes": rules.passes or 0, "build": BUILDS.index(rules.build)}
+    for name, value in (rules.to_dict() | numbers).items():
+        if name not in ("game", "reserve"):
+            ctx[name] = value
+    ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
 
 
 def pack_seeds(seeds: Sequence[int], rules: Rules) -> Layouts:
@@ -51,9 +58,11 @@ def pack_seeds(seeds: Sequence[int], rules: Rules) -> Layouts:
         layouts["up"][np.arange(len(layouts)), cards[:, 0] // STRIDE] = 1
     else:
         cards = _NUMBERS[0, decks]
-    reserve, columns, stock = LAYOUTS[rules.game]
-    layouts["reserve"], layouts["reserve_size"] = cards[:, reserve], len(reserve)
-    layouts["columns"][:, :, 0], layouts["column_sizes"] = cards[:, columns], 1
+    reserve, columns, stock = dealing_order(rules)
+    layouts["reserve"][:, : len(reserve)], layouts["reserve_size"] = cards[:, reserve], len(reserve)
+    layouts["columns"][:, : len(columns), 0] = cards[:, columns]
+    layouts["column_sizes"][:, : len(columns)] = 1
+    layouts["redeals"] = min(rules.passes - 1, UNLIMITED) if rules.passes else UNLIMITED
     layouts["talon"][:, : len(stock)], layouts["talon_size"] = cards[:, stock[::-1]], len(stock)
     return layouts
 
@@ -65,7 +74,7 @@ def pack_positions(positions: Sequence[Position]) -> Layouts:
 
 def _layout(position: Position) -> tuple[object, ...]:
     numbers = card_numbers(position.base)
-    drawn = talon(position)
+    drawn, columns = talon(position), (position.tableau + ((),) * MOST_COLUMNS)[:MOST_COLUMNS]
 
     def padded(cards: Sequence[Card], size: int) -> list[int]:
         return [numbers.get(card, 0) for card in cards] + [0] * (size - len(cards))
@@ -73,13 +82,14 @@ def _layout(position: Position) -> tuple[object, ...]:
     return (
         [position.up[suit] for suit in _SUIT_OF_LANE],
         [position.down[suit] for suit in _SUIT_OF_LANE],
-        padded(position.reserve, 13),
+        padded(position.reserve, MOST_IN_RESERVE),
         len(position.reserve),
-        [padded(column, 13) for column in position.tableau],
-        [len(column) for column in position.tableau],
-        padded(drawn, 35),
+        [padded(column, 13) for column in columns],
+        [len(column) for column in columns],
+        padded(drawn, MOST_IN_TALON),
         len(drawn),
         len(position.waste),
+        UNLIMITED if position.redeals is None else min(position.redeals, UNLIMITED),
     )
 
 

@@ -34,6 +34,7 @@ from lafayette._game.moves import Move
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
+from lafayette._kernel.codes import Trust
 from lafayette._kernel.context import CONTEXT, OUTCOME
 from lafayette._kernel.exact.detours import MOST_DETOURS
 from lafayette._kernel.table import ENTRY_BYTES
@@ -42,7 +43,7 @@ from lafayette._kernel.tasks import Task, decide_layouts
 # Has the fields `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = NDArray[Any]
 
-_STACK_SHARE = 4  # The stack has this fraction of the memory, and the table the rest.
+_STACK_SHARE = 8  # The stack has this fraction of the memory, and the table the rest.
 _NODES_A_CALL = 2_000_000  # So that results come in a few times a second.
 
 
@@ -64,16 +65,16 @@ class Searcher:
         self.rules, self.flags = rules, flags
         self._memory = Memory(flags.memory)
         words = self._memory.words
-        arena, self._stack = np.split(words, [len(words) - len(words) // _STACK_SHARE])
+        arena, self._stack = np.split(words, [len(words) - max(len(words) // _STACK_SHARE, 2**15)])
 
         ctx = self.context = np.zeros(1, CONTEXT)[0]
         pack_rules(ctx, rules)
         ctx.trust = merged_trust(rules)
-        ctx.every_turn = sum(1 << place for place in range(0, 36, rules.draw))
         ctx.max_nodes, ctx.plain = flags.max_nodes, flags.plain
         ctx.goal_waiting = ctx.goal_bottoms = ALL_CARDS
         ctx.policy = POLICIES.index(flags.policy)
         ctx.arena, ctx.arena_size = arena.ctypes.data, arena.nbytes // ENTRY_BYTES
+        ctx.arena_words = len(arena)
         ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
 
     def decide(
@@ -127,6 +128,8 @@ class Searcher:
 
         With a `card`, lost means that it never leaves the reserve, the stock or a column's bottom.
         """
+        if self.context.trust == Trust.NONE:
+            return Decision(UNKNOWN, Method.NODE_LIMIT.label, 0, [])
         goals = {}
         if card:
             bit = 1 << card_numbers(position.base)[card]

@@ -23,6 +23,9 @@ KINGS = ACES << KING
 ALL_CARDS = ACES * LANE
 CARD_BITS = 4 * STRIDE - 1
 
+BUILDS = ("alternate", "any-suit", "same-suit")
+ALTERNATE, ANY_SUIT, SAME_SUIT = range(3)
+
 
 @inlined
 def spread_up(cards: int, through: int) -> int:
@@ -62,20 +65,28 @@ def suits_of(cards: int) -> int:
 
 
 @inlined
-def _other_colour(cards: int) -> int:
-    """Both cards of the other colour at the rank of each given card."""
-    folded = cards | cards >> TWIN
-    swapped = (folded & LANE) << STRIDE | (folded >> STRIDE & LANE)
-    return swapped | swapped << TWIN
+def lanes_on(cards: int, lanes: int) -> int:
+    """Each card moved to the suit this many lanes further on, round the end."""
+    staying = (1 << STRIDE * (4 - lanes)) - 1
+    return (cards & staying) << STRIDE * lanes | cards >> STRIDE * (4 - lanes)
 
 
 @inlined
-def parents_of(cards: int) -> int:
+def _in_matching_suits(cards: int, build: int) -> int:
+    """At the rank of each given card, the cards of the suits that it may lie on or under."""
+    if build == SAME_SUIT:
+        return cards
+    same_colour = cards | lanes_on(cards, 2)
+    return lanes_on(same_colour, 1) | (same_colour if build == ANY_SUIT else 0)
+
+
+@inlined
+def parents_of(cards: int, build: int = ALTERNATE) -> int:
     """The cards that one of these could lie on."""
-    return _other_colour(cards) << 1 & ALL_CARDS
+    return _in_matching_suits(cards, build) << 1 & ALL_CARDS
 
 
 @inlined
-def children_of(cards: int) -> int:
+def children_of(cards: int, build: int = ALTERNATE) -> int:
     """The cards that could lie on one of these."""
-    return _other_colour(cards) >> 1 & ALL_CARDS
+    return _in_matching_suits(cards, build) >> 1 & ALL_CARDS

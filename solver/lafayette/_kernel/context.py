@@ -13,6 +13,9 @@ from lafayette._kernel.cardsets import CARD_BITS
 Context = Any  # One record of CONTEXT.
 Layout = Any  # One record of LAYOUT.
 
+MOST_IN_RESERVE, MOST_COLUMNS, MOST_IN_TALON = 20, 7, 51
+UNLIMITED = 63  # Redeals: more than a talon can use.
+
 
 def _record(**shapes: tuple[int, ...]) -> np.dtype[Any]:
     return np.dtype((np.record, [(name, np.int64, shape) for name, shape in shapes.items()]))
@@ -22,13 +25,14 @@ def _record(**shapes: tuple[int, ...]) -> np.dtype[Any]:
 LAYOUT = _record(
     up=(4,),
     down=(4,),
-    reserve=(13,),
+    reserve=(MOST_IN_RESERVE,),
     reserve_size=(),
-    columns=(4, 13),
-    column_sizes=(4,),
-    talon=(35,),
+    columns=(MOST_COLUMNS, 13),
+    column_sizes=(MOST_COLUMNS,),
+    talon=(MOST_IN_TALON,),
     talon_size=(),
     waste_size=(),
+    redeals=(),
 )
 
 OUTCOME = _record(verdict=(), method=(), nodes=())
@@ -41,6 +45,10 @@ CONTEXT = _record(
     whole_columns=(),
     any_space=(),
     up_only=(),
+    passes=(),  # 0 if unlimited. What counts is the layout's redeals.
+    columns=(),
+    build=(),
+    space_runs=(),
     # The search flags.
     max_nodes=(),
     policy=(),
@@ -57,10 +65,10 @@ CONTEXT = _record(
     max_detours=(),
     variation=(),
     # The deal, as sets of cards: see stock.py.
-    reserve_card=(13,),
-    reserve_cards=(14,),
+    reserve_card=(MOST_IN_RESERVE,),
+    reserve_cards=(MOST_IN_RESERVE + 1,),
     stock_before=(CARD_BITS,),
-    stock_front=(36,),
+    stock_front=(MOST_IN_TALON + 1,),
     every_turn=(),
     # The move order: see order.py.
     meeting_height=(4,),
@@ -81,6 +89,7 @@ CONTEXT = _record(
     # The table: see table.py.
     arena=(),
     arena_size=(),
+    arena_words=(),
     table=(),
     table_size=(),
     table_room=(),

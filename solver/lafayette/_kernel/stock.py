@@ -1,10 +1,10 @@
-"""The stock and the reserve, whose order is fixed for a deal. Both kernels share this.
+"""The stock and the reserve, whose order is fixed for a deal. Every search shares this.
 
-A state holds the set of cards left in stock and waste, and the waste's length. With unlimited
-redeals, "play any card that turning can reach" replaces the draws. Proof: Folded stock.
+A state holds the set of cards left in stock and waste, the waste's length, and the redeals left.
+"Play any card that turning can reach" replaces the draws. Proof: Folded stock.
 """
 
-from lafayette._kernel.context import Context, Layout
+from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context, Layout
 from lafayette._kernel.jit import compiled, inlined
 from lafayette._kernel.machine import count_bits
 
@@ -16,7 +16,7 @@ def load_piles(ctx: Context, layout: Layout) -> int:
         ctx.reserve_card[depth] = layout.reserve[depth]
         ctx.reserve_cards[depth + 1] = ctx.reserve_cards[depth] | 1 << layout.reserve[depth]
     stock = 0
-    for place in range(35):
+    for place in range(MOST_IN_TALON):
         if place < layout.talon_size:
             ctx.stock_before[layout.talon[place]] = stock
             stock |= 1 << layout.talon[place]
@@ -31,19 +31,37 @@ def place_in_stock(ctx: Context, stock: int, card: int) -> int:
 
 
 @inlined
-def reachable_places(ctx: Context, stock: int, waste: int) -> int:
-    """A mask of the places that turning can bring to the top of the waste."""
-    from_the_start: int = ctx.every_turn << ctx.draw
+def places_this_pass(ctx: Context, stock: int, waste: int) -> int:
+    """A mask of the places that drawing alone can bring to the top of the waste."""
     from_here: int = ctx.every_turn << waste
-    last = 1 << count_bits(stock)
-    return (from_the_start | from_here | last) >> 1
+    return (from_here | 1 << count_bits(stock)) >> 1
 
 
 @inlined
-def plain_waste(ctx: Context, stock: int, waste: int) -> int:
-    """The waste's length, or 0 where that reaches the same cards."""
+def reachable_places(ctx: Context, stock: int, waste: int, redeals: int = UNLIMITED) -> int:
+    """A mask of the places that turning can bring to the top of the waste."""
+    from_the_start: int = ctx.every_turn << ctx.draw - 1 if redeals else 0
+    return places_this_pass(ctx, stock, waste) | from_the_start
+
+
+@inlined
+def redeals_after(ctx: Context, stock: int, waste: int, redeals: int, place: int) -> int:
+    """The most redeals that can be left when the card at this reachable place shows."""
+    is_free = redeals == UNLIMITED or places_this_pass(ctx, stock, waste) >> place & 1
+    return redeals if is_free else redeals - 1
+
+
+@inlined
+def plain_redeals(stock: int, redeals: int) -> int:
+    """No card takes more than one redeal, so one for each is as good as any number."""
+    return UNLIMITED if redeals >= count_bits(stock) else redeals
+
+
+@inlined
+def plain_waste(ctx: Context, stock: int, waste: int, redeals: int = UNLIMITED) -> int:
+    """The waste's length, or 0 where that reaches the same cards at no cost."""
     same_as_none = ctx.every_turn >> waste & 1 or waste >= count_bits(stock)
-    return 0 if same_as_none and not ctx.counting_turns else waste
+    return 0 if same_as_none and redeals == UNLIMITED and not ctx.counting_turns else waste
 
 
 @inlined

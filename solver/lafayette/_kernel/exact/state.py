@@ -1,105 +1,116 @@
 """The exact state and its key. Proof: Exact key.
 
-    first word    reserve 4 | column 19 | column 19 | column 19
-    second word   detours 6 | waste 6 | foundations 32 | column 19
+A card that is built on another notes how many lanes further on, 0 to 3, its parent's suit lies.
+So a run moves when its first card does, and the columns have no order. The key gives each card
+three bits, one in each word:
 
-The columns are sorted, each foundation has four bits for its count, and detours are counted only
-in the search for a short win. The stock is left out of the key, since it holds the cards that
-are nowhere else. A key means something in one deal only.
+    first word    in use 1 | detours 6 |    1      0       0      0       0
+    second word               waste 6 |   odd     1       1      0       0
+    third word              redeals 6 |   far     1       0      1       0
+                                         built  bottom  waiting   up    down
+
+A waiting card is in the stock or the reserve, which the deal tells apart, so a key means something
+in one deal only. Detours are counted only in the search for a short win.
 """
 
 from typing import NamedTuple
 
-from lafayette._kernel.context import Context, Layout
-from lafayette._kernel.exact.columns import COLUMN_BITS, single, with_run
+from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS, LANE, STRIDE, lanes_on, suits_of
+from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
 from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.stock import plain_waste
-from lafayette._kernel.table import Key
+from lafayette._kernel.machine import count_bits
+from lafayette._kernel.stock import plain_redeals, plain_waste
 
-Columns = tuple[int, int, int, int]
+Key = tuple[int, int, int]
 
-DETOUR_SHIFT = COLUMN_BITS + 32 + 6
-_COLUMN_MASK = (1 << COLUMN_BITS) - 1
+_IN_USE = 1 << CARD_BITS + 6
 
 
 class Exact(NamedTuple):
-    columns: Columns
-    homes: int
+    built: int
+    odd: int  # The built cards whose parent is one or three lanes on,
+    far: int  # and those whose parent is two or three.
+    bottoms: int
+    up: int
     stock: int
     waste: int
+    redeals: int
     reserve: int
 
 
 @inlined
-def up_count(homes: int, lane: int) -> int:
-    return homes >> 8 * lane & 15
+def cards_left(ctx: Context, state: Exact) -> int:
+    reserve: int = ctx.reserve_cards[state.reserve]
+    return state.built | state.bottoms | state.stock | reserve
 
 
 @inlined
-def down_count(homes: int, lane: int) -> int:
-    return homes >> 8 * lane + 4 & 15
+def uncovered(state: Exact) -> int:
+    """The top card of each column."""
+    odd, far = state.odd, state.far
+    covered = state.built & ~odd & ~far | lanes_on(odd & ~far, 1)
+    covered |= lanes_on(far & ~odd, 2) | lanes_on(odd & far, 3)
+    return (state.built | state.bottoms) & ~(covered << 1)
 
 
 @inlined
-def with_counts(ctx: Context, homes: int, lane: int, up: int, down: int) -> int:
-    """The foundations with one suit's counts replaced.
+def put_on(state: Exact, card: int, parent: int) -> Exact:
+    """The card, which has been lifted, now lies on this parent."""
+    built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
+    lanes = (parent - 1 - card) // STRIDE
+    built, odd, far = built | 1 << card, odd | (lanes & 1) << card, far | (lanes >> 1 & 1) << card
+    return Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve)
+
+
+@inlined
+def put_in_space(state: Exact, card: int) -> Exact:
+    built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
+    return Exact(built, odd, far, bottoms | 1 << card, up, stock, waste, redeals, reserve)
+
+
+@inlined
+def with_up(ctx: Context, state: Exact, up: int) -> Exact:
+    """The state with these cards on the up foundations. The others at home are on the down ones.
 
     Where a finished suit is split matters only if its cards can come back but not be transferred,
     or if the transfers are counted.
     """
-    if up + down == 13 and (ctx.transfer or not ctx.worry_back) and not ctx.counting_moves:
-        up, down = 13, 0
-    return homes & ~(255 << 8 * lane) | (down << 4 | up) << 8 * lane
+    if (ctx.transfer or not ctx.worry_back) and not ctx.counting_moves:
+        up |= ALL_CARDS & ~suits_of(cards_left(ctx, state))
+    built, odd, far, bottoms, _, stock, waste, redeals, reserve = state
+    return Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve)
 
 
 @inlined
-def is_won(state: Exact) -> bool:
-    a, b, c, d = state.columns
-    return a | b | c | d | state.stock | state.reserve == 0
-
-
-@inlined
-def key_of(state: Exact) -> Key:
-    a, b, c, d = state.columns
-    a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
-    a, b, c, d = min(a, c), min(b, d), max(a, c), max(b, d)
-    b, c = min(b, c), max(b, c)
-    first = ((state.reserve << COLUMN_BITS | a) << COLUMN_BITS | b) << COLUMN_BITS | c
-    return first, (state.waste << 32 | state.homes) << COLUMN_BITS | d
-
-
-@inlined
-def state_of(key: Key, stock: int) -> Exact:
-    first, second = key
-    columns = (
-        first >> 2 * COLUMN_BITS & _COLUMN_MASK,
-        first >> COLUMN_BITS & _COLUMN_MASK,
-        first & _COLUMN_MASK,
-        second & _COLUMN_MASK,
+def key_of(ctx: Context, state: Exact) -> Key:
+    waiting = state.stock | ctx.reserve_cards[state.reserve]
+    return (
+        _IN_USE | state.built,
+        state.waste << CARD_BITS | state.odd | state.bottoms | waiting,
+        state.redeals << CARD_BITS | state.far | state.bottoms | state.up,
     )
-    homes, waste = second >> COLUMN_BITS & (1 << 32) - 1, second >> COLUMN_BITS + 32 & 63
-    return Exact(columns, homes, stock, waste, first >> 3 * COLUMN_BITS)
 
 
-@compiled
-def _read_column(layout: Layout, index: int) -> int:
-    column = 0
-    for depth in range(layout.column_sizes[index]):
-        column = with_run(column, single(layout.columns[index, depth]), 1)
-    return column
+@inlined
+def state_of(ctx: Context, key: Key) -> Exact:
+    built, second, third = key[0] & ALL_CARDS, key[1] & ALL_CARDS, key[2] & ALL_CARDS
+    bottoms = second & third & ~built
+    waiting, up = second & ~built & ~bottoms, third & ~built & ~bottoms
+    stock = waiting & ctx.stock_front[MOST_IN_TALON]
+    waste, redeals, reserve = key[1] >> CARD_BITS, key[2] >> CARD_BITS, count_bits(waiting ^ stock)
+    return Exact(built, second & built, third & built, bottoms, up, stock, waste, redeals, reserve)
 
 
 @compiled
 def exact_state(ctx: Context, layout: Layout, stock: int) -> Exact:
-    homes = 0
+    redeals = plain_redeals(stock, layout.redeals)
+    waste = plain_waste(ctx, stock, layout.waste_size, redeals)
+    state, up = Exact(0, 0, 0, 0, 0, stock, waste, redeals, layout.reserve_size), 0
+    for index in range(ctx.columns):
+        if layout.column_sizes[index]:
+            state = put_in_space(state, layout.columns[index, 0])
+        for depth in range(1, layout.column_sizes[index]):
+            state = put_on(state, layout.columns[index, depth], layout.columns[index, depth - 1])
     for lane in range(4):
-        homes = with_counts(ctx, homes, lane, layout.up[lane], layout.down[lane])
-    columns = (
-        _read_column(layout, 0),
-        _read_column(layout, 1),
-        _read_column(layout, 2),
-        _read_column(layout, 3),
-    )
-    return Exact(
-        columns, homes, stock, plain_waste(ctx, stock, layout.waste_size), layout.reserve_size
-    )
+        up |= LANE >> 13 - layout.up[lane] << STRIDE * lane
+    return with_up(ctx, state, up)
