@@ -24,6 +24,7 @@ LINE = ["draw", "upH-t2", "t3-t1:4", "redeal", "w-down"]
         ", ".join(LINE).upper(),
         "\ufeff" + "\r\n\r\n".join(LINE),
         "Solution for seed 5, draw 3\n# found today\n" + "\n".join(LINE) + " # the end",
+        "Lost under the old rules\n" + " ".join(LINE),
         "Unknown deal\n" + " ".join(LINE),
         "moves\n" + "\n".join(f'"{move}"' for move in LINE),
         "1. draw 2. uph - t2\n3) t3→t1 : 4\n4. redeal\n5. w–down.",

@@ -60,6 +60,8 @@ def test_the_layout_round_trips(saved, position):
         LAYOUT.replace("(top last):    7D 4D 5D", "(top first):\n5D 4D\n7D"),
         *(textwrap.indent(LAYOUT, margin) for margin in ("- ", "* ", " • ", "> ", ">> - ")),
         textwrap.indent(json.dumps(SMALL.to_dict(), indent=2), "> "),
+        LAYOUT.replace("9H", "\x1b[1;31m9H\x1b[0m"),
+        f'{JSON[:-1]}, "rules": {{"draw": 3.0}}}}',
         JSON.upper(),
         f'{{"Position": {JSON.title()}, "Rules": {{"Draw": 3}}}}',
         JSON,

@@ -70,9 +70,6 @@ def dealing_order(rules: Rules) -> tuple[range, range, range]:
     return reserve, columns[::-1] if is_canfield else columns, range(51, columns.stop - 1, -1)
 
 
-LAYOUTS = {game: dealing_order(Rules(game=game)) for game in ("lafayette", "canfield")}
-
-
 def deal(seed: int | str, rules: Rules | None = None) -> Position:
     """The opening position of PySolFC's game number `seed`, before the stock is turned."""
     rules = rules or STANDARD

@@ -46,6 +46,8 @@ def from_dict(
     data = folded(data)
     reader = _Reader(data)
     rules = reader.rules(asked)
+    if rules is None:  # What is valid depends on them.
+        raise InvalidPositionError(reader.faults)
     position = kind(
         reserve=reader.pile("the reserve", data.get("reserve", [])),
         tableau=reader.tableau(rules.columns),
@@ -55,7 +57,7 @@ def from_dict(
         down=reader.counts("down"),
         base=reader.base(),
         rules=rules,
-        redeals=reader.redeals(),
+        redeals=_whole(data.get("redeals")),
     )
     if found := reader.faults + faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
@@ -67,6 +69,11 @@ def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
     lower = {name: name.lower() if isinstance(name, str) else name for name in data}
     times = Counter(lower.values())
     return {lower[name] if times[lower[name]] == 1 else name: data[name] for name in data}
+
+
+def _whole(value: Any) -> Any:
+    """Some programs write 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class _Reader:
@@ -123,17 +130,13 @@ class _Reader:
         self.faults.append(f'base must be a rank such as "J", not {quoted(rank)}')
         return "A"
 
-    def redeals(self) -> Any:
-        count = self.data.get("redeals")
-        return int(count) if isinstance(count, float) and count.is_integer() else count
-
-    def rules(self, asked: Mapping[str, Any]) -> Rules:
+    def rules(self, asked: Mapping[str, Any]) -> Rules | None:
         game = "canfield" if "base" in self.data else STANDARD.game
         stated = self.data.get("rules", {})
         try:
             if not isinstance(stated, Mapping):
                 raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
-            stated = folded(stated)
+            stated = {name: _whole(value) for name, value in folded(stated).items()}
             own = rules_from({"game": game, **stated}).to_dict()
             if {stated.get("game", game), asked.get("game", game)} != {game}:
                 has = "has a base rank" if game == "canfield" else "has no base rank"
@@ -147,4 +150,4 @@ class _Reader:
             return rules_from({**stated, **asked, "game": game})
         except InputError as error:
             self.faults.append(f"rules: {error}")
-            return Rules(game=game)
+            return None

@@ -16,7 +16,7 @@ CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 
 COMMENT = re.compile(r"#|//|```")
 MARGIN = re.compile(r"^(?:\s*(?:[>•·‣◦▪●]|[-*+]\s))+")  # Mail's quoting, or a list's bullet.
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f"))
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f]|\x1b\[[\d;]*m")
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
 _PHRASES = {
@@ -31,8 +31,8 @@ _RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED}
 
 
 def visible(text: str) -> str:
-    """Pasted text brings characters along that nobody can see."""
-    return text if text.isascii() else text.translate(_INVISIBLE)
+    """Pasted text brings characters along that nobody can see, and a terminal's colour codes."""
+    return text if text.isascii() and "\x1b" not in text else _INVISIBLE.sub("", text)
 
 
 def typed_lines(text: str) -> Iterator[Line]:

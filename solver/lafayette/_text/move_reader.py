@@ -21,11 +21,11 @@ from lafayette._text.lines import located
 from lafayette._text.sentences import Sentence, parse_sentence
 
 _MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
+_MOST_PROSE = 2000  # Lines before the first move.
 _BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
 _HEADING = re.compile(
-    r"(?:(?P<no_moves>unwinnable|unknown|lost|no way on was found)|(?P<advice>advice)"
-    r"|winnable|(?:not )?won) under\b|(?P<over>won: all 52)",
-    re.IGNORECASE,
+    r"(?:(?P<no_moves>(?i:unwinnable|unknown)|lost|No way on was found)|(?P<advice>Advice)"
+    r"|(?i:winnable)|(?:not )?won) (?i:under)\b|(?P<over>won: all 52)"
 )
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
 _NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
@@ -85,7 +85,7 @@ def _items(moves: list[object]) -> Iterator[Entry]:
 def moves_in_text(text: str) -> MoveList:
     lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
     rules = None
-    for number, line in lines:
+    for number, line in islice(lines, _MOST_PROSE):
         if heading := _HEADING.match(line):
             return _under_heading(heading, chain([(number, line)], lines))
         if label := LABEL.match(line):
@@ -121,7 +121,7 @@ def _under_heading(heading: re.Match[str], lines: Iterator[Line]) -> MoveList:
     if heading["no_moves"] or heading["over"]:
         return MoveList([], rules)
     lines = chain(ahead[1:], lines)
-    for next_in_paragraph, (number, line) in enumerate(lines, ahead[0][0] + 1):
+    for next_in_paragraph, (number, line) in enumerate(islice(lines, _MOST_PROSE), ahead[0][0] + 1):
         is_prose = _is_title(line) or (number == next_in_paragraph and not _is_move(line))
         if not LABEL.match(line) and (not is_prose or re.match(r"\d+ ?[.):] \S", line)):
             rest = chain([(number, line)], lines)

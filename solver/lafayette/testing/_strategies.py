@@ -16,7 +16,7 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 def rules() -> st.SearchStrategy[Rules]:
     """Every mix of the variants, Canfield included. It shrinks to the standard rules."""
-    return st.builds(_mix, **{name: _values(rule) for name, rule in list(RULES.items())[:7]})
+    return st.builds(_mix, **{name: _values(rule) for name, rule in RULES.items()})
 
 
 def _values(rule: Rule) -> st.SearchStrategy[object]:
