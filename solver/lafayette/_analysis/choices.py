@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
 from typing import Any
 
 from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
-from lafayette._game.moves import DRAW, REDEAL, Move
-from lafayette._game.position import Position
+from lafayette._game.moves import Move
+from lafayette._game.position import Position, turnings
 from lafayette._text.narration import describe, narrate
 
 Line = tuple[Move, ...]
@@ -62,27 +63,14 @@ def _without_search(
     if line == tuple(win[: len(line)]):
         return WINNABLE
     after = reduce(Position.play, line, position)
-    reversible = any(turned == position for _, turned in _turnings(after)) or any(
+    reversible = any(turned == position for _, turned in turnings(after)) or any(
         _unordered(after.play(move)) == _unordered(position) for move in after.legal_moves()
     )
     return verdict if reversible and verdict != UNKNOWN else None
 
 
-def _turnings(position: Position) -> Iterator[tuple[Line, Position]]:
-    """Each other position that turning alone reaches, with the fewest turns that do."""
-    seen = {position}
-    turns: Line = ()
-    while position.stock or position.waste:
-        turns += (DRAW if position.stock else REDEAL,)
-        position = position.play(turns[-1])
-        if position in seen:
-            return
-        seen.add(position)
-        yield turns, position
-
-
 def _plays_after_turning(position: Position) -> Iterator[Line]:
-    for turns, turned in _turnings(position):
+    for turns, turned in islice(turnings(position), 1, None):
         yield from ((*turns, move) for move in turned.legal_moves() if move.source == "w")
 
 

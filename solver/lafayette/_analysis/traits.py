@@ -5,16 +5,15 @@ top card is free: the reserve is one, and so are the first cards of the stock on
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from lafayette._game.cards import DECK, RANKS, Card, Pile, builds_on, height, is_red
+from lafayette._game.cards import DECK, RANKS, Card, Pile, height, is_red
+from lafayette._game.piles import lies_on
 from lafayette._game.position import Position, column_takes, foundation_takes, talon
+from lafayette._game.stock import shown_cards
 
 _RESERVE_TOP = 3
 _HEIGHTS = {base: {card: height(card, base) for card in DECK} for base in RANKS}
-_PARENTS = {
-    base: {card: {other for other in DECK if builds_on(card, other, base)} for card in DECK}
-    for base in RANKS
-}
 
 
 def traits(position: Position) -> dict[str, int]:
@@ -53,8 +52,8 @@ def _where_the_ends_lie(position: Position, stock: Pile) -> Iterator[tuple[str, 
 
 
 def _first_pass(position: Position, stock: Pile) -> Iterator[tuple[str, int]]:
-    draw = position.rules.draw
-    shown = stock[:-1][draw - 1 :: draw] + stock[-1:]
+    turned_back = replace(position, stock=stock[::-1], waste=())
+    shown = shown_cards(position if position.redeals == 0 else turned_back)
     home = [_goes_home(position, card) for card in shown]
     playable = [goes or _builds(position, card) for card, goes in zip(shown, home, strict=True)]
     yield "first_pass_playable", sum(playable)
@@ -64,13 +63,13 @@ def _first_pass(position: Position, stock: Pile) -> Iterator[tuple[str, int]]:
 
 def _blocks(position: Position, name: str, pile: Pile) -> Iterator[tuple[str, int]]:
     """A block lies on cards of its suit that must go home before it can, from either side."""
-    heights, parents = _HEIGHTS[position.base], _PARENTS[position.base]
+    heights = _HEIGHTS[position.base]
     blocks = parents_under_blocks = 0
     for place, card in enumerate(pile):
         lower = {heights[under] < heights[card] for under in pile[:place] if under[1] == card[1]}
         if True in lower and (False in lower or position.rules.up_only):
             blocks += 1
-            parents_under_blocks += len(parents[card].intersection(pile[:place]))
+            parents_under_blocks += sum(lies_on(position, card, under) for under in pile[:place])
     yield f"{name}_blocks", blocks
     if name != "first_turn":  # Three cards have no room for a block and its parent.
         yield f"{name}_buried_parents", parents_under_blocks
@@ -87,8 +86,4 @@ def _goes_home(position: Position, card: Card) -> bool:
 
 
 def _builds(position: Position, card: Card) -> bool:
-    parents = _PARENTS[position.base][card]
-    return any(
-        column[-1] in parents if column else column_takes(position, column, card)
-        for column in position.tableau
-    )
+    return any(column_takes(position, column, card) for column in position.tableau)

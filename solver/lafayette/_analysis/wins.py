@@ -7,7 +7,7 @@ from typing import Any
 from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._game.cards import SUITS
-from lafayette._game.moves import COLUMN_NAMES, FOUNDATION_NAMES, SIDES, Move
+from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position, foundation, moved_cards, pile
 from lafayette._game.rules import Rules
 
@@ -50,7 +50,7 @@ def _steps(position: Position, moves: Sequence[Move]) -> Iterator[tuple[Position
 
 
 def _splits_a_column(position: Position, move: Move) -> bool:
-    between_columns = move.source in COLUMN_NAMES and move.target in COLUMN_NAMES
+    between_columns = move.source in COLUMNS and move.target in COLUMNS
     return between_columns and move.size < len(pile(position, move.source))
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from lafayette._engine.flags import METHOD_MEANINGS, Method, SearchFlags
-from lafayette._game.cards import DECK, Card, Pile, builds_on, card_at, height, pretty
+from lafayette._game.cards import Card, Pile, card_at, height, pretty
+from lafayette._game.piles import parents
 from lafayette._game.position import Position, column_takes, talon
+from lafayette._game.stock import shown_cards
 from lafayette._solve.knots import Knot
 from lafayette._text.narration import counted
 
@@ -44,14 +46,8 @@ def explain_loss(position: Position, method: str, knot: Knot) -> tuple[str, Pile
 
 def _first_in_the_way(position: Position, stuck: Pile) -> Card:
     """A stuck card that at least comes into view, if there is one."""
-    drawn, draw = talon(position), position.rules.draw
-    shown = drawn[draw - 1 :: draw] + drawn[-1:]
-    in_view = [card for card in (*position.reserve[::-1], *shown) if card in stuck]
+    in_view = [card for card in (*position.reserve[::-1], *shown_cards(position)) if card in stuck]
     return (in_view or stuck)[0]
-
-
-def _parents(position: Position, card: Card) -> list[Card]:
-    return [parent for parent in DECK if builds_on(card, parent, position.base)]
 
 
 def _homeward(position: Position, card: Card) -> dict[str, list[Card]]:
@@ -69,7 +65,7 @@ def _blockers(position: Position, card: Card, stuck: Pile) -> list[Card]:
         next((earlier for earlier in route if earlier in stuck), None)
         for route in _homeward(position, card).values()
     ]
-    return [other for other in (*nearest, *_parents(position, card)) if other and other in stuck]
+    return [other for other in (*nearest, *parents(position, card)) if other and other in stuck]
 
 
 def _stuck_sentences(position: Position, card: Card, blockers: list[Card]) -> Iterator[str]:
@@ -79,8 +75,8 @@ def _stuck_sentences(position: Position, card: Card, blockers: list[Card]) -> It
         yield "It could go straight home, but never comes to the top."
         return
     needs = [f"the {pretty(route[0])} on the {side} foundation" for side, route in routes.items()]
-    if parents := _parents(position, card):
-        needs.append(f"the {' or '.join(map(pretty, parents))} uncovered in a column")
+    if takers := parents(position, card):
+        needs.append(f"the {' or '.join(map(pretty, takers))} uncovered in a column")
     if card in position.reserve:
         needs.append("an emptied column")
     elif column_takes(position, (), card):
