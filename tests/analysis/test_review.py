@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import analyze
 from lafayette._analysis.review import bracket
+from lafayette._text.narration import narrate, numbered
 from naive import naive_verdict
 
 
@@ -84,7 +87,21 @@ def test_the_command_names_the_line_of_the_fatal_move(cli, tmp_path):
     (tmp_path / "game.txt").write_text("\n".join(["# my game", *moves]))
     done = cli("analyze", "--position", "-", "--moves", "game.txt", stdin=str(position))
     assert done.returncode == 0
-    assert f"thrown away at move {fatal} (line {fatal + 1})" in done.stdout
+    number = 1 + sum("-" in move for move in moves[: fatal - 1])
+    assert f"thrown away at move {number} (line {fatal + 1})" in done.stdout
+
+
+def test_moves_are_numbered_as_they_are_printed(cli, tmp_path):
+    position = lafayette.deal(32001)
+    steps = narrate(position, lafayette.autoplay(position, player="greedy").moves)
+    (tmp_path / "game.txt").write_text("\n".join(numbered(steps)), encoding="utf-8")
+    done = cli("analyze", 32001, "--moves", "game.txt", "--html", "game.html")
+    move, line = map(int, re.search(r"at move (\d+) \(line (\d+)\)", done.stdout).groups())
+    assert move == line
+    verdicts = [lafayette.solve(step.position, brief=True).verdict for step in steps]
+    assert verdicts.index("unwinnable") == move - 1
+    assert done.stderr.endswith("Wrote game.html.\n")
+    assert f"thrown away at step {move}." in (tmp_path / "game.html").read_text(encoding="utf-8")
 
 
 def test_the_command_refuses_an_illegal_game(cli):

@@ -1,19 +1,23 @@
 """Short wins and knots, against searches of the plain engine."""
 
 import json
+import re
 import statistics
 from collections import deque
 from dataclasses import replace
 from functools import reduce
 
+import pytest
 from hypothesis import assume, given, settings
 
 import lafayette
 from lafayette import Position, Rules, testing
 from lafayette._engine.searcher import Searcher
+from lafayette._game.cards import pretty
 from lafayette._game.position import cards_left
+from lafayette._present.verdicts import account_lines
 from lafayette._solve.knots import Knot, find_knot
-from lafayette._solve.reasons import explain_loss
+from lafayette._solve.reasons import Cause, explain_loss
 from lafayette._solve.short_wins import card_moves
 from reference_cases import judged_positions
 
@@ -115,7 +119,7 @@ def test_a_reason_names_the_card_and_what_blocks_it():
     )
     assert result.verdict == "unwinnable"
     assert result.reason.startswith("The J♦ can never leave the stock. It needs the 10♦ on the up")
-    assert "The loss is proved by" in result.reason
+    assert result.cause == Cause("stuck-card", "JD", "stock")
     assert result.knot[0] == "JD"
 
 
@@ -123,6 +127,31 @@ def test_a_reason_says_where_a_card_is_and_which_space_would_take_it():
     data = {"reserve": ["TH"], "tableau": [["KC"], ["KH"], ["QH"], ["JH"]], "stock": ["9H", "8H"]}
     data |= {"waste": ["5H", "6H", "7H"], "up": {"C": 12, "D": 13, "H": 4, "S": 13}}
     position = Position.from_dict(data, Rules(up_only=True, worry_back=False))
-    reason, _ = explain_loss(position, "merged", Knot(None, ("7H", "6H")))
+    _, reason, notes = explain_loss(position, Knot(None, ("7H", "6H")))
+    assert notes["6H"] == "Must go up before the 7♥ can, but can never leave the stock and waste."
     assert reason.startswith("The 7♥ can never leave the stock and waste.")
     assert "or an empty column once the reserve is gone," in reason
+
+
+JARGON = re.compile("ghost|merged|ladder|pool|exact|node|knot|state", re.IGNORECASE)
+
+
+@pytest.mark.parametrize("seed", [20000160, 32014, 32026])
+def test_a_loss_is_told_without_jargon_and_each_marked_card_has_its_reason(seed):
+    position = lafayette.deal(seed)
+    result = lafayette.solve(position)
+    assert (result.verdict, result.cause.pile) == ("unwinnable", "reserve")
+    assert tuple(result.notes) == result.knot
+    assert result.knot[0] == result.cause.card
+    told = "\n".join(account_lines(position, result))
+    assert all(f"{pretty(card)}  {note}" in told for card, note in result.notes.items())
+    assert not JARGON.search(told + lafayette.solve(position, brief=True).reason)
+
+
+def test_a_loss_in_the_order_of_the_stock_says_which_cards_show():
+    position = lafayette.deal(32000)
+    cause, reason, notes = explain_loss(position, Knot(3, ()))
+    assert cause == Cause("stock-order", None, "stock")
+    assert "every stock card after the 9♠ could be played" in reason
+    shown = {card: note.startswith("Turning shows it") for card, note in notes.items()}
+    assert shown == {"6S": False, "8S": False, "9S": True}

@@ -11,9 +11,11 @@ from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.cards import SUIT_NAMES, pretty
 from lafayette._game.moves import SIDES, Move
 from lafayette._game.rules import Rules
+from lafayette._solve.reasons import Cause, note_lines
+from lafayette._solve.short_wins import card_moves
 from lafayette._text.narration import board_lines, counted
 
-_EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
+EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
 _FEATURES_A_LINE = 3
 
@@ -24,6 +26,10 @@ class Analysis:
 
     verdict: str
     reason: str
+    knot: tuple[str, ...]
+    notes: dict[str, str]
+    cause: Cause | None
+    """These three are as in the result of `solve`."""
     rules: Rules
     nodes: int
     """Of the search of the position itself."""
@@ -45,6 +51,8 @@ class Analysis:
     def to_dict(self) -> dict[str, Any]:
         return {
             **vars(self),
+            "knot": list(self.knot),
+            "cause": self.cause and asdict(self.cause),
             "rules": self.rules.to_dict(),
             "moves": [choice.to_dict() for choice in self.moves],
             "stock_moves": [choice.to_dict() for choice in self.stock_moves],
@@ -62,6 +70,7 @@ def analysis_lines(analysis: Analysis, place: str | None = None) -> Iterator[str
     yield f"{analysis.verdict} under {analysis.rules}, for a player who knows every card"
     if analysis.verdict != WINNABLE:
         yield analysis.reason
+        yield from note_lines(analysis.notes)
     if analysis.game:
         yield ""
         yield from _review_lines(analysis.game, place)
@@ -74,7 +83,7 @@ def analysis_lines(analysis: Analysis, place: str | None = None) -> Iterator[str
 
 def _choice_lines(choices: list[Choice]) -> Iterator[str]:
     distinct = [choice for choice in choices if choice.distinct]
-    for verdict, effect in _EFFECTS.items():
+    for verdict, effect in EFFECTS.items():
         for choice in distinct:
             if choice.verdict == verdict:
                 notation = f" [{choice.move}]" if len(choice.line) == 1 else ""
@@ -113,22 +122,22 @@ def _feature_lines(features: dict[str, int]) -> Iterator[str]:
         yield "  " + "    ".join(cells[start : start + _FEATURES_A_LINE])
 
 
-def _review_lines(game: Review, place: str | None) -> Iterator[str]:
-    played = counted(game.played, "move")
-    if game.position:
+def review_summary(game: Review, place: str | None = None) -> Iterator[str]:
+    """Sentences in which moves are numbered as `solve` prints them."""
+    played = counted(game.number_of(game.played), "move")
+    if game.position and game.move:
         where = f" ({place})" if place else ""
-        fatal = f"move {game.first_lost}{where}: {game.text} [{game.move}]"
-        yield f"The game was thrown away at {fatal}"
-        yield "The position before it:"
-        yield from board_lines(game.position)
-        yield "Instead:"
-        yield from _choice_lines(list(game.instead))
+        top = () if game.move.target else game.position.waste[-1:]
+        showing = "".join(f" with the {pretty(card)} showing" for card in top)
+        fatal = f"{game.text}{showing} [{game.move}]"
+        yield f"The game was thrown away at move {game.move_number}{where}: {fatal}."
     elif game.status == "undecided":
         yield f"Whether and where the game of {played} was thrown away is undecided."
         if game.last_winnable is not None:
-            yield f"It could still be won after {counted(game.last_winnable, 'move')}."
+            made = card_moves(game.line[: game.last_winnable])
+            yield f"It could still be won after {counted(made, 'move')}."
         if game.first_lost is not None:
-            yield f"It was lost after {counted(game.first_lost, 'move')}."
+            yield f"It was lost after {counted(game.number_of(game.first_lost), 'move')}."
         yield "A larger --max-nodes may decide more."
     else:
         yield {
@@ -136,3 +145,12 @@ def _review_lines(game: Review, place: str | None) -> Iterator[str]:
             "still-winnable": f"Nothing was thrown away: the game can still be won after {played}.",
             "never-winnable": "No move threw the game away: it was lost from the start.",
         }[game.status]
+
+
+def _review_lines(game: Review, place: str | None) -> Iterator[str]:
+    yield from review_summary(game, place)
+    if game.position:
+        yield "The position before it:"
+        yield from board_lines(game.position)
+        yield "Instead:"
+        yield from _choice_lines(list(game.instead))

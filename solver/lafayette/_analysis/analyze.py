@@ -41,6 +41,9 @@ def analyze(
     analysis = Analysis(
         verdict=result.verdict,
         reason=result.reason,
+        knot=result.knot,
+        notes=result.notes,
+        cause=result.cause,
         rules=position.rules,
         nodes=result.nodes,
         moves=[choice for choice in found if len(choice.line) == 1],

@@ -5,17 +5,18 @@ there on. Only a proved verdict narrows down where that is.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 from lafayette._analysis.choices import Choice, choices
 from lafayette._analysis.judge import Judge
-from lafayette._engine.flags import UNWINNABLE, WINNABLE
+from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.position import Position
 from lafayette._game.table import Table
+from lafayette._solve.short_wins import card_moves
 from lafayette._text.narration import describe
 
 _MOST_UNDECIDED = 16  # Each costs a whole budget.
@@ -29,17 +30,29 @@ class Review:
     last_winnable: int | None
     """The most moves after which the game is proved winnable."""
     first_lost: int | None
-    """The fewest moves after which it is proved lost: if thrown away, the fatal move's number."""
+    """The fewest moves after which it is proved lost. Like the two above, it counts each turn."""
     move: Move | None = None
     text: str | None = None
     position: Position | None = None
     """Just before the fatal move."""
     instead: tuple[Choice, ...] = ()
     """What would have kept the win there."""
+    line: tuple[Move, ...] = field(default=(), repr=False)
+    """The moves that were played."""
+
+    @property
+    def move_number(self) -> int | None:
+        """The fatal move's number as `solve` prints moves."""
+        return self.number_of(self.first_lost) if self.move and self.first_lost else None
+
+    def number_of(self, count: int) -> int:
+        """The printed number of the last of so many moves. A turn is part of the next card move."""
+        return card_moves(self.line[: count - 1]) + 1 if count else 0
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "line"},
+            "move_number": self.move_number,
             "move": self.move and str(self.move),
             "position": self.position and self.position.to_dict(),
             "instead": [choice.to_dict() for choice in self.instead],
@@ -66,10 +79,24 @@ class Played:
         return Played(table.moves, positions)
 
 
+def review_game(
+    position: Position, moves: Iterable[str], flags: SearchFlags = DEFAULT_FLAGS
+) -> Review:
+    """The review alone, without an analysis of the position."""
+    game, judge = Played.of(position, moves), Judge(position.rules, flags)
+    return review(game, judge.decide(position).verdict, judge)
+
+
 def review(game: Played, first_verdict: str, judge: Judge) -> Review:
     played = len(game.moves)
     good, bad = bracket(played, first_verdict, lambda n: judge.decide(game.positions[n]).verdict)
-    found = Review(status="undecided", played=played, last_winnable=good, first_lost=bad)
+    found = Review(
+        status="undecided",
+        played=played,
+        last_winnable=good,
+        first_lost=bad,
+        line=tuple(game.moves),
+    )
     if good == played:
         return replace(found, status="won" if game.positions[-1].is_won else "still-winnable")
     if bad == 0:

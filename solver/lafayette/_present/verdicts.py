@@ -1,22 +1,34 @@
 """A result of `solve` in words, for the terminal and the replay page alike."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from lafayette._text.narration import counted
-
-if TYPE_CHECKING:
-    from lafayette._solve.solve import Result
-
-
-def verdict_line(result: "Result") -> str:
-    return f"{result.verdict} under {terms(result)}"
+from lafayette._engine.flags import WINNABLE
+from lafayette._game.position import Position
+from lafayette._game.rules import Rules
+from lafayette._solve.reasons import note_lines
+from lafayette._solve.solve import Result
+from lafayette._text.narration import board_lines, counted, narrate, numbered
 
 
-def terms(result: "Result") -> str:
-    return f"{result.rules}, for a player who knows every card"
+def verdict_line(result: Result) -> str:
+    return f"{result.verdict} under {terms(result.rules)}"
 
 
-def win_length(result: "Result") -> str:
+def terms(rules: Rules) -> str:
+    return f"{rules}, for a player who knows every card"
+
+
+def account_lines(position: Position, result: Result, *, boards: bool = False) -> Iterator[str]:
+    """What follows the verdict: the win, or the reason."""
+    yield win_length(result) if result.verdict == WINNABLE else result.reason
+    yield from note_lines(result.notes)
+    yield ""
+    if boards:
+        yield from board_lines(position)
+    yield from numbered(narrate(position, result.moves), boards=boards)
+
+
+def win_length(result: Result) -> str:
     card_moves = sum(bool(move.target) for move in result.moves)
     if not card_moves:
         return "All 52 cards are home already."

@@ -3,9 +3,10 @@
 Each claim is a loss in a relaxed game with a narrower goal, so it is proved as a verdict is.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from lafayette._engine.flags import UNWINNABLE
+from lafayette._engine.flags import UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import Card, Pile
 from lafayette._game.position import Position, talon
@@ -19,15 +20,25 @@ class Knot(NamedTuple):
     """The game is lost with only this many cards of the stock kept in order. None: all of them."""
     stuck: Pile
     """Cards that can never leave the reserve, the stock, or the bottom of a column."""
+    needs_more_passes: bool = False
+    """Whether the game is won once the limit on passes is lifted. There is then no knot."""
 
 
 def find_knot(searcher: Searcher, position: Position) -> Knot:
+    if position.rules.passes and _is_won_with_more_passes(position):
+        return Knot(None, (), needs_more_passes=True)
     finder, drawn = _Finder(searcher, position), talon(position)
     front = finder.fewest_in_order(len(drawn))
     size = len(drawn) if front is None else front
     in_reserve = finder.stuck_in_reserve(size)
     others = (card for card in (*drawn[:size], *finder.bottoms) if finder.loses(size, card))
     return Knot(front, (*in_reserve, *others))
+
+
+def _is_won_with_more_passes(position: Position) -> bool:
+    rules = replace(position.rules, passes=None)
+    searcher = Searcher(rules, SearchFlags(max_nodes=_NODES_A_QUESTION, memory=16))
+    return searcher.solve(replace(position, rules=rules, redeals=None)).verdict == WINNABLE
 
 
 class _Finder:

@@ -1,47 +1,80 @@
 """A verdict's reason, in a player's words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from lafayette._engine.flags import METHOD_MEANINGS, Method, SearchFlags
+from lafayette._engine.flags import METHOD_MEANINGS, UNWINNABLE, WINNABLE, Method, SearchFlags
 from lafayette._game.cards import Card, Pile, card_at, height, pretty
-from lafayette._game.piles import parents
-from lafayette._game.position import Position, column_takes, talon
+from lafayette._game.piles import parents, talon
+from lafayette._game.position import Position, column_takes
 from lafayette._game.stock import shown_cards
 from lafayette._solve.knots import Knot
 from lafayette._text.narration import counted
 
-_PROOFS = {
-    Method.GHOST.label: "the ghost game",
-    Method.LADDER.label: "a pool game of the ladder",
-    Method.MERGED.label: "a complete search of the merged positions",
-    Method.EXACT.label: "a complete search of the exact positions",
-}
+STUCK_CARD, STOCK_ORDER, PASSES, DEAD_END = CAUSES = (
+    "stuck-card",
+    "stock-order",
+    "passes",
+    "dead-end",
+)
+PILES = ("reserve", "stock", "column")
+
+_DEAD_END = "Every way of playing comes to a dead end."
+_MOST_MARKED = 9  # More cards of the stock than this make no picture.
 
 
-def plain_reason(method: str, flags: SearchFlags) -> str:
-    """The method alone, and for an undecided deal what to do."""
-    if method == Method.NODE_LIMIT.label:
-        return f"Undecided after {counted(flags.max_nodes, 'node')}. Try a larger --max-nodes."
+@dataclass(frozen=True)
+class Cause:
+    """Why a position is lost, in a form to sort and count by."""
+
+    kind: str
+    """One of `CAUSES`."""
+    card: Card | None = None
+    pile: str | None = None
+    """One of `PILES`. The waste counts as stock."""
+
+
+class Explanation(NamedTuple):
+    cause: Cause
+    reason: str
+    notes: dict[Card, str]
+    """The cards that the reason is about, each with its part in it."""
+
+
+def plain_reason(verdict: str, method: str, flags: SearchFlags) -> str:
+    """What can be said without more search, and for an undecided deal what to do."""
+    if verdict == WINNABLE:
+        return METHOD_MEANINGS[method]
+    if verdict == UNWINNABLE:
+        return _DEAD_END
     if method == Method.MEMORY_LIMIT.label:
         return f"Undecided when {flags.memory} MiB were full. Try a larger --memory."
-    return METHOD_MEANINGS[method]
+    looked_at = counted(flags.max_nodes, "position")
+    return f"Undecided: the search stopped after {looked_at}. Try a larger --max-nodes."
 
 
-def explain_loss(position: Position, method: str, knot: Knot) -> tuple[str, Pile]:
-    """The reason, and the cards that it is about."""
-    drawn = talon(position)
-    sentences: list[str] = []
-    cards = drawn[: knot.front or 0]
+def note_lines(notes: Mapping[Card, str]) -> Iterator[str]:
+    return (f"  {pretty(card):>3}  {note}" for card, note in notes.items())
+
+
+def explain_loss(position: Position, knot: Knot) -> Explanation:
+    if knot.needs_more_passes:
+        reason = "The passes through the stock run out. With no limit on them, the game can be won."
+        return Explanation(Cause(PASSES, pile="stock"), reason, {})
+    front = None if knot.front is None else talon(position)[: knot.front]
+    even_so = "" if front is None else f" {_even_so(position, front)}"
     if knot.stuck:
         card = _first_in_the_way(position, knot.stuck)
-        blockers = _blockers(position, card, knot.stuck)
-        cards = (card, *blockers)
-        sentences += _stuck_sentences(position, card, blockers)
-    else:
-        sentences.append("Every line of play comes to a dead end.")
-    if knot.front is not None:
-        sentences.append(_front_sentence(position, drawn[: knot.front]))
-    return " ".join([*sentences, f"The loss is proved by {_PROOFS[method]}."]), cards
+        reason = f"The {pretty(card)} can never leave {_place(position, card)}. "
+        reason += _what_it_needs(position, card) + even_so
+        notes = {card: f"Can never leave {_place(position, card)}."}
+        notes |= _blockers(position, card, knot.stuck)
+        return Explanation(Cause(STUCK_CARD, card, _pile_of(position, card)), reason, notes)
+    if front:
+        notes = dict(_front_notes(position, front)) if len(front) <= _MOST_MARKED else {}
+        return Explanation(Cause(STOCK_ORDER, pile="stock"), _DEAD_END + even_so, notes)
+    return Explanation(Cause(DEAD_END), _DEAD_END + even_so, {})
 
 
 def _first_in_the_way(position: Position, stuck: Pile) -> Card:
@@ -59,21 +92,10 @@ def _homeward(position: Position, card: Card) -> dict[str, list[Card]]:
     return {side: [card_at(h, card[1], position.base) for h in hs] for side, hs in routes.items()}
 
 
-def _blockers(position: Position, card: Card, stuck: Pile) -> list[Card]:
-    """The other stuck cards that this one is waiting for."""
-    nearest = [
-        next((earlier for earlier in route if earlier in stuck), None)
-        for route in _homeward(position, card).values()
-    ]
-    return [other for other in (*nearest, *parents(position, card)) if other and other in stuck]
-
-
-def _stuck_sentences(position: Position, card: Card, blockers: list[Card]) -> Iterator[str]:
-    yield f"The {pretty(card)} can never leave {_place(position, card)}."
+def _what_it_needs(position: Position, card: Card) -> str:
     routes = _homeward(position, card)
     if not all(routes.values()):
-        yield "It could go straight home, but never comes to the top."
-        return
+        return "It could go straight home, but never comes to the top."
     needs = [f"the {pretty(route[0])} on the {side} foundation" for side, route in routes.items()]
     if takers := parents(position, card):
         needs.append(f"the {' or '.join(map(pretty, takers))} uncovered in a column")
@@ -81,22 +103,45 @@ def _stuck_sentences(position: Position, card: Card, blockers: list[Card]) -> It
         needs.append("an emptied column")
     elif column_takes(position, (), card):
         needs.append("an empty column once the reserve is gone")
-    yield f"It needs {', or '.join(needs)}, and no play offers that while it is free to move."
-    places = [_place(position, blocker) for blocker in blockers]
-    for place in dict.fromkeys(places):
-        names = [pretty(other) for other, at in zip(blockers, places, strict=True) if at == place]
-        verb = "is" if len(names) == 1 else "are"
-        yield f"The {_listed(names)} {verb} stuck in {place} too."
+    return f"It needs {', or '.join(needs)}, and no play offers that while it is free to move."
 
 
-def _front_sentence(position: Position, front: Pile) -> str:
-    if not front:
-        return "The game would be lost even if every stock card could be played at any time."
-    start = "of waste and stock" if position.waste else "of the stock"
-    named = " ".join(map(pretty, front)) if len(front) <= 9 else f"up to the {pretty(front[-1])}"
+def _blockers(position: Position, card: Card, stuck: Pile) -> dict[Card, str]:
+    """The other stuck cards that this one is waiting for."""
+    name, uses = pretty(card), dict[Card, list[str]]()
+    for side, route in _homeward(position, card).items():
+        if nearest := next((earlier for earlier in route if earlier in stuck), None):
+            uses[nearest] = [f"must go {side} before the {name} can"]
+    for parent in parents(position, card):
+        if parent in stuck and _pile_of(position, parent) != "column":
+            uses.setdefault(parent, []).append(f"would take the {name} in a column")
+    notes = {}
+    for other, roles in uses.items():
+        buried = card in position.reserve and other in position.reserve
+        fate = "lies under it in" if buried else "can never leave"
+        note = f"{' and '.join(roles)}, but {fate} {_place(position, other)}."
+        notes[other] = note[0].upper() + note[1:]
+    return notes
+
+
+def _even_so(position: Position, front: Pile) -> str:
+    cards = "card of waste and stock" if position.waste else "stock card"
+    after = f" after the {pretty(front[-1])}" if front else ""
+    return f"The game would be lost even if every {cards}{after} could be played at any time."
+
+
+def _front_notes(position: Position, front: Pile) -> Iterator[tuple[Card, str]]:
+    shown = shown_cards(position)
+    for card in front:
+        if card in shown:
+            yield card, "Turning shows it, but no use of it saves the game."
+        else:
+            yield card, "Turning does not show it, until other cards of the stock are played."
+
+
+def _pile_of(position: Position, card: Card) -> str:
     return (
-        f"The first {counted(len(front), 'card')} {start} ({named}) "
-        f"would lose the game even if every later one could be played at any time."
+        "reserve" if card in position.reserve else "stock" if card in talon(position) else "column"
     )
 
 
@@ -107,7 +152,3 @@ def _place(position: Position, card: Card) -> str:
     if card in position.reserve:
         return "the reserve"
     return "the stock and waste" if position.waste else "the stock"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]

@@ -1,5 +1,6 @@
 """Shortening a win: in card moves first, and then in turns of the stock."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lafayette._engine.flags import UNWINNABLE, WINNABLE
@@ -23,7 +24,7 @@ class ShortWin(NamedTuple):
         return card_moves(self.moves) == self.lower_bound
 
 
-def card_moves(moves: list[Move]) -> int:
+def card_moves(moves: Iterable[Move]) -> int:
     return sum(bool(move.target) for move in moves)
 
 

@@ -1,7 +1,7 @@
 """`solve`: one position's verdict, with the win or the reason."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._solve.knots import find_knot
-from lafayette._solve.reasons import explain_loss, plain_reason
+from lafayette._solve.reasons import Cause, explain_loss, plain_reason
 from lafayette._solve.short_wins import ShortWin, search_for_shortest, shorten
 from lafayette._workers.threads import interruptible
 
@@ -34,6 +34,10 @@ class Result:
     rules: Rules
     knot: tuple[str, ...] = ()
     """For a loss, the cards that the reason is about."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """For each of those cards, its part in the loss."""
+    cause: Cause | None = None
+    """For a loss that was explained, the kind of its reason, with the card and the pile."""
     shortest: bool = False
     """Whether it is proved that no win has fewer card moves."""
     lower_bound: int | None = None
@@ -47,6 +51,8 @@ class Result:
             "method": self.method,
             "reason": self.reason,
             "knot": list(self.knot),
+            "notes": self.notes,
+            "cause": self.cause and asdict(self.cause),
             "shortest": self.shortest,
             "lower_bound": self.lower_bound,
             "rules": self.rules.to_dict(),
@@ -87,7 +93,7 @@ def improving_results(
 
 def _decided(searcher: Searcher, position: Position) -> Result:
     found = searcher.solve(position)
-    reason = plain_reason(found.method, searcher.flags)
+    reason = plain_reason(found.verdict, found.method, searcher.flags)
     return Result(**found._asdict(), reason=reason, rules=position.rules)
 
 
@@ -96,8 +102,8 @@ def _explained(searcher: Searcher, position: Position, result: Result) -> Result
         return _with_win(result, shorten(searcher, position, result.moves))
     # The knot rests on the relaxed games, of which `plain` is to be independent.
     if result.verdict == UNWINNABLE and not searcher.flags.plain:
-        reason, knot = explain_loss(position, result.method, find_knot(searcher, position))
-        return replace(result, reason=reason, knot=knot)
+        cause, reason, notes = explain_loss(position, find_knot(searcher, position))
+        return replace(result, reason=reason, knot=tuple(notes), notes=notes, cause=cause)
     return result
 
 

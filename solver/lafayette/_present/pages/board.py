@@ -36,7 +36,7 @@ def drawn(position: Position) -> dict[str, list[DrawnPile]]:
         "rows": [
             _pile("reserve", "reserve, top last", position.reserve),
             _pile("waste", "waste, top last", position.waste),
-            _pile("stock", "stock, next first", position.stock[::-1]),
+            _pile("stock", f"stock, next first{_passes_left(position)}", position.stock[::-1]),
         ],
     }
 
@@ -46,6 +46,10 @@ def face(card: Card) -> Face:
         return Face("?", card, "unseen", "lf-unseen")
     name = f"{RANK_NAMES[card[0]]} of {SUIT_NAMES[card[1]]}"
     return Face(cards.pretty(card) + _AS_TEXT, card, name, "lf-red" if cards.is_red(card) else "")
+
+
+def _passes_left(position: Position) -> str:
+    return "" if position.redeals is None else f" (passes after this one: {position.redeals})"
 
 
 def _pile(name: str, label: str, pile: Pile) -> DrawnPile:
