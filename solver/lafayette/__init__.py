@@ -19,6 +19,7 @@ if _TYPE_CHECKING:
     from lafayette._analysis.features import features
     from lafayette._play.autoplay import autoplay
     from lafayette._play.hint import hint
+    from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.report.page import report
     from lafayette._research.series import autoplay_seeds
     from lafayette._research.sweep import sweep
@@ -44,6 +45,7 @@ __all__ = [
     "hint",
     "interval",
     "open_run",
+    "replay_page",
     "report",
     "solve",
     "sweep",
@@ -61,6 +63,7 @@ _LATE_IMPORTS = {
     "autoplay_seeds": "lafayette._research.series",
     "sweep": "lafayette._research.sweep",
     "report": "lafayette._present.report.page",
+    "replay_page": "lafayette._present.pages.replay_page",
     "solve": "lafayette._solve.solve",
 }
 

@@ -18,7 +18,7 @@ from lafayette._game.position import cards_left
 from lafayette._present.verdicts import account_lines
 from lafayette._solve.knots import Knot, find_knot
 from lafayette._solve.reasons import Cause, explain_loss
-from lafayette._solve.short_wins import card_moves
+from lafayette._text.narration import card_moves
 from reference_cases import judged_positions
 
 

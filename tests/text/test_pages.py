@@ -81,8 +81,8 @@ def test_a_reason_stays_text(win):
 def test_the_frames_of_a_win_are_the_steps_that_solve_prints(win):
     *frames, last = step_frames(START, win.moves)
     *steps, final = narrate(START, win.moves)
-    assert [(f.text, f.position) for f in frames] == [(s.text, s.position) for s in steps]
-    assert last.text == f"{final.text}. The game is won!"
+    assert [(f.text, f.position) for f in frames] == [(s.full_text, s.position) for s in steps]
+    assert last.text == f"{final.full_text}. The game is won!"
 
 
 def test_the_frames_of_a_game_are_positions_that_it_had():
@@ -128,7 +128,9 @@ def test_buttons_and_keys_step_through_the_win(page, visit, win):
 
     def assert_shows(number):
         step = steps[number - 1]
-        assert page.inner_text("#caption").startswith(f"Step {number} of {len(steps)}: {step.text}")
+        assert page.inner_text("#caption").startswith(
+            f"Step {number} of {len(steps)}: {step.full_text}"
+        )
         assert cards_in(page, ".lf-marked:not(.lf-refill)") == step.cards
         assert cards_in(page, "[data-pile=t1] .lf-card") == step.position.tableau[0]
         assert cards_in(page, "[data-pile=waste] .lf-card") == step.position.waste

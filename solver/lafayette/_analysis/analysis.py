@@ -12,8 +12,7 @@ from lafayette._game.cards import SUIT_NAMES, pretty
 from lafayette._game.moves import SIDES, Move
 from lafayette._game.rules import Rules
 from lafayette._solve.reasons import Cause, note_lines
-from lafayette._solve.short_wins import card_moves
-from lafayette._text.narration import board_lines, counted
+from lafayette._text.narration import board_lines, card_moves, counted
 
 EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}

@@ -16,8 +16,7 @@ from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.position import Position
 from lafayette._game.table import Table
-from lafayette._solve.short_wins import card_moves
-from lafayette._text.narration import describe
+from lafayette._text.narration import card_moves, describe
 
 _MOST_UNDECIDED = 16  # Each costs a whole budget.
 

@@ -7,7 +7,7 @@ from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._solve.reasons import note_lines
 from lafayette._solve.solve import Result
-from lafayette._text.narration import board_lines, counted, narrate, numbered
+from lafayette._text.narration import board_lines, card_moves, counted, narrate, numbered
 
 
 def verdict_line(result: Result) -> str:
@@ -29,10 +29,9 @@ def account_lines(position: Position, result: Result, *, boards: bool = False) -
 
 
 def win_length(result: Result) -> str:
-    card_moves = sum(bool(move.target) for move in result.moves)
-    if not card_moves:
+    if not result.moves:
         return "All 52 cards are home already."
-    length = f"A win in {counted(card_moves, 'card move')}"
+    length = f"A win in {counted(card_moves(result.moves), 'card move')}"
     if result.shortest:
         return f"{length}, the shortest there is."
     if result.lower_bound:

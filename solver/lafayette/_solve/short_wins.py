@@ -1,12 +1,12 @@
 """Shortening a win: in card moves first, and then in turns of the stock."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
+from lafayette._text.narration import card_moves as card_moves
 
 _PROBES_FOR_MOVES = 60
 _PROBES_FOR_TURNS = 24
@@ -22,10 +22,6 @@ class ShortWin(NamedTuple):
     @property
     def is_shortest(self) -> bool:
         return card_moves(self.moves) == self.lower_bound
-
-
-def card_moves(moves: Iterable[Move]) -> int:
-    return sum(bool(move.target) for move in moves)
 
 
 def _effort(moves: list[Move]) -> tuple[int, int]:

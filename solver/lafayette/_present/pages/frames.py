@@ -38,7 +38,7 @@ def step_frames(position: Position, moves: Sequence[Move]) -> Iterator[Frame]:
         else:
             turns.append(move)
     for step in narrate(position, turns):
-        yield Frame(step.text, step.position)
+        yield Frame(step.full_text, step.position)
 
 
 def _card_frame(position: Position, turns: list[Move], move: Move) -> Frame:
@@ -46,8 +46,9 @@ def _card_frame(position: Position, turns: list[Move], move: Move) -> Frame:
         steps = narrate(position, [*turns, move])
     else:
         steps = narrate(position, turns) + narrate(reduce(Position.play, turns, position), [move])
-    after = steps[-1].position
-    from_reserve = position.reserve[len(after.reserve) :]
-    marks = dict.fromkeys(from_reserve, REFILL) | dict.fromkeys(steps[-1].cards, MOVED)
-    text = ", then ".join(step.text for step in steps)
-    return Frame(f"{text}. The game is won!" if after.is_won else text, after, marks)
+    last = steps[-1]
+    marks = dict.fromkeys(last.cards, MOVED) | ({last.refill: REFILL} if last.refill else {})
+    text = ", then ".join(step.full_text for step in steps)
+    return Frame(
+        f"{text}. The game is won!" if last.position.is_won else text, last.position, marks
+    )
