@@ -23,9 +23,9 @@ from typing import Any, NamedTuple
 __all__ = ["check", "read"]
 
 FORMAT = 1
-MAX_BYTES = 2**28  # Of a file, zipped and unzipped.
+MAX_BYTES = 2**27  # Of a file, zipped and unzipped.
 MAX_GROWTH = 100  # By unzipping, beyond the first MiB.
-MAX_VALUES = 2**24  # Of a file, since each takes far more memory than its text.
+MAX_VALUES = 2**23  # Of a file, since each takes far more memory than its text.
 
 RANKS, SUITS = "A23456789TJQK", "CDSH"
 SUIT = (1 << 13) - 1
@@ -112,7 +112,6 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
             piles[target].append(origin.pop())
         return
     card = origin[-size]
-    require(source != target, "the cards are there already")
     require(size == 1 or min(source, target) >= COLUMN, "only columns move runs")
     if UP <= source < COLUMN:
         require(rules.worry_back, "no card may leave a foundation")
@@ -153,6 +152,7 @@ class Sketch(NamedTuple):
 
     reserve: int  # How many cards are left there.
     front: int  # The first cards of what is left of the talon.
+    later: int  # Cards that are in the talon, somewhere after the front.
     waste: int  # Turning can do no more for the front than with this many cards in the waste,
     redeals: int  # and this many redeals left.
     bottoms: int  # The first cards of all the columns, less those that `listed` leaves out.
@@ -173,7 +173,7 @@ def listed(rules: Rules, bottoms: int, reserve: int) -> int:
 
 
 def free_cards(deal: Deal, s: Sketch) -> int:
-    return DECK & ~(sum(deal.reserve[: s.reserve]) | s.front | s.tableau | s.home)
+    return DECK & ~(sum(deal.reserve[: s.reserve]) | s.front | s.later | s.tableau | s.home)
 
 
 def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
@@ -188,6 +188,7 @@ def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
 def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
     """Whether `a` stands for every position that `x` stands for."""
     unknown = a.tableau & ~x.tableau | a.home & ~x.home | a.up & ~x.up | a.down & ~x.down
+    unknown |= a.later & ~(x.front | x.later) | a.later & a.front
     for suit in range(4):
         unknown |= a.on[suit] & ~x.on[suit]
     if unknown or a.reserve != x.reserve or a.bottoms != x.bottoms or a.redeals < x.redeals:
@@ -239,9 +240,8 @@ def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> boo
 def can_show(rules: Rules, s: Sketch, free: int, card: int) -> bool:
     """False only if the card is surely not the top card of a column."""
     lying_on_it = s.on[suit_number(card)] & (ACES << height(card)) >> 1
-    return (
-        card & (s.tableau | free) != 0 and not lying_on_it and has_layout(rules, s, free, card, 0)
-    )
+    may_be_bare = card & (s.tableau | free) != 0 and not lying_on_it
+    return may_be_bare and has_layout(rules, s, free, card, 0)
 
 
 def with_parent(on: Sets, card: int, suit: int) -> Sets:
@@ -291,14 +291,13 @@ def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
     return s._replace(reserve=s.reserve - 1, bottoms=listed(rules, s.bottoms, s.reserve - 1))
 
 
-def lifted_from_column(deal: Deal, s: Sketch, card: int) -> Sketch:
-    on = with_parent(s.on, card, -1)
-    after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
-    if card & s.bottoms and s.reserve:
-        refill = deal.reserve[s.reserve - 1]
-        after = after._replace(bottoms=after.bottoms | refill, tableau=after.tableau | refill)
-        return without_reserve_top(deal.rules, after)
-    return after
+def refilled(deal: Deal, s: Sketch) -> Sketch:
+    """The reserve's top card fills the column that the last move emptied, if there is one."""
+    if not s.reserve or s.bottoms.bit_count() >= deal.rules.columns:
+        return s
+    card = deal.reserve[s.reserve - 1]
+    filled = s._replace(bottoms=s.bottoms | card, tableau=s.tableau | card)
+    return without_reserve_top(deal.rules, filled)
 
 
 def worried_back(deal: Deal, s: Sketch, card: int, side: int) -> list[Sketch]:
@@ -318,7 +317,7 @@ def worried_back(deal: Deal, s: Sketch, card: int, side: int) -> list[Sketch]:
 
 
 def successors(deal: Deal, s: Sketch) -> list[Sketch]:
-    """After any move from a position of `s`, either `s` still stands for it or one of these."""
+    """After any move, and before its refill, `s` still stands for the position or one of these."""
     rules, free, place = deal.rules, free_cards(deal, s), 0
     found: list[Sketch] = []
     if s.reserve:
@@ -330,8 +329,12 @@ def successors(deal: Deal, s: Sketch) -> list[Sketch]:
             if (redeals := redeals_left(rules, s, place)) >= 0:
                 after = s._replace(front=s.front ^ card, waste=place - 1, redeals=redeals)
                 found += sent_home(deal, after, card) + placed(deal, s, after, card)
+    for card in cards_of(s.later):
+        after = s._replace(later=s.later ^ card, waste=s.front.bit_count())
+        found += sent_home(deal, after, card) + placed(deal, s, after, card)
     for card in cards_of(s.tableau):
-        after = lifted_from_column(deal, s, card)
+        on = with_parent(s.on, card, -1)
+        after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
         homeward = sent_home(deal, after, card)
         if homeward and can_show(rules, s, free, card):
             found += homeward
@@ -357,7 +360,7 @@ def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Seque
         s = owed.pop()
         if hint >= 0:
             require(hint < len(states), "a hint names a state that is not listed")
-            require(covers(deal, states[hint], s), "a hint names a state that does not cover")
+            require(covers(deal, states[hint], refilled(deal, s)), "a hint's state does not cover")
         else:
             free = free_cards(deal, s)
             require(not has_layout(deal.rules, s, free & hint, 0, 0), "a case is left out")
@@ -367,7 +370,7 @@ def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Seque
 
 
 def check_form(deal: Deal, s: Sketch) -> None:
-    require(s.reserve or s.front or s.tableau, "it may be won")
+    require(s.reserve or s.front or s.later or s.tableau, "it may be won")
     require(0 <= s.reserve <= len(deal.reserve), "the reserve has no such length")
     lying = s.on[0] | s.on[1] | s.on[2] | s.on[3]
     require(not (s.bottoms | lying) & ~s.tableau, "a card in a column is not in the tableau")
@@ -394,15 +397,14 @@ def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, S
     bottoms = listed(rules, bottoms, reserve)
     up, down = (0, 0) if rules.transfer else (up, down)
     waste = len(piles[WASTE])
-    return deal, Sketch(reserve, front, waste, redeals, bottoms, tableau, home, up, down, on)
+    return deal, Sketch(reserve, front, 0, waste, redeals, bottoms, tableau, home, up, down, on)
 
 
 # Reading. Nothing is guessed: what is not understood is refused.
 
 SWITCHES = {"worry_back": True, "transfer": True, "space_runs": True}
 SWITCHES |= {"whole_columns": False, "any_space": False, "up_only": False}
-SIZES = {"draw": 3, "passes": None, "reserve": 13, "columns": 4}
-STANDARD: dict[str, Any] = {**SWITCHES, **SIZES, "build": "alternate"}
+STANDARD = {"draw": 3, "passes": None, "reserve": 13, "columns": 4, "build": "alternate"}
 CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
 MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|1[0-3]))?")
 PILES = {"w": WASTE, "r": RESERVE, "up": UP, "down": DOWN}
@@ -437,7 +439,7 @@ def named_cards(names: Any, base: int, name: str) -> list[int]:
 def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
     """The rules of play, and the most redeals and reserve cards that a position may have."""
     fixed = {"game": "canfield", **CANFIELD} if canfield else {"game": "lafayette"}
-    rules = fields(stated, STANDARD | fixed, "rules")
+    rules = fields(stated, {**STANDARD, **SWITCHES, **fixed}, "rules")
     require(rules == rules | fixed, "the rules contradict the game")
     require(typed(rules["build"], str, "build") in CHAINS, "the build is unknown")
     switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
@@ -470,7 +472,7 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
     require(len(columns) == rules.columns, f"the tableau must have {rules.columns} columns")
     piles += [named_cards(column, base, "a column") for column in columns]
     cards = sorted(card for pile in piles for card in pile)
-    require(cards == cards_of(DECK), "the position must hold each card once")
+    require(cards == cards_of(DECK), "it must hold each card once")
     for column in piles[COLUMN:]:
         require(column or not piles[RESERVE], "a column is empty while the reserve has cards")
         for depth in range(1, len(column)):
@@ -493,21 +495,21 @@ def read_hints(hints: Any, base: int) -> list[int]:
 
 
 def read_state(data: Any, base: int) -> tuple[Sketch, list[int]]:
-    names = ["front", "bottoms", "tableau", "home", "up", "down", *(f"on{s}" for s in SUITS)]
+    names = ["front", "later", "bottoms", "tableau", "home", "up", "down"]
+    names += [f"on{suit}" for suit in SUITS]
     counts = {"reserve": 0, "waste": 0, "redeals": UNLIMITED}
     state = fields(data, dict.fromkeys(names, "") | counts | {"hints": []}, "a state")
     reserve, waste, redeals = (number(state[name], 0, UNLIMITED, name) for name in counts)
-    front, bottoms, tableau, home, up, down, *on = (card_set(state[n], base, n) for n in names)
-    lying = on[0], on[1], on[2], on[3]
-    sketch = Sketch(reserve, front, waste, redeals, bottoms, tableau, home, up, down, lying)
+    front, later, *sets = (card_set(state[name], base, name) for name in names)
+    sketch = Sketch._make([reserve, front, later, waste, redeals, *sets[:5], tuple(sets[5:])])
     return sketch, read_hints(state["hints"], base)
 
 
 def read_move(text: Any, rules: Rules) -> tuple[int, int, int]:
     if text in ("draw", "redeal"):
         return (STOCK, WASTE, 1) if text == "draw" else (WASTE, STOCK, 1)
-    if not (parts := MOVE.fullmatch(typed(text, str, "a move"))):
-        raise ValueError("it is not a move")
+    parts: Any = MOVE.fullmatch(typed(text, str, "a move"))
+    require(parts, "it is not a move")
     source, target = PILES[parts[1]], PILES[parts[2]]
     require(max(source, target) < COLUMN + rules.columns, "there is no such column")
     return source, target, int(parts[3] or 1)
@@ -536,18 +538,16 @@ def check(certificate: Any) -> str:
             require(is_won(piles), "some cards are not at home")
             return "winnable"
         deal, start = opening(rules, piles, redeals)
-        states, hints = [], []
+        listing = []
         for index, data in enumerate(typed(given["states"], list, "states")):
             step = f"state {index}"
-            state, its_hints = read_state(data, base)
-            check_form(deal, state)  # Early, so that a long list of rubbish is refused at once.
-            states.append(state)
-            hints.append(its_hints)
-        step = "the start"
+            listing.append(read_state(data, base))
+            check_form(deal, listing[-1][0])  # Early, so that a mass of rubbish is soon refused.
+        step, states = "the start", [state for state, _ in listing]
         discharge(deal, [start], states, read_hints(given["start"], base))
-        for index, state in enumerate(states):
+        for index, (state, hints) in enumerate(listing):
             step = f"state {index}"
-            check_state(deal, state, states, hints[index])
+            check_state(deal, state, states, hints)
         return "unwinnable"
     except ValueError as fault:
         raise ValueError(f"{step}: {fault}") from None
@@ -557,8 +557,7 @@ def unzipped(content: bytes) -> bytes:
     stream, most = zlib.decompressobj(wbits=31), 2**20 + MAX_GROWTH * len(content)
     content = stream.decompress(content, min(most, MAX_BYTES + 1))
     require(len(content) < most, f"it unzips to over the limit of {MAX_GROWTH} times its size")
-    is_whole = stream.eof and not stream.unused_data
-    require(is_whole or len(content) > MAX_BYTES, "it is not one whole gzip stream")
+    require(len(content) > MAX_BYTES or (stream.eof and not stream.unused_data), "it is damaged")
     return content
 
 

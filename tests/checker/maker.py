@@ -1,8 +1,9 @@
 """A naive maker of certificates, for small positions. It shares nothing with the solver."""
 
 from heapq import heappop, heappush
+from itertools import takewhile
 
-from checker.meaning import SUITS, UNLIMITED, each, opening
+from checker.meaning import PILES, SUITS, UNLIMITED, each, opening
 from lafayette import checker
 from lafayette._game.cards import card_at
 
@@ -29,7 +30,7 @@ def loss(position, vague=0, limit=300):
                 hints.append(names(cases, position.base))
                 owed += [sketch._replace(tableau=sketch.tableau | card) for card in each(cases)]
                 continue
-            state = _without(deal, sketch, vague)
+            state = _without(deal, checker.refilled(deal, sketch), vague)
             if state not in numbers:
                 numbers[state] = len(states)
                 states.append(state)
@@ -41,7 +42,7 @@ def loss(position, vague=0, limit=300):
     while waiting:
         _, number = heappop(waiting)
         state = states[number]
-        if not (state.reserve or state.front or state.tableau):
+        if not (state.reserve or state.front or state.later or state.tableau):
             return None
         if len(hints) > limit:
             raise TooLargeError
@@ -56,7 +57,7 @@ def heading(position, verdict):
 
 def _distance(sketch):
     """Those nearest to a win go first, so that a win is soon found."""
-    return sketch.reserve + sketch.front.bit_count(), sketch.tableau.bit_count()
+    return sketch.reserve + (sketch.front | sketch.later).bit_count(), sketch.tableau.bit_count()
 
 
 def _cases(rules, sketch, free):
@@ -69,10 +70,10 @@ def _cases(rules, sketch, free):
 
 def _without(deal, sketch, vague):
     front = [card for card in deal.talon if card & sketch.front]
-    while front and front[-1] & vague:
-        front.pop()
+    front = list(takewhile(lambda card: not card & vague, front))
     return sketch._replace(
         front=sum(front),
+        later=(sketch.front | sketch.later) & ~sum(front) & ~vague,
         waste=min(sketch.waste, len(front)),
         tableau=sketch.tableau & ~vague | sketch.bottoms,
         on=tuple(cards & ~vague for cards in sketch.on),
@@ -86,8 +87,7 @@ def names(cards, base):
 
 
 def written(sketch, hints, base):
-    sets = {pile: getattr(sketch, pile) for pile in ("front", "bottoms", "tableau", "home")}
-    sets |= {"up": sketch.up, "down": sketch.down}
+    sets = {pile: getattr(sketch, pile) for pile in ("front", "later", "bottoms", *PILES)}
     sets |= {f"on{suit}": cards for suit, cards in zip(SUITS, sketch.on, strict=True)}
     state = {"reserve": sketch.reserve, "waste": sketch.waste, "hints": hints}
     state |= {pile: names(cards, base) for pile, cards in sets.items()}

@@ -9,6 +9,7 @@ from lafayette._game.piles import foundation, talon
 
 SUITS = "CDSH"
 UNLIMITED = 2**62
+PILES = ("tableau", "home", "up", "down")
 
 
 def bits(cards, base="A"):
@@ -72,7 +73,8 @@ def turned(cards, waste, redeals, draw):
 
 def stands_for(sketch, position):
     real, size = facts(position), sketch.front.bit_count()
-    known = zip((*sketch[5:9], *sketch.on), (*real[5:9], *real.on), strict=True)
+    known = [(getattr(sketch, pile), getattr(real, pile)) for pile in PILES]
+    known += [(sketch.later, sum(real.talon[size:])), *zip(sketch.on, real.on, strict=True)]
     if (sketch.reserve, sketch.bottoms) != (real.reserve, real.bottoms):
         return False
     if any(said & ~true for said, true in known) or sketch.front != sum(real.talon[:size]):
@@ -90,8 +92,10 @@ def blurred(rng, sketch, position):
 
     tableau, home = some(sketch.tableau) | sketch.bottoms, some(sketch.home)
     size = sketch.front.bit_count()
+    front = sum(facts(position).talon[: rng.choice([size, rng.randint(0, size)])])
     vague = sketch._replace(
-        front=sum(facts(position).talon[: rng.choice([size, rng.randint(0, size)])]),
+        front=front,
+        later=some(sketch.front & ~front | sketch.later),
         tableau=tableau,
         home=home,
         up=some(sketch.up & home),

@@ -26,7 +26,7 @@ def following(position):
 
 def assert_followed(deal, sketch, position):
     assert stands_for(sketch, position)
-    answers = [sketch, *checker.successors(deal, sketch)]
+    answers = [checker.refilled(deal, one) for one in (sketch, *checker.successors(deal, sketch))]
     for after in following(position):
         assert any(stands_for(answer, after) for answer in answers), f"{position}\n\n{after}"
 
@@ -51,7 +51,7 @@ def test_redeals_left_is_what_turning_gives():
     for draw, redeals, size in product(range(1, 8), (0, 1, 2, UNLIMITED), range(1, 17)):
         rules = opening(positions(400)[0])[0].rules._replace(draw=draw)
         for waste in range(size + 2):
-            sketch = checker.Sketch(0, 2**size - 1, waste, redeals, 0, 0, 0, 0, 0, (0, 0, 0, 0))
+            sketch = checker.Sketch(0, 2**size - 1, 0, waste, redeals, 0, 0, 0, 0, 0, (0, 0, 0, 0))
             found = [checker.redeals_left(rules, sketch, place + 1) for place in range(size)]
             assert found == turned(size, waste, redeals, draw)
 
@@ -89,7 +89,7 @@ def test_a_cover_is_refused_for_any_one_false_fact():
     for position in positions(400):
         deal, exact = opening(position)
         card = rng.choice(each(checker.DECK))
-        piles = ("front", "bottoms", "tableau", "home", "up", "down")
+        piles = ("front", "later", "bottoms", "tableau", "home", "up", "down")
         changes = [{pile: getattr(exact, pile) ^ card} for pile in piles]
         changes += [{"on": checker.with_parent(exact.on, card, suit)} for suit in range(4)]
         changes += [{"reserve": exact.reserve + step} for step in (-1, 1)]
@@ -127,6 +127,7 @@ def test_without_free_cards_every_successor_is_real(count):
         deal, sketch = opening(position)
         real = [opening(after)[1] for after in (position, *exits)]
         for successor in checker.successors(deal, sketch):
+            successor = checker.refilled(deal, successor)
             assert any(checker.covers(deal, one, successor) for one in real), str(position)
 
 
@@ -159,13 +160,13 @@ def arrangements(cards, rules):
 
 
 def vaguer_sketches(exact, position):
-    """Each front, with each choice of tableau cards, with or without the cards at home."""
+    """Each front, with each choice of tableau cards, with all or none of the other cards."""
     loose, cards = each(exact.tableau & ~exact.bottoms), facts(position).talon
     choices = [sum(some) for size in range(len(loose) + 1) for some in combinations(loose, size)]
     for size, gone in product(range(len(cards) + 1), choices):
         on = tuple(lying & ~gone for lying in exact.on)
         sketch = exact._replace(front=sum(cards[:size]), tableau=exact.tableau & ~gone, on=on)
-        yield from (sketch, sketch._replace(home=0, up=0, down=0))
+        yield from (sketch._replace(later=sum(cards[size:])), sketch._replace(home=0, up=0, down=0))
 
 
 @pytest.mark.slow
