@@ -1,24 +1,26 @@
-"""The commands that do not see hidden cards: `hint` and `autoplay`."""
+"""The commands that do not see hidden cards: `hint`, `play` and `autoplay`."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from lafayette._cli.autoplay_command import autoplay_command
+from lafayette._cli.deal_argument import moves_option, position_option
+from lafayette._cli.game_so_far import game_so_far
 from lafayette._cli.options import json_option, rule_options
+from lafayette._errors import InputError
+from lafayette._game.rules import rules_from
 from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES
-from lafayette._text.files import read_position
+from lafayette._play.sitting import Sitting
+from lafayette._play.view import deduced, shows_unseen
 
 
 @click.command("hint")
-@click.option(
-    "--position",
-    "position_file",
-    metavar="FILE",
-    required=True,
-    help="A position, with ?? for each unseen card. Use - for standard input.",
-)
+@click.argument("seed", required=False)
+@position_option
+@moves_option
 @click.option(
     "--samples",
     type=click.IntRange(1, MAX_SAMPLES),
@@ -29,13 +31,58 @@ from lafayette._text.files import read_position
 )
 @rule_options
 @json_option
-def hint_command(position_file: str, samples: int, asked: dict[str, Any], as_json: bool) -> None:
-    """Advise on a position in which some cards are unseen."""
-    view = read_position(position_file, asked, allow_unseen=True)
+def hint_command(
+    seed: str | None,
+    position_file: str | None,
+    moves_file: str | None,
+    samples: int,
+    asked: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Advise from the cards that a player has seen.
+
+    In a position, write ?? for each unseen card.
+    """
+    view = game_so_far(seed, position_file, moves_file, asked, named_is_seen=True).game.view
+    if shows_unseen(deduced(view)):
+        raise InputError(
+            "the moves turn up a card that is still ??: name it in the position, "
+            "or go on with `lafayette play`, which asks for it"
+        )
     from lafayette._play.hint import hint
 
-    advice = hint(view, samples=samples)
+    advice = hint(deduced(view), samples=samples)
     click.echo(json.dumps(advice.to_dict()) if as_json else str(advice))
 
 
-COMMANDS: list[click.Command] = [hint_command, autoplay_command]
+@click.command("play")
+@click.argument("seed", required=False)
+@position_option
+@moves_option
+@rule_options
+def play_command(
+    seed: str | None, position_file: str | None, moves_file: str | None, asked: dict[str, Any]
+) -> None:
+    """Play a deal, with hints and the solver at hand.
+
+    With no deal, or a position that has ?? for unseen cards, it follows your real cards.
+    A game that was saved goes on with --moves FILE.
+    """
+    from lafayette._cli.play.console import open_console
+    from lafayette._cli.play.dialogue import Dialogue
+    from lafayette._cli.play.real_cards import ask_for_opening
+
+    with suppress(EOFError):
+        if (seed, position_file, moves_file) == (None, None, None):
+            rules, console = rules_from(asked), open_console()
+            game, saved_as = Sitting.with_real_cards(ask_for_opening(console, rules)), None
+        else:
+            game, saved_as = game_so_far(
+                seed, position_file, moves_file, asked, named_is_seen=False
+            )
+            console = open_console()
+        click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
+        Dialogue(game, console, saved_as).run()
+
+
+COMMANDS: list[click.Command] = [hint_command, play_command, autoplay_command]

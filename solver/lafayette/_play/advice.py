@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any, Literal
 
 from lafayette._game.cards import UNSEEN, Card, pretty
-from lafayette._game.moves import Move
+from lafayette._game.moves import DRAW, Move
 from lafayette._game.position import Position, talon
 from lafayette._game.stock import next_turn
 from lafayette._text.narration import counted, narrate, numbered
@@ -73,11 +73,11 @@ class Hint:
         }
 
     def __str__(self) -> str:
-        parts = (_advice(self), _ranking(self), _echo(self))
+        parts = (advice_lines(self), _ranking(self), _echo(self))
         return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
-def _advice(hint: Hint) -> Iterator[str]:
+def advice_lines(hint: Hint) -> Iterator[str]:
     position = hint.position
     if hint.status == "won":
         yield f"won: all 52 cards are home ({position.rules})"
@@ -89,7 +89,7 @@ def _advice(hint: Hint) -> Iterator[str]:
         unseen = counted(hint.unseen, "card") if hint.unseen else "no card"
         yield f"Advice under {position.rules}, with {unseen} unseen:"
         if _only_turns(hint.line):
-            yield f"1. {_in_words(position, hint.line)}"
+            yield f"1. {_turns(hint.line)} (note the new cards, in order)"
         else:
             yield from numbered(narrate(position, hint.line))
         if rest := hint.moves[0].plan[len(hint.line) :]:
@@ -132,11 +132,13 @@ def _echo(hint: Hint) -> Iterator[str]:
 def _in_words(position: Position, line: Sequence[Move]) -> str:
     if not _only_turns(line):
         return "; ".join(step.text for step in narrate(position, line))
-    if len(line) == 1:
-        return "turn the stock, and note the new cards"
-    if reduce(Position.play, line, position).stock:
-        return f"turn the stock {counted(line.count('draw'), 'time')}, and note the new cards"
-    return "turn the stock until you have seen all of it, and note the cards in order"
+    return f"{_turns(line)}, and note the new cards"
+
+
+def _turns(line: Sequence[Move]) -> str:
+    """Counted, because the card that will then show may be one that the player has not seen."""
+    draws = line.count(DRAW)
+    return f"turn the stock {draws} times" if draws > 1 else "turn the stock"
 
 
 def _only_turns(line: Sequence[Move]) -> bool:

@@ -11,7 +11,7 @@ from lafayette._game.cards import UNSEEN, Card, Pile, pretty
 from lafayette._game.moves import DRAW, Move
 from lafayette._game.position import Position
 from lafayette._game.validity import faults
-from lafayette._play.view import face_up, filled, named_cards, unseen_cards, view_of
+from lafayette._play.view import face_up, filled, named_cards, view_of
 
 
 class Place(NamedTuple):
@@ -28,6 +28,11 @@ class Sitting:
     With real cards we know only what the player has told us: `told` at the start, and then each
     card as it turns up. Otherwise `told` is None, and we know more than the player does.
     """
+
+    start: Position
+    position: Position
+    moves: list[Move]
+    _seen: set[Card]
 
     def __init__(
         self, start: Position, seed: int | None = None, told: Iterable[Card] | None = None
@@ -51,10 +56,10 @@ class Sitting:
         self._seen.update(face_up(self.position))
         self._just_turned = len(self.position.waste) - covered if move == DRAW else 0
 
-    def go_back(self, moves: int) -> None:
-        """Keep only this many moves, and forget the cards that the others turned up."""
+    def go_back(self, moves: int, *, forget: bool) -> None:
+        """Keep only this many moves. With `forget`, later real cards will be asked for again."""
         self._replay(self.start, self.moves[:moves])
-        if self.told is not None:
+        if forget and self.told is not None:
             self._replay(view_of(self.start, self._seen), self.moves)
 
     def unnamed(self) -> list[Place]:
@@ -69,8 +74,6 @@ class Sitting:
         ]
 
     def name(self, place: Place, card: Card) -> None:
-        if card not in unseen_cards(self.position):
-            raise InputError(f"the {pretty(card)} has been seen already")
         # No unnamed card ever moves, so the nth of them now is the nth of the start.
         earlier = self.position.reserve
         if place.pile == "waste":
@@ -109,7 +112,7 @@ class Sitting:
 
     def _replay(self, start: Position, moves: list[Move]) -> None:
         self.start = self.position = start
-        self.moves: list[Move] = []
+        self.moves = []
         self._seen = {*face_up(start), *(self.told or ())}
         self._just_turned = 0
         for move in moves:

@@ -21,7 +21,8 @@ def view_of(position: Position, seen: Container[Card]) -> Position:
     def masked(cards: Pile) -> Pile:
         return tuple(card if card in seen else UNSEEN for card in cards)
 
-    return replace(position, reserve=masked(position.reserve), stock=masked(position.stock))
+    reserve, stock, waste = map(masked, (position.reserve, position.stock, position.waste))
+    return replace(position, reserve=reserve, stock=stock, waste=waste)
 
 
 def named_cards(view: Position) -> set[Card]:
