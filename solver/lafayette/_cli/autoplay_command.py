@@ -13,6 +13,7 @@ from lafayette._cli.deal_argument import chosen_position, position_option
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option, rule_options
 from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
+from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._errors import InputError
 from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
 from lafayette._game.position import Position
@@ -52,6 +53,7 @@ from lafayette._text.narration import counted, narrate, numbered
 )
 @confidence_option
 @rule_options
+@page_option("the game, with its losing move marked")
 @json_option
 def autoplay_command(
     seed: str | None,
@@ -63,6 +65,7 @@ def autoplay_command(
     workers: int | None,
     confidence: float,
     asked: dict[str, Any],
+    page: Path | None,
     as_json: bool,
 ) -> None:
     """Play a deal, or many, without seeing hidden cards."""
@@ -73,6 +76,8 @@ def autoplay_command(
     warn([f"--player {name} is ignored: compare players with --versus" for name in players[:-1]])
     player = players[-1] if players else FAIR
     if seeds is not None:
+        if page:
+            raise InputError("--html shows one game: give a seed or --position FILE")
         check_output(out)
         many = parse_seed_range(seeds)
         _play_many(many, rules_from(asked), [player, *rivals], workers, confidence, out, as_json)
@@ -80,10 +85,12 @@ def autoplay_command(
         raise InputError(f"--{'out' if out else 'versus'} needs --seeds A..B")
     else:
         position = chosen_position(seed, position_file, asked)
-        _play_one(position, None if seed is None else parse_seed(seed), player, as_json)
+        _play_one(position, None if seed is None else parse_seed(seed), player, page, as_json)
 
 
-def _play_one(position: Position, seed: int | None, player: str, as_json: bool) -> None:
+def _play_one(
+    position: Position, seed: int | None, player: str, page: Path | None, as_json: bool
+) -> None:
     with redirect_stdout(sys.stderr):  # What a user's player prints is no part of the result.
         player_name(player)  # A wrong name has nothing to do with the seed.
         if seed:
@@ -92,8 +99,9 @@ def _play_one(position: Position, seed: int | None, player: str, as_json: bool) 
             game = autoplay(position, player=player)
     if as_json:
         click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
-    else:
+    elif not takes_stdout(page):
         click.echo("\n".join(_game_lines(position, game)).rstrip())
+    write_page(page, position, game.moves, seed)
 
 
 def _game_lines(position: Position, game: Playthrough) -> Iterator[str]:

@@ -81,7 +81,6 @@ def play_command(
                 seed, position_file, moves_file, asked, named_is_seen=False
             )
             console = open_console()
-        click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
         Dialogue(game, console, saved_as).run()
 
 

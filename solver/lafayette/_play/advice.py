@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any, Literal
 
 from lafayette._game.cards import UNSEEN, Card, pretty
-from lafayette._game.moves import DRAW, Move
+from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.position import Position, talon
 from lafayette._game.stock import next_turn
 from lafayette._text.narration import counted, narrate, numbered
@@ -89,7 +89,8 @@ def advice_lines(hint: Hint) -> Iterator[str]:
         unseen = counted(hint.unseen, "card") if hint.unseen else "no card"
         yield f"Advice under {position.rules}, with {unseen} unseen:"
         if _only_turns(hint.line):
-            yield f"1. {_turns(hint.line)} (note the new cards, in order)"
+            redeal = "turn the waste over when the stock runs out; " * (REDEAL in hint.line)
+            yield f"1. {_turns(hint.line)} ({redeal}note the new cards, in order)"
         else:
             yield from numbered(narrate(position, hint.line))
         if rest := hint.moves[0].plan[len(hint.line) :]:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +13,12 @@ from lafayette._cli.play.counsel import give_hint, give_verdict
 from lafayette._cli.play.real_cards import cards_in, new_cards, question
 from lafayette._cli.play.saving import SaveFile, holds_something_else, typed_path
 from lafayette._cli.play.table_text import table_text
-from lafayette._errors import IllegalMoveError, InputError
+from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.cards import UNSEEN
-from lafayette._game.moves import SIDES, Move
+from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
 from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.stock import next_turn
+from lafayette._game.typed import typed_card
 from lafayette._play.sitting import Place, Sitting
 from lafayette._play.view import unseen_cards
 from lafayette._text.narration import card_moves, counted, describe, narrate
@@ -59,6 +59,9 @@ class Dialogue:
 
     def run(self) -> None:
         """Raises `EOFError` when the player leaves."""
+        click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
+        if self._game.told is not None:
+            click.echo("Name each card that turns up, or type ?? for a covered one.")
         self._show()
         try:
             while True:
@@ -78,8 +81,8 @@ class Dialogue:
             return
         word, _, text = " ".join(line.split("\t")).partition(" ")
         word = _SHORT.get(word.lower(), word.lower())
-        offer, self._offer = self._offer, None
         if word in (YES, "yes", "n", "no"):
+            offer, self._offer = self._offer, None
             if not offer:
                 raise InputError("nothing is on offer; ask for a hint first")
             if word.startswith(YES):
@@ -112,18 +115,18 @@ class Dialogue:
             raise IllegalMoveError("the stock is used up")
         with suppress(InputError):  # The reason must come from the view, or it could tell a card.
             return said_moves(self._game.position, line)
-        if near := get_close_matches(line.lower(), [*self._commands, "save"], 1, 0.75):
-            raise InputError(f"that is no move; did you mean {near[0]}?")
+        if line.isalpha() and not (typed_card(line) or line.lower() in (DRAW, REDEAL, "turn")):
+            raise InputError(f"{quoted(line)} is neither a move nor a command; help lists them")
         return said_moves(self._game.view, line)
 
     def _play(self, moves: Sequence[Move]) -> None:
         if not moves:
             return
-        view, number = self._game.position, card_moves(self._game.moves)
+        position, number = self._game.position, card_moves(self._game.moves)
         lines = []
-        for step in narrate(view, moves):
+        for step in narrate(position, moves):
             number += bool(step.cards)
-            text = describe(view, moves[0]) if len(moves) == 1 and not step.cards else step.text
+            text = describe(position, moves[0]) if len(moves) == 1 and not step.cards else step.text
             lines.append(
                 f"Move {number}: {text}." if step.cards else f"{text[0].upper()}{text[1:]}."
             )
@@ -137,13 +140,18 @@ class Dialogue:
             place = self._wanted.pop(0)
             if card != UNSEEN:
                 self._game.name(place, card)
-        self._go_on()
+        if self._wanted or not self._queued:
+            self._go_on()
+        else:
+            self._undo_to.append(len(self._game.moves))  # So that a slip costs only one turn.
+            self._go_on(f"Now {describe(self._game.position, self._queued[0])}.")
 
     def _go_on(self, news: str = "") -> None:
         """Play what is queued, as far as a card that must be named. Save before saying a word."""
         while self._queued and not self._wanted:
             self._game.play(self._queued.popleft())
             self._wanted = self._game.unnamed()
+        self._offer = None
         self._file.keep(self._game)
         if news:
             click.echo(news)
@@ -181,7 +189,7 @@ class Dialogue:
         self._undo_to = [count for count in self._undo_to if count < moves]
         self._wanted = [place for place in self._game.unnamed() if place.on_top]
         self._queued.clear()
-        self._go_on(f"Back to before move {card_moves(self._game.moves) + 1}.")
+        self._go_on(f"Taken back. Move {card_moves(self._game.moves) + 1} is next.")
 
     def _moves(self) -> None:
         view = self._game.view
