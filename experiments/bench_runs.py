@@ -1,6 +1,7 @@
-"""Measure how runs scale: workers, memory, storing, disk, and reading ten million rows.
+"""Measure how runs scale: workers, checks, memory, storing, disk, and reading ten million rows.
 
-    python experiments/bench_runs.py [--quick] [--only solving|reading] [--max-nodes N]
+    python experiments/bench_runs.py [--quick] [--only PART] [--max-nodes N]
+        [--hard-seed SEED]
 
 Prints a Markdown table. Use an idle machine with two cores or more, running Linux or macOS.
 """
@@ -69,20 +70,17 @@ def measure(scratch: Path, *arguments: object) -> Cost:
     return Cost(seconds, cpu, peak / MIB, float((scratch / "storing").read_text()))
 
 
-def batch(scratch: Path, out: str, deals: int, workers: int, flags: list[object]) -> Cost:
-    seeds = f"{FIRST_SEED}..{FIRST_SEED + deals - 1}"
+def batch(
+    scratch: Path, out: str, deals: int, workers: int, flags: list[object], first: int = FIRST_SEED
+) -> Cost:
+    seeds = f"{first}..{first + deals - 1}"
     return measure(scratch, "batch", "--seeds", seeds, "--out", out, "--workers", workers, *flags)
 
 
 def solving(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
-    # A batch ends on its last hard deal, which one worker searches alone, so a short one is noisy.
     one = batch(scratch, "one", deals, 1, flags)
     whole = batch(scratch, "whole", deals, 2, flags)
-    yield (
-        f"Two workers against one, {deals:,} deals",
-        f"{one.seconds / whole.seconds:.2f} times ({one.seconds:.1f} s, {whole.seconds:.1f} s)",
-        "1.7 times or more",
-    )
+    yield f"Two workers against one, {deals:,} deals", gain(one, whole), "1.85 times or more"
     # A small table, which both batches fill: else the peak is that of the hardest deal met.
     memory = 16
     small, large = (
@@ -100,6 +98,55 @@ def solving(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
     yield f"Use of two cores, {deals:,} deals", busy, "90% or more"
     yield "Share of that time spent storing", f"{whole.storing / whole.seconds:.1%}", "under 5%"
     yield disk_line("solved", scratch / "whole", deals)
+
+
+def hard_deal(scratch: Path, deals: int, flags: list[object], seed: int | None) -> Iterator[Line]:
+    """Two workers start from both ends, so the middle is the worst place for a hard deal."""
+    if seed is None:
+        batch(scratch, "whole", deals, 2, flags)  # Which is there already, unless --only is given.
+        rows = lafayette.open_run(scratch / "whole").to_pandas()
+        seed = int(rows.seed[rows.nodes.idxmax()])
+    size = deals // 2
+    for place, before, target in (
+        ("last", size - 1, "1.85 times or more"),
+        ("in the middle", size // 2, ""),
+    ):
+        one, two = (
+            batch(scratch, f"{place} {workers}", size, workers, flags, seed - before)
+            for workers in (1, 2)
+        )
+        rows, again = (
+            lafayette.open_run(scratch / f"{place} {workers}").to_pandas() for workers in (1, 2)
+        )
+        assert rows.equals(again), "the rows depend on the number of workers"
+        share = f"{rows.nodes[before] / rows.nodes.sum():.0%} of the nodes"
+        yield (
+            f"Two workers against one, {size:,} deals, seed {seed} ({share}) {place}",
+            gain(one, two),
+            target,
+        )
+
+
+def checking(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
+    plain = batch(scratch, "unchecked", deals, 1, flags)
+    checked = batch(scratch, "checked", deals, 1, [*flags, "--check"])
+    stats = lafayette.open_run(scratch / "checked").stats()
+    done = f"{stats.checked:,} of {stats.winnable:,}, {stats.certified:,} of {stats.unwinnable:,}"
+    yield f"Wins replayed and losses certified, {deals:,} deals", done, "all"
+    cpu = f"{checked.cpu / plain.cpu:.2f} times ({checked.cpu:.1f} s, {plain.cpu:.1f} s)"
+    yield "CPU of `batch --check` over `batch`", cpu, "at most 3 times"
+    idle = batch(scratch, "idle", 1, 1, [*flags, "--check"]).peak_mib
+    small = batch(scratch, "small", deals, 1, [*flags, "--check", "--memory", 64])
+    for memory, cost in ((DEFAULT_FLAGS.memory, checked), (64, small)):
+        yield (
+            f"Peak memory of `--check --memory {memory}`, beyond the {idle:.0f} MiB of one deal",
+            f"{cost.peak_mib - idle:.0f} MiB",
+            f"within {2 * memory} MiB",
+        )
+
+
+def gain(one: Cost, two: Cost) -> str:
+    return f"{one.seconds / two.seconds:.2f} times ({one.seconds:.1f} s, {two.seconds:.1f} s)"
 
 
 def reading(scratch: Path, model: Path, rows: int) -> Iterator[Line]:
@@ -146,17 +193,24 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
     deals, rows, model = (2_000, 150_000, 100) if options.quick else (10**6, 10**7, 50_000)
     max_nodes = options.max_nodes or (2_000 if options.quick else DEFAULT_FLAGS.max_nodes)
     flags: list[object] = ["--max-nodes", max_nodes]
-    batch(scratch, "model", model, 2, flags)  # This also warms the compile cache.
-    if options.only != "reading":
-        yield from solving(scratch, deals, flags)
-    if options.only != "solving":
-        yield from reading(scratch, scratch / "model", rows)
+    batch(scratch, "model", model, 2, flags)  # This also warms the compile cache,
+    batch(scratch, "warm", model, 2, [*flags, "--check"])  # and this the checker's.
+    parts = {
+        "solving": solving(scratch, deals, flags),
+        "hard-deal": hard_deal(scratch, deals, flags, options.hard_seed),
+        "checking": checking(scratch, deals // 5, flags),
+        "reading": reading(scratch, scratch / "model", rows),
+    }
+    for name, part in parts.items():
+        if options.only in (None, name):
+            yield from part
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure how runs scale.")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it works")
-    parser.add_argument("--only", choices=["solving", "reading"])
+    parser.add_argument("--only", choices=["solving", "hard-deal", "checking", "reading"])
+    parser.add_argument("--hard-seed", type=int, help="by default, the hardest of the million")
     parser.add_argument("--max-nodes", type=int)
     options = parser.parse_args()
     print("| Measure | Result | Target |\n| --- | --- | --- |")

@@ -39,14 +39,17 @@ def accept(self, future, accept=dispatch.Dispatcher._accept):
     part, slots = self._in_flight[future]
     if (part, slots[0]) < {divmod(SEEDS[deals], PART_SIZE)}:
         accept(self, future)
+    else:
+        self._in_flight[None] = self._in_flight.pop(future)
 
 dispatch.Dispatcher._accept = accept
 """
 
 
-def start_slowed(folder, *arguments, setup=""):
+def start_slowed(folder, *arguments, setup="", seeds=BATCH[2]):
     script = f"{_SLOWED}\n{setup}\nmain()"
-    command = [sys.executable, "-c", script, *BATCH, "--out", folder, *map(str, arguments)]
+    batch = ["batch", "--seeds", seeds, *BATCH[3:], "--out", folder, *map(str, arguments)]
+    command = [sys.executable, "-c", script, *batch]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

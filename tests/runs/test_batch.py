@@ -2,15 +2,20 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
+from pandas import read_parquet
 from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError, Rules
-from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, VERDICTS
+from lafayette._runs.sources import source_of
 from lafayette._runs.task import Decider
-from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
+from lafayette._workers.pool import Threads
+from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)
 RESULT = ["verdict", "nodes", "method"]
@@ -31,7 +36,7 @@ def test_rows_are_what_solve_finds(undisturbed):
 
 def test_the_command_prints_and_writes_the_statistics(undisturbed, tmp_path, cli):
     done = cli(*BATCH, "--out", "a/b", "--workers", 3, "--json")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, "not sampling" in done.stderr) == (0, True)
     summary = json.loads((tmp_path / "a/b/summary.json").read_text())
     assert json.loads(done.stdout) == summary == undisturbed.stats()
     assert_frame_equal(lafayette.open_run(tmp_path / "a/b").to_pandas(), undisturbed.to_pandas())
@@ -82,27 +87,72 @@ def test_a_larger_budget_searches_only_the_undecided_again(run, searched, larger
     assert set(after[flag][undecided]) == {value} == {run.stats().search[flag]}
 
 
-def test_a_newer_release_finishes_an_older_run(tmp_path):
+@pytest.mark.parametrize("max_nodes", [1000, 1001])
+def test_a_newer_release_finishes_an_older_run_and_retries_its_undecided(tmp_path, max_nodes):
     forge(tmp_path / "old", "W?.")
-    rows = lafayette.batch(range(32_000, 32_003), tmp_path / "old", max_nodes=1001).to_pandas()
-    assert rows.version.tolist() == ["0.1", lafayette.__version__, lafayette.__version__]
+    run = lafayette.batch(range(32_000, 32_003), tmp_path / "old", max_nodes=max_nodes, memory=16)
+    assert run.to_pandas().version.tolist() == ["0.1", *[lafayette.__version__] * 2]
 
 
-def test_checked_counts_only_the_wins_that_were_replayed(run, searched):
-    rows = run.to_pandas()[:30]
-    wins = rows.seed[rows.verdict == "winnable"].tolist()
+def test_a_run_keeps_its_policy_unless_another_is_asked_for(tmp_path, command):
+    lafayette.batch(SEEDS[:2], tmp_path / "a", policy=OTHER_POLICY, **BUDGET)
+    lafayette.batch(SEEDS[:4], tmp_path / "a", **BUDGET)
+    stats = json.loads(command(*BATCH, "--out", "a", "--json").stdout)
+    assert (stats["deals"], stats["search"]["policy"]) == (len(SEEDS), OTHER_POLICY)
+    with pytest.raises(InputError, match=f"not {DEFAULT_FLAGS.policy}"):
+        command(*BATCH, "--out", "a", "--policy", DEFAULT_FLAGS.policy)
+
+
+def test_the_last_deals_start_early_and_the_prefix_keeps_growing(tmp_path, monkeypatch):
+    sent = []
+
+    def submit(pool, share, submit=Threads.submit):
+        sent.append(share.deals[0])
+        return submit(pool, share)
+
+    monkeypatch.setattr(Threads, "submit", submit)
+    lafayette.batch(SEEDS, tmp_path, workers=2, **BUDGET)
+    assert sorted(sent[:4]) == [*SEEDS[:2], *SEEDS[-2:]]
+
+
+def test_checking_a_finished_run_does_only_what_is_still_unchecked(run, searched):
+    rows = run.to_pandas()
+    rows = rows[: rows.query("verdict == 'unwinnable'").index[1] + 1]
+    wins, losses = (rows.seed[rows.verdict == verdict].tolist() for verdict in VERDICTS[:2])
+    lafayette.batch(rows.seed[:9], run.path, check=True, **BUDGET)
     for check in (True, True, False):
-        lafayette.batch(SEEDS[:30], run.path, check=check, **BUDGET)
-    assert sorted(searched) == wins
-    assert run.stats().checked == len(wins) > 0
+        lafayette.batch(rows.seed, run.path, check=check, **BUDGET)
+    assert sorted(searched) == sorted(wins + losses)
+    assert (run.stats().checked, run.stats().certified) == (len(wins), 2)
     assert run.to_pandas().query("checked").seed.tolist() == wins
+    assert run.to_pandas().query("certified").seed.tolist() == losses
+
+
+def test_a_failed_check_names_the_seed_and_keeps_all_else(tmp_path):
+    setup = """
+from lafayette._engine.searcher import Searcher
+from lafayette._errors import SolverError
+
+def decide(searcher, deals, check, decide=Searcher.decide):
+    for seed in deals:
+        if seed in (99_005, 99_007):
+            raise SolverError("no certificate")
+        yield from decide(searcher, [seed])
+
+Searcher.decide = decide
+"""
+    with start_slowed(tmp_path, "--check", setup=setup, seeds="99000..99019") as batch:
+        ended = (*batch.communicate(), batch.returncode)
+    cause = "seed 99005 failed its check: no certificate. So did 99007. What is stored is kept"
+    assert ended == ("", f"Error: {cause}\n", 1)
+    assert (counted(tmp_path), len(read_parquet(tmp_path / "part-000000.parquet"))) == (5, 18)
 
 
 def test_checking_on_too_small_a_budget_keeps_the_wins(tmp_path, capsys):
     before = lafayette.batch(SEEDS[:20], tmp_path, **BUDGET).to_pandas()
     run = lafayette.batch(SEEDS[:20], tmp_path, check=True, max_nodes=1, memory=16)
     assert_frame_equal(run.to_pandas(), before)
-    assert "stay unchecked" in capsys.readouterr().err
+    assert "To check the rest" in capsys.readouterr().err
 
 
 def test_checking_a_false_win_is_a_loud_error(undisturbed, tmp_path):
@@ -120,7 +170,7 @@ def test_checking_a_false_win_is_a_loud_error(undisturbed, tmp_path):
         ({"plain": True}, "without --plain"),
         ({"seeds": range(1, 5)}, "ask for 1..100999"),
         ({"seeds": [99_000, 99_002]}, "not of a list of 2 seeds"),
-        ({"seeds": [lafayette.deal(1)]}, "not of a list of 1 positions"),
+        ({"seeds": [lafayette.deal(1)]}, "not of a list of 1 position\\."),
     ],
 )
 def test_something_else_is_not_mixed_in(run, change, cause):
@@ -212,6 +262,20 @@ def test_positions_are_named_by_their_line(undisturbed, tmp_path, command):
     (tmp_path / "p").write_text(f"{as_lines(*others)}\n{as_lines(first)}")
     with pytest.raises(InputError, match="differs from the one given"):
         command("batch", "--positions", "p", "--out", "a")
+
+
+def test_a_position_keeps_its_rules_and_redeals_on_the_way_to_a_worker():
+    rules = Rules(passes=3, reserve=20, columns=7, build="any-suit", space_runs=False)
+    positions = [replace(lafayette.deal(5, rules), redeals=left) for left in range(3)]
+    with source_of(positions, None) as source:
+        assert source.take(0, np.arange(3)) == positions
+
+    def digest(position):
+        with source_of([position], None) as source:
+            return source.plan.digest
+
+    assert len(set(map(digest, positions))) == 3
+    assert digest(lafayette.deal(5)) == digest(lafayette.deal(5, Rules(passes=2)))
 
 
 def test_positions_under_two_variants_can_be_paired(tmp_path):

@@ -68,9 +68,22 @@ def test_killed_workers_and_ctrl_c_change_no_row(dask, undisturbed, tmp_path):
     run = lafayette.batch(SEEDS, folder, scheduler=dask.address, **BUDGET)
     assert_frame_equal(run.to_pandas(), undisturbed.to_pandas())
 
+    lost = undisturbed.to_pandas().query("verdict == 'unwinnable'").seed.tolist()
+    stats = lafayette.batch(lost, tmp_path / "c", scheduler=dask.address, check=True, **BUDGET).stats()
+    assert stats.certified == len(lost) > 0
+
     positions = map(lafayette.deal, SEEDS[:20])
     run = lafayette.batch(positions, tmp_path / "b", scheduler=dask.address, check=True, **BUDGET)
     assert run.to_pandas().nodes.equals(undisturbed.to_pandas().nodes[:20])
+
+
+def test_a_sweep_goes_to_a_cluster(dask, tmp_path):
+    dask.add_worker()
+    there, here = (
+        lafayette.sweep(SEEDS[:40], {"draw": [3, 1]}, tmp_path / name, scheduler=address, max_nodes=20_000)
+        for name, address in (("a", dask.address), ("b", None))
+    )
+    assert_frame_equal(there.drop(columns="run"), here.drop(columns="run"))
 
 
 def test_a_worker_of_another_version_is_refused(dask, tmp_path, cli):

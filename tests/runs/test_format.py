@@ -20,7 +20,9 @@ STORED = Path(__file__).with_name("format-1")
 
 @pytest.mark.parametrize("name", ["seed-range", "seed-list", "positions"])
 def test_a_stored_run_opens(command, name):
-    assert command("export", STORED / name).stdout == (STORED / f"{name}.csv").read_text()
+    header, *rows = (STORED / f"{name}.csv").read_text().splitlines()
+    exported = command("export", STORED / name).stdout.splitlines()
+    assert exported == [f"{header},certified", *(f"{row},false" for row in rows)]
     summary = json.loads((STORED / name / "summary.json").read_text())
     stats = lafayette.open_run(STORED / name).stats()
     for field in ("deals", "winnable", "unwinnable", "unknown", "seeds", "checked"):
@@ -30,9 +32,13 @@ def test_a_stored_run_opens(command, name):
 
 def test_a_stored_run_can_be_continued(tmp_path):
     folder = shutil.copytree(STORED / "seed-range", tmp_path / "a")
-    policy = lafayette.open_run(folder).stats().search["policy"]
-    run = lafayette.batch(range(99_950, 100_060), folder, max_nodes=2000, policy=policy)
+    (folder / "part-000001.parquet").unlink()
+    before = lafayette.open_run(folder).stats()
+    run = lafayette.batch(range(99_950, 100_060), folder, max_nodes=1000, memory=16)
     assert (run.stats().deals, run.stats().complete) == (110, True)
+    kept = before.deals - before.unknown
+    versions = sorted(run.to_pandas().version)
+    assert versions == ["1.0.0"] * kept + [lafayette.__version__] * (110 - kept)
 
 
 def test_parts_are_ordinary_parquet(undisturbed):
@@ -43,7 +49,7 @@ def test_parts_are_ordinary_parquet(undisturbed):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2, "deals": "laid out anew"}, "newer format 2.*upgrade"),
+        ({"format": 3, "deals": "laid out anew"}, "newer format 3.*upgrade"),
         ({"format": "one"}, "damaged"),
         ({"rules": {"draw": 99}}, "damaged.*draw"),
         ({"deals": {"kind": "seed-range", "first": "5", "last": "1", "count": 3}}, "damaged"),

@@ -57,6 +57,15 @@ def test_signals_at_random_moments(undisturbed, tmp_path):
     assert_ends_undisturbed(folder, undisturbed)
 
 
+def test_checking_goes_on_after_a_kill(run, searched):
+    with start_slowed(run.path, "--check", setup=stalling_after(30), seeds="99000..99059") as batch:
+        wait_until(lambda: run.stats().checked)
+        batch.kill()
+    rows = run.to_pandas()[:60].query("verdict != 'unknown' and not (checked or certified)")
+    lafayette.batch(SEEDS[:60], run.path, check=True, **BUDGET)
+    assert sorted(searched) == rows.seed.tolist() != []
+
+
 def test_a_kill_in_the_middle_of_storing(undisturbed, tmp_path):
     setup = (
         "import os, itertools; calls = itertools.count()\n"

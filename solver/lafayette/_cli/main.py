@@ -21,7 +21,7 @@ from lafayette._cli import (
 from lafayette._cli.options import Commands
 from lafayette._cli.signals import exit_after
 from lafayette._cli.streams import outlive_readers
-from lafayette._errors import InputError, MissingExtraError
+from lafayette._errors import InputError, MissingExtraError, SolverError
 from lafayette._version import __version__
 
 _COMPLETE = "_LAFAYETTE_COMPLETE"
@@ -68,7 +68,7 @@ def _run_command() -> int:
         return _fail(str(error), 2)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
-    except MissingExtraError as error:
+    except (MissingExtraError, SolverError) as error:
         return _fail(str(error), 1)
     except (MemoryError, ImportError, RuntimeError) as error:
         if not isinstance(error, MemoryError) and not _NO_ROOM.search(str(error)):

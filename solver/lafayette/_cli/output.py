@@ -12,7 +12,7 @@ import click
 
 from lafayette._errors import InputError
 from lafayette._files import require_writable, users_file
-from lafayette._runs.names import MANIFEST, is_run_file
+from lafayette._runs.names import require_no_run_file
 
 if TYPE_CHECKING:
     from lafayette._runs.summary import Fields
@@ -32,8 +32,7 @@ def check_output(path: Path | None) -> None:
         return
     require_writable(path)
     target = Path(os.path.realpath(path))
-    if is_run_file(target.name) and target.with_name(MANIFEST).exists():
-        raise InputError(f"cannot write {path}: that name belongs to the run")
+    require_no_run_file(path)
     given = click.get_current_context().params
     for option, content in _INPUT_OPTIONS.items():
         if given.get(option) and Path(os.path.realpath(given[option])) == target:

@@ -4,10 +4,12 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import Command, json_option, rule_options, search_options
@@ -31,7 +33,7 @@ def work_options(command: Command) -> Command:
         click.option(
             "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT."
         ),
-        click.option("--check", is_flag=True, help="Replay every win in the plain rules."),
+        click.option("--check", is_flag=True, help="Replay every win, and certify every loss."),
         click.option(
             "--workers", metavar="N", type=int, help="Threads to use.  [default: one a core]"
         ),
@@ -73,9 +75,11 @@ def batch(
     """
     if (seeds is None) == (positions is None):
         raise InputError("give either --seeds A..B or --positions FILE")
-    with _saying_how_to_go_on(out), _source(seeds, positions, asked) as source:
-        from lafayette._runs.batch import solve_into
+    with saying_how_to_go_on(out), _source(seeds, positions, asked) as source:
+        from lafayette._runs.batch import default_policy, solve_into
 
+        if click.get_current_context().get_parameter_source("policy") == ParameterSource.DEFAULT:
+            flags = replace(flags, policy=default_policy(out))
         result = solve_into(
             out,
             source,
@@ -143,7 +147,7 @@ def _source(
 
 
 @contextmanager
-def _saying_how_to_go_on(folder: Path) -> Iterator[None]:
+def saying_how_to_go_on(folder: Path) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, OSError) as cause:

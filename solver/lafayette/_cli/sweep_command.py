@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option, rule_options, search_options
 from lafayette._cli.output import PATH, warn
-from lafayette._cli.run_commands import _saying_how_to_go_on, work_options
+from lafayette._cli.run_commands import saying_how_to_go_on, work_options
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed_range
@@ -63,7 +63,7 @@ def sweep(
     from lafayette._research.sweep import run_sweep
 
     grid, fixed = grid_of(map(_name_and_values, vary)), asked | _stated(flags)
-    with _saying_how_to_go_on(out):
+    with saying_how_to_go_on(out):
         work = {"check": check, "workers": workers, "address": scheduler}
         run_sweep(out, parse_seed_range(seeds), fixed, [grid], **work)
     show_sweep(out, confidence, form or "text", as_json)

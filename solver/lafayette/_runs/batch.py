@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
+from lafayette._errors import InputError
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
 from lafayette._runs.folder import manifest_for, writing
-from lafayette._runs.manifest import Manifest, write_json
+from lafayette._runs.manifest import Manifest, read_manifest, write_json
 from lafayette._runs.names import SUMMARY
 from lafayette._runs.run import Run
 from lafayette._runs.sample import Sample
@@ -19,6 +20,7 @@ from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
 from lafayette._runs.task import Decider, Job
 from lafayette._statistics import CONFIDENCE
+from lafayette._text.narration import counted
 from lafayette._version import __version__
 from lafayette._workers.pool import Pool, Threads
 from lafayette._workers.progress import notify
@@ -34,19 +36,29 @@ def batch(
     scheduler: str | None = None,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,
-    policy: str = DEFAULT_FLAGS.policy,
+    policy: str | None = None,
     plain: bool = False,
 ) -> Run:
     """Solve a range of seeds, any other seeds, or positions, and store the results in `out`.
 
     If `out` holds this run already, only what is missing is done, and a larger `max_nodes` or
-    `memory` searches its undecided deals again. `check` replays every win in the plain rules.
-    `scheduler` is the address of a Dask scheduler; without it, `workers` threads do the work.
+    `memory` searches its undecided deals again. `check` replays every win and certifies every
+    loss. `scheduler` is the address of a Dask scheduler; without it, `workers` threads do the
+    work. Without a `policy`, a stored run keeps its own.
     """
+    policy = default_policy(Path(out)) if policy is None else policy
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
     with source_of(seeds, rules) as source:
         solve_into(Path(out), source, flags, check=bool(check), workers=workers, address=scheduler)
     return Run(out)
+
+
+def default_policy(folder: Path) -> str:
+    """The run's own, since the default may have changed. A manifest never gets code imported."""
+    with suppress(InputError):
+        if (policy := read_manifest(folder).search["policy"]) in POLICIES:
+            return str(policy)
+    return DEFAULT_FLAGS.policy
 
 
 def solve_into(
@@ -67,10 +79,11 @@ def solve_into(
         stats = summarize(Sample([folder]), confidence)
         write_json(folder / SUMMARY, stats)
     whole = writer.manifest.deals == source.plan
-    if check and whole and (unchecked := stats.winnable - stats.checked):
+    unchecked = stats.winnable + stats.unwinnable - stats.checked - stats.certified
+    if check and whole and unchecked:
         notify(
-            f"Warning: {unchecked:,} stored wins were not found again within this budget, "
-            f"and stay unchecked. Repeat with a larger --max-nodes or --memory."
+            f"Warning: this budget does not find {counted(unchecked, 'stored verdict')} again. "
+            f"To check the rest, repeat with a larger --max-nodes or --memory."
         )
     return stats
 

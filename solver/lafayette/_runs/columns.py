@@ -23,7 +23,16 @@ from lafayette._runs.rows import (
     name_codes,
 )
 
-RESULT_FIELDS = ("verdict", "nodes", "method", "max_nodes", "memory", "version", "checked")
+RESULT_FIELDS = (
+    "verdict",
+    "nodes",
+    "method",
+    "max_nodes",
+    "memory",
+    "version",
+    "checked",
+    "certified",
+)
 
 
 def to_table(rows: Rows, plan: RunPlan, fields: tuple[str, ...] = RESULT_FIELDS) -> pa.Table:
@@ -37,9 +46,9 @@ def to_table(rows: Rows, plan: RunPlan, fields: tuple[str, ...] = RESULT_FIELDS)
 def read_rows(file: pq.ParquetFile, plan: RunPlan) -> Rows:
     """`file` must have been opened with its named fields as dictionaries."""
     table = file.read(use_threads=False)
-    rows = np.empty(table.num_rows, RESULT_ROW)
+    rows = np.zeros(table.num_rows, RESULT_ROW)
     rows["high"], rows["low"] = _split_labels(table[plan.label].combine_chunks())
-    for field in ("slot", *RESULT_FIELDS):
+    for field in {"slot", *RESULT_FIELDS} & set(table.column_names):  # Format 1 lacks `certified`.
         column = table[field].combine_chunks()
         if field in NAMED_FIELDS:
             rows[field] = name_codes(column.dictionary.to_pylist())[_to_numpy(column.indices)]

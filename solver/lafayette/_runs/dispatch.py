@@ -8,18 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lafayette._engine.flags import METHODS, VERDICTS, WON
+from lafayette._engine.flags import LOST, METHODS, VERDICTS, WON
+from lafayette._errors import SolverError
 from lafayette._runs.parts import part_numbers, slots_within
-from lafayette._runs.rows import RESULT_ROW, Rows, SlotNumbers, name_codes
+from lafayette._runs.rows import RESULT_ROW, Rows, SlotNumbers, labels, name_codes
 from lafayette._runs.sources import Source
 from lafayette._runs.task import Done, Job, Share
 from lafayette._runs.writer import Writer
 from lafayette._version import __version__
 from lafayette._workers.pool import Pool
-from lafayette._workers.progress import progress_bar as progress_bar
+from lafayette._workers.progress import progress_bar
 
 _LARGEST_TASK = 8192
 _WAKE_SECONDS = 0.2
+_MOST_FAILURES = 10  # So that one deal that fails its check does not hold up all the others.
+_LAST_PARTS = 10  # These are read at once, and done from both ends.
 
 
 class _Span(NamedTuple):
@@ -34,7 +37,8 @@ class Dispatcher:
         self._unsent: deque[_Span] = deque()
         self._in_flight: dict[Future[Done], _Span] = {}
         self._returned: SimpleQueue[Future[Done]] = SimpleQueue()
-        self._task_size = 1
+        self._task_size, self._from_end = 1, False
+        self._failures: list[tuple[int, str]] = []
         self._deals_to_do = source.plan.count
         self._bar = progress_bar(self._deals_to_do)
 
@@ -42,8 +46,9 @@ class Dispatcher:
         """However this ends, the results that have come back are stored."""
         try:
             while self._unread_parts or self._unsent or self._in_flight:
-                self._send()
-                if self._unread_parts and not self._unsent:
+                if not self._must_read():
+                    self._send()
+                if self._must_read():
                     self._read_next_part()
                     self._receive(wait=0)
                 else:
@@ -55,6 +60,11 @@ class Dispatcher:
             raise
         finally:
             self._bar.close()
+        if self._failures:
+            raise self._failed()
+
+    def _must_read(self) -> bool:
+        return bool(self._unread_parts) and not (self._unsent and self._unread_parts[_LAST_PARTS:])
 
     def _read_next_part(self) -> None:
         part, self._unread_parts = self._unread_parts[0], self._unread_parts[1:]
@@ -66,16 +76,27 @@ class Dispatcher:
             self._unsent.append(_Span(part, slots))
 
     def _send(self) -> None:
-        capacity = self._pool.capacity()
-        while self._unsent and len(self._in_flight) < capacity:
-            part, slots = self._unsent.popleft()
-            slots, rest = slots[: self._task_size].copy(), slots[self._task_size :]
-            if len(rest):
-                self._unsent.appendleft(_Span(part, rest))
+        workers = self._pool.size()
+        while self._unsent and len(self._in_flight) < workers * self._pool.backlog:
+            # A hard deal near the end would otherwise start last, with the other workers idle.
+            self._from_end = workers > 1 and not self._unread_parts and not self._from_end
+            part, slots = self._cut_last() if self._from_end else self._cut_first()
             share = Share(self._source.take(part, slots), 4 * self._pool.task_seconds)
             future = self._pool.submit(share)
             self._in_flight[future] = _Span(part, slots)
             future.add_done_callback(self._returned.put)
+
+    def _cut_first(self) -> _Span:
+        part, slots = self._unsent.popleft()
+        if len(rest := slots[self._task_size :]):
+            self._unsent.appendleft(_Span(part, rest))
+        return _Span(part, slots[: self._task_size].copy())
+
+    def _cut_last(self) -> _Span:
+        part, slots = self._unsent.pop()
+        if len(rest := slots[: -self._task_size]):
+            self._unsent.append(_Span(part, rest))
+        return _Span(part, slots[-self._task_size :].copy())
 
     def _receive(self, wait: float) -> None:
         with suppress(Empty):
@@ -90,6 +111,9 @@ class Dispatcher:
         if count:
             self._writer.add(part, self._rows(_Span(part, slots[:count]), done))
             self._bar.update(count)
+        if done.failure:
+            self._fail(_Span(part, slots[count : count + 1]), done.failure)
+            count += 1
         # The first deal that is left over may have stalled the task, so it goes alone.
         for rest in (slots[count + 1 :], slots[count : count + 1]):
             if len(rest):
@@ -97,6 +121,22 @@ class Dispatcher:
         # Tasks shrink at once when deals are hard, so that no worker sits on a queue of them.
         fitting = int(count * self._pool.task_seconds / max(done.seconds, 1e-6))
         self._task_size = max(1, min(fitting, max(self._task_size, 2 * count), _LARGEST_TASK))
+
+    def _fail(self, deal: _Span, cause: str) -> None:
+        row = np.zeros(1, RESULT_ROW)
+        row["slot"] = deal.slots
+        self._source.label(deal.part, row)
+        self._failures.append((labels(row)[0], cause))
+        if len(self._failures) == _MOST_FAILURES:
+            raise self._failed()
+
+    def _failed(self) -> SolverError:
+        (first, cause), *others = sorted(self._failures)
+        also = f" So did {', '.join(str(label) for label, _ in others)}." if others else ""
+        return SolverError(
+            f"{self._source.plan.label} {first} failed its check: {cause.rstrip('.')}.{also} "
+            f"What is stored is kept"
+        )
 
     def _rows(self, span: _Span, done: Done) -> Rows:
         rows, flags = np.zeros(len(span.slots), RESULT_ROW), self._job.flags
@@ -106,5 +146,6 @@ class Dispatcher:
         rows["version"] = name_codes([__version__])[0]
         rows["max_nodes"], rows["memory"] = flags.max_nodes, flags.memory
         rows["checked"] = (rows["verdict"] == WON) & self._job.check
+        rows["certified"] = (rows["verdict"] == LOST) & self._job.check
         self._source.label(span.part, rows)
         return rows

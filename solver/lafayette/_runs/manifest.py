@@ -12,8 +12,9 @@ from lafayette._files import write_whole
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import RULE_NAMES, Rules, differences
 from lafayette._runs.names import MANIFEST, part_files
+from lafayette._text.narration import counted
 
-FORMAT = 1
+FORMAT = 2
 SEED_RANGE, SEED_LIST, POSITIONS = KINDS = ("seed-range", "seed-list", "positions")
 
 _RULES_OF_FORMAT_1 = RULE_NAMES[:7]
@@ -47,7 +48,7 @@ class RunPlan:
     def __str__(self) -> str:
         if self.kind == SEED_RANGE:
             return f"seeds {self.first}..{self.last}"
-        return f"a list of {self.count:,} {'seeds' if self.kind == SEED_LIST else 'positions'}"
+        return f"a list of {counted(self.count, 'seed' if self.kind == SEED_LIST else 'position')}"
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def read_manifest(folder: Path) -> Manifest:
         ) from None
     raise InputError(
         f"{folder} is a run of the newer format {quoted(data['format'])}, and this release "
-        f"reads format {FORMAT}: upgrade lafayette-solver"
+        f"reads up to format {FORMAT}: upgrade lafayette-solver"
     )
 
 

@@ -1,10 +1,14 @@
 """The names of the files in a run folder."""
 
+import os
 import re
 from pathlib import Path
 
+from lafayette._errors import InputError
+
 MANIFEST = "manifest.json"
 SUMMARY = "summary.json"
+SWEEP = "sweep.json"
 LOCK = ".lock"
 _PART_NAME = re.compile(r"part-([0-9]{6}|[1-9][0-9]{6,})\.parquet")
 
@@ -19,5 +23,11 @@ def part_files(folder: Path) -> list[int]:
     return sorted(int(name[1]) for name in names if name)
 
 
-def is_run_file(name: str) -> bool:
-    return name in (MANIFEST, SUMMARY, LOCK) or bool(_PART_NAME.fullmatch(name))
+def require_no_run_file(path: Path) -> None:
+    """Refuse to write where a run or a sweep keeps a file of its own."""
+    target = Path(os.path.realpath(path))
+    reserved = target.name in (MANIFEST, SUMMARY, LOCK) or _PART_NAME.fullmatch(target.name)
+    if (reserved and target.with_name(MANIFEST).exists()) or (
+        target.name == SWEEP and target.exists()
+    ):
+        raise InputError(f"cannot write {path}: that name belongs to the run")

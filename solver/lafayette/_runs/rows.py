@@ -27,6 +27,7 @@ RESULT_ROW = np.dtype(
         ("method", np.int16),
         ("version", np.int16),
         ("checked", np.bool_),
+        ("certified", np.bool_),
     ],
     align=True,
 )
@@ -62,9 +63,9 @@ def joined(pieces: Iterable[Rows]) -> Rows:
 def best_rows(rows: Rows, key: str, label: str, sources: str) -> Rows:
     """One row for each value of the field `key`, in its order.
 
-    A verdict beats `unknown`, a replayed win beats another, and then the later row is kept.
+    A verdict beats `unknown`, one that passed its check beats another, and then the later row.
     """
-    worth = (rows["verdict"] != OPEN).astype(np.int64) + rows["checked"]
+    worth = (rows["verdict"] != OPEN).astype(np.int64) + (rows["checked"] | rows["certified"])
     rows = rows.take(np.argsort(rows[key].astype(np.int64) * 3 + worth, kind="stable"))
     repeated = rows[key][:-1] == rows[key][1:]
     worse, better = rows["verdict"][:-1], rows["verdict"][1:]

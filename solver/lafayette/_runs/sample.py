@@ -13,6 +13,7 @@ from lafayette._game.deals import FIRST_STRONG_SEED
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, SEED_RANGE, RunPlan, read_manifest
 from lafayette._runs.parts import read_part, slots_within, stored_numbers
 from lafayette._runs.rows import PART_SIZE, Rows, best_rows, joined
+from lafayette._text.narration import counted
 
 
 class Reading:
@@ -55,9 +56,9 @@ class Reading:
 
     def shortfall(self) -> str:
         return (
-            f"the run is unfinished, with {self.stored:,} of {self.plan.count:,} deals stored. "
-            f"Easy deals finish first, so only the unbroken prefix is used: "
-            f"the first {self.counted:,} deals"
+            f"the run is unfinished, with {self.stored:,} of {counted(self.plan.count, 'deal')} "
+            f"stored. Easy deals finish first, so only the unbroken prefix is used: "
+            f"the first {counted(self.counted, 'deal')}"
         )
 
 

@@ -109,6 +109,7 @@ def summarize(
         outcomes.update(dict(tally(rows, "verdict", "method")))
         budgets.update(dict(tally(rows, "max_nodes", "memory", "version")))
         checked += int(np.count_nonzero(rows["checked"]))
+        certified += int(np.count_nonzero(rows["certified"]))
         nodes += int(rows["nodes"].sum())
         if also:
             also(rows)

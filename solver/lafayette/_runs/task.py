@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
+from lafayette._errors import SolverError
 from lafayette._game.rules import Rules
 from lafayette._runs.sources import Deals
 
@@ -41,6 +42,8 @@ class Done(NamedTuple):
 
     outcomes: NDArray[Any]
     seconds: float
+    failure: str | None = None
+    """Why the verdict of the next deal did not pass its check."""
 
 
 class Decider:
@@ -55,17 +58,20 @@ class Decider:
         searcher = self._searcher = self._searcher or Searcher(self._job.rules, self._job.flags)
         if self._stopped:
             raise CancelledError
-        start, slices = time.monotonic(), []
+        start, slices, failure = time.monotonic(), [], None
         may_stall = len(task.deals) > 1 and self._job.flags.max_nodes > _LONG_BUDGET
         with self._stopped_if_stalled() if may_stall else nullcontext():
-            for outcomes in searcher.decide(task.deals, check=self._job.check):
-                slices.append(outcomes)
-                if time.monotonic() - start > task.patience:
-                    break
+            try:
+                for outcomes in searcher.decide(task.deals, check=self._job.check):
+                    slices.append(outcomes)
+                    if time.monotonic() - start > task.patience:
+                        break
+            except SolverError as error:
+                failure = str(error)
         # Joined as bytes, which is many times faster for records.
         content = b"".join(piece.tobytes() for piece in slices)
         outcomes = np.frombuffer(content, slices[0].dtype) if slices else np.empty(0)
-        return Done(outcomes, time.monotonic() - start)
+        return Done(outcomes, time.monotonic() - start, failure)
 
     def stop(self) -> None:
         self._stopped = True

@@ -6,11 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from lafayette._engine.flags import OPEN, WON
+from lafayette._engine.flags import OPEN
 from lafayette._runs.manifest import Manifest
 from lafayette._runs.names import SUMMARY, part_path
 from lafayette._runs.parts import DamagedPartError, read_part, write_part
-from lafayette._runs.rows import NO_ROWS, PART_SIZE, Rows, SlotNumbers, best_rows, joined
+from lafayette._runs.rows import (
+    NO_ROWS,
+    PART_SIZE,
+    Rows,
+    SlotNumbers,
+    best_rows,
+    joined,
+    name_codes,
+)
 from lafayette._workers.progress import notify
 
 _STORE_SECONDS = 5
@@ -25,7 +33,7 @@ class Writer:
         self._stored_at = time.monotonic()
 
     def to_do(self, part: int, slots: range, check: bool) -> SlotNumbers:
-        """Those slots that have no row, gave up on a smaller budget, or hold a win to check."""
+        """Those slots that have no row, deserve another try, or hold a verdict to check."""
         try:
             rows = read_part(self.folder, self.manifest, part)
         except DamagedPartError as damage:
@@ -35,9 +43,11 @@ class Writer:
             rows, self.changed = NO_ROWS, True
         flags = self.manifest.search
         poorer = (rows["max_nodes"] < flags["max_nodes"]) | (rows["memory"] < flags["memory"])
-        unchecked = (rows["verdict"] == WON) & ~rows["checked"]
+        other_search = rows["version"] != name_codes([self.manifest.version])[0]
+        hopeful = poorer | (other_search & (rows["max_nodes"] == flags["max_nodes"]))
+        unchecked = ~(rows["checked"] | rows["certified"])
         wanted = np.ones(PART_SIZE, np.bool_)
-        wanted[rows["slot"]] = ((rows["verdict"] == OPEN) & poorer) | (unchecked & check)
+        wanted[rows["slot"]] = np.where(rows["verdict"] == OPEN, hopeful, unchecked & check)
         return np.flatnonzero(wanted[slots.start : slots.stop]) + slots.start
 
     def add(self, part: int, rows: Rows) -> None:

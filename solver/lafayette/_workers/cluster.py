@@ -36,6 +36,7 @@ class ClusterError(OSError):
 
 class Cluster:
     task_seconds = 0.4
+    backlog = 3
 
     def __init__(self, new_worker: Callable[[], Worker], address: str) -> None:
         match = _ADDRESS.fullmatch(str(address))
@@ -52,7 +53,7 @@ class Cluster:
             self.close()
             raise
 
-    def capacity(self) -> int:
+    def size(self) -> int:
         """Workers come and go, so they are counted again and again."""
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             if self._client.status != "running":
@@ -64,7 +65,7 @@ class Cluster:
             if threads == 0 != self._threads:
                 notify(f"Waiting for a worker to join {self._address}.")
             self._threads, self._counted_at = threads, time.monotonic()
-        return 3 * self._threads
+        return self._threads
 
     def submit(self, task: Any) -> Future[Any]:
         if self._client.status != "running":

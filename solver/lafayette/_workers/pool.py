@@ -29,8 +29,11 @@ class Pool(Protocol):
     task_seconds: float
     """How long a task should take: long beside the cost of sending it, and no longer."""
 
-    def capacity(self) -> int:
-        """How many tasks may be in flight."""
+    backlog: int
+    """How many tasks in flight keep one worker busy."""
+
+    def size(self) -> int:
+        """How many workers there are now."""
 
     def submit(self, task: Any) -> Future[Any]: ...
 
@@ -67,13 +70,14 @@ class Threads:
     """Not the standard executor, whose threads would hold up the exit while they compile."""
 
     task_seconds = 0.05
+    backlog = 6
 
     def __init__(self, new_worker: Callable[[], Worker], workers: int | None) -> None:
         self._crew, self._size, self._started = Crew(new_worker), worker_count(workers), 0
         self._queue: SimpleQueue[tuple[Future[Any], Any] | None] = SimpleQueue()
 
-    def capacity(self) -> int:
-        return 6 * self._size  # Enough to keep all busy while results are being stored.
+    def size(self) -> int:
+        return self._size
 
     def submit(self, task: Any) -> Future[Any]:
         future: Future[Any] = Future()
