@@ -105,7 +105,7 @@ def hard_deal(scratch: Path, deals: int, flags: list[object], seed: int | None) 
     if seed is None:
         batch(scratch, "whole", deals, 2, flags)  # Which is there already, unless --only is given.
         rows = lafayette.open_run(scratch / "whole").to_pandas()
-        seed = int(rows.seed[rows.nodes.idxmax()])
+        seed = int(rows.seed.iloc[int(rows.nodes.argmax())])
     size = deals // 2
     for place, before, target in (
         ("last", size - 1, "1.85 times or more"),

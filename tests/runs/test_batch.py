@@ -221,6 +221,31 @@ def test_a_batch_that_a_worker_refuses_leaves_no_trace(run, tmp_path, monkeypatc
     assert (snapshot(run.path), list(tmp_path.iterdir())) == (before, [run.path])
 
 
+def test_precision_fixes_the_size_first_and_the_same_command_resumes(command, searched):
+    arguments = ["batch", "--seeds", "32000..", "--precision", 5, "--confidence", 0.9, "--out", "a"]
+    done = command(*arguments, "--json")
+    stats = json.loads(done.stdout)
+    assert f"{stats['deals']} deals, seeds {stats['seeds']}. Expected time" in done.stderr
+    assert (stats["high"] - stats["low"] > 0.1) == ("half-width came out" in done.stderr)
+    assert stats["confidence"] == 0.9
+    searched.clear()
+    assert command(*arguments, "--json").stdout == done.stdout
+    assert min(searched) > 10**9  # Only the pilot.
+
+
+@pytest.mark.parametrize(
+    "deals",
+    [
+        ["--seeds", "32000.."],
+        ["--seeds", "32000..32009", "--precision", 1],
+        ["--positions", "x", "--precision", 1],
+    ],
+)
+def test_precision_goes_with_an_open_range_alone(command, deals):
+    with pytest.raises(InputError, match="--precision"):
+        command("batch", *deals, "--out", "a")
+
+
 @pytest.mark.parametrize("deals", [[], ["--seeds", "1..2", "--positions", "x"], ["--seeds", "9"]])
 def test_bad_flags_exit_with_status_2(cli, deals):
     done = cli("batch", *deals, "--out", "a")

@@ -69,7 +69,9 @@ def test_killed_workers_and_ctrl_c_change_no_row(dask, undisturbed, tmp_path):
     assert_frame_equal(run.to_pandas(), undisturbed.to_pandas())
 
     lost = undisturbed.to_pandas().query("verdict == 'unwinnable'").seed.tolist()
-    stats = lafayette.batch(lost, tmp_path / "c", scheduler=dask.address, check=True, **BUDGET).stats()
+    stats = lafayette.batch(
+        lost, tmp_path / "c", scheduler=dask.address, check=True, **BUDGET
+    ).stats()
     assert stats.certified == len(lost) > 0
 
     positions = map(lafayette.deal, SEEDS[:20])
@@ -80,7 +82,9 @@ def test_killed_workers_and_ctrl_c_change_no_row(dask, undisturbed, tmp_path):
 def test_a_sweep_goes_to_a_cluster(dask, tmp_path):
     dask.add_worker()
     there, here = (
-        lafayette.sweep(SEEDS[:40], {"draw": [3, 1]}, tmp_path / name, scheduler=address, max_nodes=20_000)
+        lafayette.sweep(
+            SEEDS[:40], {"draw": [3, 1]}, tmp_path / name, scheduler=address, max_nodes=20_000
+        )
         for name, address in (("a", dask.address), ("b", None))
     )
     assert_frame_equal(there.drop(columns="run"), here.drop(columns="run"))

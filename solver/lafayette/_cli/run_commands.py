@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from lafayette._cli.estimate_options import confidence_option
+from lafayette._cli.estimate_options import confidence_option, precision_option
 from lafayette._cli.options import Command, json_option, rule_options, search_options
 from lafayette._cli.output import PATH, output, show, warn
 from lafayette._engine.flags import VERDICTS, SearchFlags
-from lafayette._errors import InputError
-from lafayette._game.deals import parse_seed_range
+from lafayette._errors import InputError, quoted
+from lafayette._game.deals import parse_seed, parse_seed_range
 from lafayette._game.rules import STANDARD, rules_from
 from lafayette._runs.manifest import read_manifest
 from lafayette._runs.names import part_files
@@ -54,6 +54,7 @@ def work_options(command: Command) -> Command:
 @work_options
 @search_options
 @rule_options
+@precision_option
 @confidence_option
 @json_option
 def batch(
@@ -65,6 +66,7 @@ def batch(
     scheduler: str | None,
     flags: SearchFlags,
     asked: dict[str, Any],
+    precision: float | None,
     confidence: float,
     as_json: bool,
 ) -> None:
@@ -75,23 +77,30 @@ def batch(
     """
     if (seeds is None) == (positions is None):
         raise InputError("give either --seeds A..B or --positions FILE")
-    with saying_how_to_go_on(out), _source(seeds, positions, asked) as source:
+    first, dots, last = (seeds or "").partition("..")
+    if precision and (last.strip() or not dots):
+        raise InputError("--precision chooses the last seed: give --seeds A.., such as 32000..")
+    if dots and not last.strip() and not precision:
+        raise InputError(f"bad seed range {quoted(seeds)}: give its last seed, or --precision")
+    with saying_how_to_go_on(out):
+        from lafayette._research.precision import seeds_for, shortfall
         from lafayette._runs.batch import default_policy, solve_into
 
         if click.get_current_context().get_parameter_source("policy") == ParameterSource.DEFAULT:
             flags = replace(flags, policy=default_policy(out))
-        result = solve_into(
-            out,
-            source,
-            flags,
-            check=check,
-            workers=workers,
-            address=scheduler,
-            confidence=confidence,
-        )
+        work: dict[str, Any] = {"workers": workers, "check": check}
+        if precision:
+            pilot = flags.to_dict() | work | {"rules": rules_from(asked), "scheduler": scheduler}
+            chosen = seeds_for(parse_seed(first), precision, confidence, **pilot)
+            seeds = f"{chosen[0]}..{chosen[-1]}"
+        with _source(seeds, positions, asked) as source:
+            result = solve_into(
+                out, source, flags, address=scheduler, confidence=confidence, **work
+            )
     if (whole := read_manifest(out).deals) != source.plan:
         click.echo(f"Note: the statistics are of the whole run, {whole}.", err=True)
     show(result, as_json)
+    warn(shortfall(result, precision) if precision else [])
 
 
 @click.command()
