@@ -100,11 +100,11 @@ def _play_one(
     if as_json:
         click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
     elif not takes_stdout(page):
-        click.echo("\n".join(_game_lines(position, game)).rstrip())
+        click.echo("\n".join(game_lines(position, game)).rstrip())
     write_page(page, position, game.moves, seed)
 
 
-def _game_lines(position: Position, game: Playthrough) -> Iterator[str]:
+def game_lines(position: Position, game: Playthrough) -> Iterator[str]:
     yield f"{'won' if game.won else 'not won'} under {terms(game.rules, game.player)}"
     if not game.won:
         yield f"It stopped with {counted(game.cards_left, 'card')} left."
