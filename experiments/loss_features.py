@@ -26,7 +26,14 @@ def labelled(seeds: range, name: str, options: Options) -> pd.DataFrame:
 
 
 def logistic_weights(inputs: Numbers, lost: Numbers) -> Numbers:
-    """Newton's method on the penalised likelihood. The first input is the constant."""
+    """Newton's method on the penalised likelihood. The first input is the constant.
+
+    >>> random, planted = np.random.default_rng(0), np.array([-3, 1, -0.5, 0])
+    >>> inputs = np.column_stack([np.ones(40_000), random.normal(size=(40_000, 3))])
+    >>> lost = random.random(40_000) < _risk(inputs, planted)
+    >>> np.allclose(logistic_weights(inputs, lost), planted, atol=0.1)
+    True
+    """
     weights = np.zeros(inputs.shape[1])
     penalty = RIDGE * np.diag(np.arange(len(weights)) > 0)
     for _ in range(NEWTON_STEPS):
@@ -38,7 +45,11 @@ def logistic_weights(inputs: Numbers, lost: Numbers) -> Numbers:
 
 
 def auc(scores: "pd.Series[float]", lost: "pd.Series[bool]") -> float:
-    """The chance that a random loss scores above a random win, a tie counting half."""
+    """The chance that a random loss scores above a random win, a tie counting half.
+
+    >>> auc(pd.Series([1, 2, 2, 3]), pd.Series([False, False, True, True]))
+    0.875
+    """
     losses, wins = int(lost.sum()), int((~lost).sum())
     return float((scores.rank()[lost].mean() - (losses + 1) / 2) / wins)
 

@@ -21,6 +21,7 @@ if _TYPE_CHECKING:
     from lafayette._play.hint import hint
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.report.page import report
+    from lafayette._research.find import find
     from lafayette._research.series import autoplay_seeds
     from lafayette._research.sweep import sweep
     from lafayette._runs.batch import batch
@@ -42,6 +43,7 @@ __all__ = [
     "batch",
     "deal",
     "features",
+    "find",
     "hint",
     "interval",
     "open_run",
@@ -55,16 +57,17 @@ __all__ = [
 _LATE_IMPORTS = {
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._play.autoplay",
+    "autoplay_seeds": "lafayette._research.series",
     "batch": "lafayette._runs.batch",
     "features": "lafayette._analysis.features",
+    "find": "lafayette._research.find",
     "hint": "lafayette._play.hint",
     "interval": "lafayette._statistics",
     "open_run": "lafayette._runs.run",
-    "autoplay_seeds": "lafayette._research.series",
-    "sweep": "lafayette._research.sweep",
-    "report": "lafayette._present.report.page",
     "replay_page": "lafayette._present.pages.replay_page",
+    "report": "lafayette._present.report.page",
     "solve": "lafayette._solve.solve",
+    "sweep": "lafayette._research.sweep",
 }
 
 

@@ -4,12 +4,15 @@ from functools import reduce
 
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Position, Rules, analyze
-from lafayette._analysis.difficulty import SAMPLE, difficulty
+from lafayette._analysis.analyze import settled_by_what_follows
+from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import SearchFlags
+from lafayette._solve.solve import Result
 from lafayette.testing import end_games
 from naive import naive_verdict
 from reference_cases import read_cases
@@ -45,6 +48,60 @@ def test_each_move_has_the_naive_verdict_under_mixed_rules(position):
     following = map(position.play, position.legal_moves())
     assume(all(naive_verdict(start, limit=500) != "unknown" for start in following))
     assert_agrees_with_naive_search(position, analyze(position, max_nodes=BUDGET))
+
+
+def with_passes(position, passes, redeals):
+    return replace(position, rules=replace(position.rules, passes=passes), redeals=redeals)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("position", CRITICAL)
+def test_each_move_has_the_naive_verdict_in_the_last_pass(position):
+    position = with_passes(position, 2, 0)
+    assert_agrees_with_naive_search(position, analyze(position, max_nodes=BUDGET))
+
+
+TIGHT_RULES = st.builds(
+    Rules,
+    passes=st.integers(1, 3),
+    draw=st.integers(1, 3),
+    columns=st.integers(1, 2),
+    up_only=st.just(True),
+    worry_back=st.just(False),
+)
+
+
+@settings(max_examples=40)
+@given(end_games(TIGHT_RULES, max_cards=10), st.sampled_from([1, 4, BUDGET]))
+def test_each_move_has_the_naive_verdict_when_passes_are_counted(position, max_nodes):
+    analysis = analyze(position, max_nodes=max_nodes)
+    assert_agrees_with_naive_search(position, analysis, decided=max_nodes == BUDGET)
+
+
+def test_a_turn_that_is_free_without_a_limit_can_lose_with_one():
+    data = {"waste": ["AH"], "stock": ["4H", "3H", "2H"], "up": {"C": 13, "D": 13, "S": 13}}
+    data |= {"tableau": [["5H"], ["6H"], ["7H"], ["8H"]], "reserve": ["KH", "QH", "JH", "TH", "9H"]}
+    free = Position.from_dict(data, Rules(draw=1, up_only=True, worry_back=False))
+    for position, verdict in [(free, "winnable"), (with_passes(free, 1, 0), "unwinnable")]:
+        analysis = analyze(position, ["draw"])
+        assert {choice.move: choice.verdict for choice in analysis.moves}["draw"] == verdict
+        assert_agrees_with_naive_search(position, analysis)
+    assert (analysis.game.status, analysis.game.move_number) == ("thrown-away", 1)
+    assert "turn the stock with the A♥ showing" in str(analysis)
+
+
+@settings(max_examples=40)
+@given(end_games(max_cards=10) | end_games(TIGHT_RULES, max_cards=10))
+def test_a_verdict_inferred_from_the_next_moves_is_the_naive_one(position):
+    expected = naive_verdict(position, limit=300)
+    assume(expected != "unknown")
+    undecided = Result(
+        verdict="unknown", moves=[], nodes=0, method="", reason="", rules=position.rules
+    )
+    judge = Judge(position.rules, SearchFlags(max_nodes=BUDGET))
+    inferred = settled_by_what_follows(position, undecided, None, judge)
+    assert inferred.verdict == expected
+    assert after(position, inferred.moves).is_won == (expected == "winnable")
 
 
 def test_a_starved_analysis_claims_only_what_is_true():
@@ -129,18 +186,6 @@ def test_a_loss_has_the_reason_of_solve():
     assert analysis.reason == lafayette.solve(position).reason
     assert analysis.reason in str(analysis)
     assert analysis.difficulty is None
-
-
-@pytest.mark.parametrize("rules", [Rules(), Rules(draw=1)])
-def test_the_percentile_is_that_of_a_batch_under_the_same_rules(rules, tmp_path):
-    flags = SearchFlags(max_nodes=200)
-    deals = lafayette.batch(SAMPLE, out=tmp_path, rules=rules, **flags.to_dict()).to_pandas()
-    decided = deals.nodes[deals.verdict != "unknown"]
-    for nodes in (1, 60, 150):
-        found = difficulty(nodes, rules, flags)
-        assert found.percentile == pytest.approx(100 * (decided < nodes).sum() / len(deals))
-        assert not found.at_least
-    assert difficulty(10**6, rules, flags).at_least
 
 
 def test_an_invalid_position_is_refused():

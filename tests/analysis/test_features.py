@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import lafayette
@@ -41,7 +43,17 @@ def test_the_counts_of_a_small_position():
     }
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(draw=1), Rules(draw=4), Rules(game="canfield")])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(),
+        Rules(draw=1),
+        Rules(draw=4),
+        Rules(game="canfield"),
+        Rules(passes=1, build="same-suit", columns=7),
+        Rules(reserve=0, build="any-suit", columns=1),
+    ],
+)
 def test_the_first_pass_is_what_the_rules_engine_shows(rules):
     for row in features(range(1, 30), rules).itertuples():
         position, playable = lafayette.deal(row.seed, rules), 0
@@ -67,3 +79,38 @@ def test_no_seeds_give_the_columns_alone():
 def test_bad_seeds_are_refused(seeds):
     with pytest.raises(lafayette.InputError):
         features(seeds)
+
+
+def test_positions_have_the_features_of_their_seeds_and_join_with_their_run(tmp_path):
+    positions = [lafayette.deal(seed) for seed in (7, 32000)]
+    assert (
+        features(positions).drop(columns="line").equals(features([7, 32000]).drop(columns="seed"))
+    )
+    assert features(positions[0]).equals(features(positions[:1]))
+    run = lafayette.batch(positions, out=tmp_path, max_nodes=100).to_pandas()
+    assert len(run.merge(features(positions), on="line")) == 2
+
+
+@pytest.mark.parametrize(
+    "second", [5, replace(lafayette.deal(1), reserve=()), lafayette.deal(1, Rules(draw=1))]
+)
+def test_a_bad_position_is_named(second):
+    with pytest.raises(lafayette.InputError, match="position 2"):
+        features([lafayette.deal(1), second], Rules())
+
+
+def test_the_last_pass_counts_only_what_is_still_to_show():
+    position = lafayette.deal(32000, Rules(passes=1))
+    while position.stock:
+        position = position.play("draw")
+    assert position.waste[-1] == "AS"
+    assert traits(position)["first_pass_home"] == 1
+    assert traits(replace(position, rules=Rules(), redeals=None))["first_pass_home"] > 1
+
+
+@pytest.mark.parametrize(("build", "buried"), [("alternate", 1), ("same-suit", 0), ("any-suit", 2)])
+def test_buried_parents_follow_the_way_of_building(build, buried):
+    position = replace(
+        lafayette.deal(1, Rules(build=build)), reserve=("AH", "KH", "6S", "6D", "5H")
+    )
+    assert traits(position)["reserve_buried_parents"] == buried

@@ -19,6 +19,7 @@ from lafayette._present.verdicts import account_lines
 from lafayette._solve.knots import Knot, find_knot
 from lafayette._solve.reasons import Cause, explain_loss
 from lafayette._text.narration import card_moves
+from naive import naive_verdict
 from reference_cases import judged_positions
 
 
@@ -155,3 +156,26 @@ def test_a_loss_in_the_order_of_the_stock_says_which_cards_show():
     assert "every stock card after the 9♠ could be played" in reason
     shown = {card: note.startswith("Turning shows it") for card, note in notes.items()}
     assert shown == {"6S": False, "8S": False, "9S": True}
+
+
+@pytest.mark.slow
+@settings(max_examples=40)
+@given(testing.end_games(testing.rules(), max_cards=12))
+def test_the_cause_of_a_loss_is_true_under_any_rules(position):
+    assume(naive_verdict(position, limit=200) == "unwinnable")
+    result, before = lafayette.solve(position), held(position)
+    if result.cause.kind == "passes":
+        unlimited = replace(position, rules=replace(position.rules, passes=None), redeals=None)
+        assert naive_verdict(unlimited) == "winnable"
+    if result.cause.kind == "stuck-card":
+        for after in map(held, reachable(position, 150)):
+            assert set().union(*(before[place] & after[place] for place in before)) >= {
+                *result.knot
+            }
+
+
+def test_a_loss_that_more_passes_would_avoid_says_so():
+    data = {"waste": ["AH", "3H"], "stock": ["2H"], "up": {"C": 13, "D": 13, "S": 13}}
+    data |= {"tableau": [["4H"], ["5H"], ["6H"], ["7H"]], "reserve": [r + "H" for r in "KQJT98"]}
+    rules = Rules(draw=1, up_only=True, worry_back=False, passes=1)
+    assert lafayette.solve(Position.from_dict(data, rules)).cause == Cause("passes", None, "stock")

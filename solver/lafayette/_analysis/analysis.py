@@ -101,11 +101,10 @@ def _win_lines(analysis: Analysis) -> Iterator[str]:
         yield f"  {SUIT_NAMES[suit]:<10}{_meeting(meeting)}"
     yield f"\nA win needs worry-back: {_ANSWERS[analysis.needs_worry_back]}"
     yield f"A win needs moving part of a column: {_ANSWERS[analysis.needs_part_of_column]}"
-    effort = analysis.difficulty
-    bound = "at least " if effort.at_least else ""
+    rank = analysis.difficulty
     yield (
-        f"Difficulty: {bound}{effort.grade}; {counted(analysis.nodes, 'node')} of search, "
-        f"more than {bound}{effort.percentile:.1f} % of {effort.sample:,} random deals"
+        f"Difficulty: {rank.grade}, with more in its way than {rank.percentile:.1f} % "
+        f"of {rank.sample:,} random deals"
     )
 
 

@@ -36,7 +36,7 @@ def analyze(
     game = None if moves is None else Played.of(position, moves)
     result, judge = solve(position, **flags.to_dict()), Judge(position.rules, flags)
     if result.verdict == UNKNOWN:
-        result = _settled_by_what_follows(position, result, game, judge)
+        result = settled_by_what_follows(position, result, game, judge)
     found = choices(position, result.verdict, result.moves, judge)
     analysis = Analysis(
         verdict=result.verdict,
@@ -59,14 +59,16 @@ def analyze(
         meetings=wins.meetings(position, result.moves),
         needs_worry_back=wins.needs_worry_back(position, result.moves, flags),
         needs_part_of_column=wins.needs_part_of_column(position, result.moves, flags),
-        difficulty=difficulty(result.nodes, position.rules, flags),
+        difficulty=difficulty(position),
     )
 
 
-def _settled_by_what_follows(
+def settled_by_what_follows(
     position: Position, result: Result, game: Played | None, judge: Judge
 ) -> Result:
-    """A later position may be easier to decide than this one."""
+    """A later position may be easier to decide than this one. See docs/analysis.md#inferences."""
+    if position.is_won:
+        return replace(result, verdict=WINNABLE, reason="All cards are home.")
     following = [choice for choice in choices(position, UNKNOWN, [], judge) if choice.distinct]
     openings = [list(choice.line) for choice in following if choice.verdict == WINNABLE]
     if game and (count := review(game, UNKNOWN, judge).last_winnable):

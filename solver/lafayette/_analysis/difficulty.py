@@ -1,42 +1,57 @@
-"""How a search's effort ranks among random deals, which are solved on the spot."""
+"""A position's grade: how its obstacles rank among those of random deals. No search has a part."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
-from lafayette._engine.flags import UNKNOWN, VERDICTS, SearchFlags
-from lafayette._engine.searcher import Searcher
-from lafayette._game.deals import FIRST_STRONG_SEED
+from lafayette._analysis.traits import first_pass, free_cards, traits
+from lafayette._game.deals import FIRST_STRONG_SEED, deal
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._workers.threads import interruptible
 
 SAMPLE = range(FIRST_STRONG_SEED, FIRST_STRONG_SEED + 1000)
-_SAMPLE_NODES = 5000
-_GRADES = ((95, "very hard"), (80, "hard"), (50, "medium"), (0, "easy"))
+GRADES = {"easy": 0, "medium": 50, "hard": 80, "very hard": 95}  # From which percentile on.
+
+# Hundredths of the log odds of a loss, from experiments/grades.py. A change regrades every deal.
+_POINTS = {
+    "first_turn_blocks": 147,
+    "idle_openers": 79,
+    "first_pass_wait": 33,
+    "idle_in_first_pass": 19,
+    "reserve_blocks": 11,
+    "tableau_distance": 6,
+    "reserve_top_distance": 6,
+    "kings_reserve_depth": 2,
+    "aces_reserve_depth": 1,
+}
 
 
 @dataclass(frozen=True)
 class Difficulty:
     percentile: float
-    """The percentage of the sample that is decided in fewer nodes."""
+    """The percentage of the sample that has fewer points."""
     at_least: bool
-    """Whether the sample was cut off below this effort, which makes it a lower bound."""
+    """Always false: the percentile is exact."""
     grade: str
+    points: int
     sample: int = len(SAMPLE)
 
 
-def difficulty(nodes: int, rules: Rules, flags: SearchFlags) -> Difficulty:
-    cap = min(flags.max_nodes, _SAMPLE_NODES)
-    efforts = _efforts(rules, replace(flags, max_nodes=cap))
-    percentile = 100 * bisect_left(efforts, nodes) / len(SAMPLE)
-    grade = next(grade for least, grade in _GRADES if percentile >= least)
-    return Difficulty(percentile, nodes >= cap and len(efforts) < len(SAMPLE), grade)
+def difficulty(position: Position) -> Difficulty:
+    points = _points(position)
+    percentile = 100 * bisect_left(_sample_points(position.rules), points) / len(SAMPLE)
+    grade = [grade for grade, least in GRADES.items() if percentile >= least][-1]
+    return Difficulty(percentile, False, grade, points)
+
+
+def _points(position: Position) -> int:
+    """Cards without a move are counted, not those with one, so that a game eases as it empties."""
+    counts = traits(position)
+    counts["idle_openers"] = len(free_cards(position)) - counts["opening_plays"]
+    counts["idle_in_first_pass"] = len(first_pass(position)) - counts["first_pass_playable"]
+    return sum(points * counts[name] for name, points in _POINTS.items())
 
 
 @lru_cache(maxsize=64)
-def _efforts(rules: Rules, flags: SearchFlags) -> list[int]:
-    """The nodes of each deal of the sample that is decided, fewest first."""
-    searcher = Searcher(rules, flags)
-    slices = interruptible(lambda: list(searcher.decide(SAMPLE)), searcher.stop)
-    decided = (some[some["verdict"] != VERDICTS.index(UNKNOWN)] for some in slices)
-    return sorted(nodes for some in decided for nodes in some["nodes"].tolist())
+def _sample_points(rules: Rules) -> list[int]:
+    return sorted(_points(deal(seed, rules)) for seed in SAMPLE)

@@ -1,28 +1,57 @@
 """`features`: the traits of many deals, as a DataFrame that joins with a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lafayette._analysis.traits import traits
+from lafayette._analysis.traits import TRAITS, traits
 from lafayette._errors import InputError, quoted
-from lafayette._game.deals import FIRST_STRONG_SEED, deal, parse_seed
+from lafayette._game.deals import deal, parse_seed
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
+from lafayette._game.validity import require_valid
 
 
-def features(seeds: Iterable[int | str], rules: Rules | None = None) -> pd.DataFrame:
-    """One row for each seed, in the order given: `seed`, then counts that need no search."""
-    if isinstance(seeds, str | bytes) or not isinstance(seeds, Iterable):
-        raise InputError(f"give a range or a list of seeds, not {quoted(seeds)}")
+def features(
+    seeds: Iterable[int | str] | Iterable[Position] | Position, rules: Rules | None = None
+) -> pd.DataFrame:
+    """One row for each deal, in the order given: `seed`, then counts that need no search.
+
+    Positions may be given in place of seeds. They are labelled by `line`, from 1, as in a run.
+    """
+    if isinstance(seeds, str | bytes) or not isinstance(seeds, Iterable | Position):
+        raise InputError(f"give a range or a list of seeds, or positions, not {quoted(seeds)}")
     if not isinstance(rules, Rules | None):
         raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
-    numbers = [parse_seed(seed) for seed in seeds]
-    names = list(traits(deal(FIRST_STRONG_SEED, rules)))
-    counts = (count for seed in numbers for count in traits(deal(seed, rules)).values())
-    frame = pd.DataFrame(np.fromiter(counts, np.int64).reshape(-1, len(names)), columns=names)
-    if max(numbers, default=0) <= np.iinfo(np.int64).max:
-        frame.insert(0, "seed", np.array(numbers, np.int64))
+    deals: list[Any] = [seeds] if isinstance(seeds, Position) else list(seeds)
+    if deals and isinstance(deals[0], Position):
+        frame = trait_frame(_checked(*numbered, rules) for numbered in enumerate(deals, 1))
+        frame.insert(0, "line", range(1, len(deals) + 1))
     else:
-        frame.insert(0, "seed", [str(seed) for seed in numbers])
+        numbers = [parse_seed(seed) for seed in deals]
+        frame = trait_frame(deal(seed, rules) for seed in numbers)
+        frame.insert(0, "seed", seed_column(numbers))
     return frame
+
+
+def trait_frame(positions: Iterable[Position]) -> pd.DataFrame:
+    counts = (count for position in positions for count in traits(position).values())
+    return pd.DataFrame(np.fromiter(counts, np.int64).reshape(-1, len(TRAITS)), columns=TRAITS)
+
+
+def seed_column(seeds: Sequence[int]) -> Any:
+    """As in a run: numbers if they all fit 64 bits, and otherwise text."""
+    fit = max(seeds, default=0) <= np.iinfo(np.int64).max
+    return np.array(seeds, np.int64) if fit else [str(seed) for seed in seeds]
+
+
+def _checked(line: int, position: Position, rules: Rules | None) -> Position:
+    try:
+        require_valid(position)
+    except InputError as error:
+        raise InputError(f"position {line}: {error}") from None
+    if rules and position.rules != rules:
+        raise InputError(f"position {line} is of {position.rules}, not of {rules}")
+    return position

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lafayette._game.cards import DECK, RANKS, Card, Pile, height, is_red
+from lafayette._game.deals import FIRST_STRONG_SEED, deal
 from lafayette._game.piles import lies_on
 from lafayette._game.position import Position, column_takes, foundation_takes, talon
 from lafayette._game.stock import shown_cards
@@ -20,12 +21,11 @@ def traits(position: Position) -> dict[str, int]:
     draw = position.rules.draw
     stock = talon(position)
     tops = tuple(column[-1] for column in position.tableau if column)
-    free = tops + position.reserve[-1:]
     return {
         **dict(_where_the_ends_lie(position, stock)),
-        **dict(_first_pass(position, stock)),
+        **dict(_first_pass_counts(position)),
         "opening_plays": sum(
-            _goes_home(position, card) or _builds(position, card) for card in free
+            _goes_home(position, card) or _builds(position, card) for card in free_cards(position)
         ),
         "tableau_colour_gap": abs(2 * sum(map(is_red, tops)) - len(tops)),
         "tableau_distance": _distance(position, tops),
@@ -35,6 +35,18 @@ def traits(position: Position) -> dict[str, int]:
         **dict(_blocks(position, "first_turn", stock[:draw])),
         **dict(_blocks(position, "two_turns", stock[: 2 * draw])),
     }
+
+
+def free_cards(position: Position) -> Pile:
+    """The top cards of the columns and the reserve."""
+    return tuple(pile[-1] for pile in (*position.tableau, position.reserve) if pile)
+
+
+def first_pass(position: Position) -> Pile:
+    """What shows with the waste turned back; or in the last pass, what is still to show."""
+    if position.waste and position.redeals != 0:
+        position = replace(position, stock=talon(position)[::-1], waste=())
+    return shown_cards(position)
 
 
 def _where_the_ends_lie(position: Position, stock: Pile) -> Iterator[tuple[str, int]]:
@@ -51,9 +63,8 @@ def _where_the_ends_lie(position: Position, stock: Pile) -> Iterator[tuple[str, 
         yield f"{name}_under_first_turn", turned[: position.rules.draw][:-1].count(end)
 
 
-def _first_pass(position: Position, stock: Pile) -> Iterator[tuple[str, int]]:
-    turned_back = replace(position, stock=stock[::-1], waste=())
-    shown = shown_cards(position if position.redeals == 0 else turned_back)
+def _first_pass_counts(position: Position) -> Iterator[tuple[str, int]]:
+    shown = first_pass(position)
     home = [_goes_home(position, card) for card in shown]
     playable = [goes or _builds(position, card) for card, goes in zip(shown, home, strict=True)]
     yield "first_pass_playable", sum(playable)
@@ -87,3 +98,6 @@ def _goes_home(position: Position, card: Card) -> bool:
 
 def _builds(position: Position, card: Card) -> bool:
     return any(column_takes(position, column, card) for column in position.tableau)
+
+
+TRAITS = tuple(traits(deal(FIRST_STRONG_SEED)))

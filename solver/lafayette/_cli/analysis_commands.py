@@ -1,4 +1,4 @@
-"""The command `analyze`."""
+"""The commands that describe deals: `analyze`, and `find` from its own module."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from lafayette._cli.deal_argument import deal_argument, moves_option, played_from
+from lafayette._cli.find_command import find_command
 from lafayette._cli.options import json_option, search_options
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import SearchFlags
@@ -44,4 +45,4 @@ def analyze_command(
     write_page(page, position, analysis, seed)
 
 
-COMMANDS: list[click.Command] = [analyze_command]
+COMMANDS: list[click.Command] = [analyze_command, find_command]
