@@ -14,7 +14,7 @@ from lafayette._analysis.traits import traits
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._game.position import Position
 from lafayette._game.validity import require_valid
-from lafayette._solve.solve import Result, solve
+from lafayette._solve.solve import Result, improving_results
 
 
 def analyze(
@@ -34,7 +34,8 @@ def analyze(
     require_valid(position)
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
     game = None if moves is None else Played.of(position, moves)
-    result, judge = solve(position, **flags.to_dict()), Judge(position.rules, flags)
+    *_, result = improving_results(position, flags)
+    judge = Judge(position.rules, flags)
     if result.verdict == UNKNOWN:
         result = settled_by_what_follows(position, result, game, judge)
     found = choices(position, result.verdict, result.moves, judge)
@@ -77,7 +78,6 @@ def settled_by_what_follows(
         rest = judge.decide(reduce(Position.play, openings[0], position)).moves
         reason = "A later position was won."
         return replace(result, verdict=WINNABLE, moves=openings[0] + rest, reason=reason)
-    # Turning commutes with every move but the waste's, so a win starts with a card choice.
     if all(choice.verdict == UNWINNABLE for choice in following if choice.move.target):
         reason = "Each card that can be played leads to a lost position."
         return replace(result, verdict=UNWINNABLE, reason=reason)
