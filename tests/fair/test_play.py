@@ -140,6 +140,12 @@ def test_a_covered_card_is_asked_for_when_it_comes_to_the_top(sit):
     assert game.start.stock[-3:] == ("AD", "KH", "??")
 
 
+def test_the_last_unseen_card_is_deduced_and_still_asked_for(sit):
+    layout = "column 1: 7S\nstock (next first): 6S\nup: KC KD KH 5S\ndown: 8S"
+    game = Sitting.with_real_cards(replace(Position.from_text(layout), stock=("??",)))
+    assert "won: all 52" in sit(game, "solve", "y", "6s")
+
+
 def test_the_table_reads_back(reserve_unseen):
     view = reserve_unseen(32000, Rules(passes=3)).play("draw")
     advice = lafayette.hint(re.sub(r"\x1b\[\d+m", "", table_text(view)), samples=1)

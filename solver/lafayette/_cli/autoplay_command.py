@@ -132,7 +132,7 @@ def _play_many(
             scores += [new_series(player, rules, confidence) for player in players]
             play_series(seeds, players, scores, workers)
     except BaseException:
-        if out and scores and _write_rows(scores, out):
+        if out and scores and _write_rows(scores, out) and scores[0].games:
             click.echo(f"Kept the rows of {counted(scores[0].games, 'seed')} in {out}.", err=True)
         raise
     if out:

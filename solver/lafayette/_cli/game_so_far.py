@@ -62,7 +62,7 @@ def _stated(listed: MoveList, asked: Mapping[str, Any]) -> Sitting | None:
     if listed.seed:
         rules = rules_from({**(listed.rules.to_dict() if listed.rules else {}), **asked})
         return Sitting(deal(listed.seed, rules), listed.seed)
-    return saved_opening(listed.fields, asked) if is_saved_game(listed.fields) else None
+    return saved_opening(listed.fields, asked) if "position" in listed.fields else None
 
 
 def _is_of(saved: Sitting, chosen: Sitting) -> bool:

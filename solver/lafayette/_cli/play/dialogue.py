@@ -20,7 +20,7 @@ from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.stock import next_turn
 from lafayette._game.typed import typed_card
 from lafayette._play.sitting import Place, Sitting
-from lafayette._play.view import unseen_cards
+from lafayette._play.view import deduced, unseen_cards
 from lafayette._text.narration import card_moves, counted, describe, narrate
 from lafayette._text.replay import said_moves
 
@@ -122,14 +122,13 @@ class Dialogue:
     def _play(self, moves: Sequence[Move]) -> None:
         if not moves:
             return
-        position, number = self._game.position, card_moves(self._game.moves)
+        position, number = deduced(self._game.position), card_moves(self._game.moves)
         lines = []
         for step in narrate(position, moves):
             number += bool(step.cards)
             text = describe(position, moves[0]) if len(moves) == 1 and not step.cards else step.text
-            lines.append(
-                f"Move {number}: {text}." if step.cards else f"{text[0].upper()}{text[1:]}."
-            )
+            said = f"move {number}: {text}" if step.cards else text
+            lines.append(f"{said[0].upper()}{said[1:]}.")
         self._undo_to.append(len(self._game.moves))
         self._queued.extend(moves)
         self._go_on("\n".join(lines))
@@ -163,6 +162,8 @@ class Dialogue:
         if self._game.position.is_won:
             moves = counted(card_moves(self._game.moves), "move")
             click.echo(f"won: all 52 cards are home after {moves}")
+        elif not self._wanted and not self._game.position.legal_moves():
+            click.echo("No move is left. You can undo, or ask solve where the game went wrong.")
 
     def _propose(self, action: Callable[[], None], what: str) -> None:
         self._offer = action
@@ -204,7 +205,7 @@ class Dialogue:
             raise InputError("say where: save FILE")
         save = partial(self._file.save_as, path, self._game)
         if holds_something_else(path):
-            click.echo(f"Not saved: {path} holds something else than a saved game.")
+            click.echo(f"Not saved: {path} holds something other than a saved game.")
             self._propose(save, "replace it")
         else:
             save()
