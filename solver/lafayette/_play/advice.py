@@ -90,7 +90,7 @@ def advice_lines(hint: Hint) -> Iterator[str]:
         yield f"Advice under {position.rules}, with {unseen} unseen:"
         if _only_turns(hint.line):
             redeal = "turn the waste over when the stock runs out; " * (REDEAL in hint.line)
-            yield f"1. {_turns(hint.line)} ({redeal}note the new cards, in order)"
+            yield f"1. {_turns(hint.line)} ({redeal}note the cards in order)"
         else:
             yield from numbered(narrate(position, hint.line))
         if rest := hint.moves[0].plan[len(hint.line) :]:
