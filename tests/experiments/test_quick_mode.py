@@ -7,7 +7,15 @@ from reference_cases import read_cases
 
 pytestmark = pytest.mark.slow
 
-SCRIPTS = ("headline", "calibration", "rule_values", "policies", "loss_features", "fair_play")
+SCRIPTS = (
+    "headline",
+    "calibration",
+    "rule_values",
+    "policies",
+    "loss_features",
+    "fair_play",
+    "grades",
+)
 
 
 def read(path):

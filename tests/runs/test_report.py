@@ -80,6 +80,16 @@ def test_a_run_that_is_checked_in_part_is_reproduced(tmp_path, command):
     assert ["--check" in line for line in assert_reproduced(run, command)] == [True, False]
 
 
+def test_stats_and_the_page_say_what_was_checked(tmp_path, command):
+    unchecked = lafayette.batch(range(32_013, 32_016), tmp_path / "a")
+    assert "Checked:    nothing" in str(unchecked.stats())
+    run = lafayette.batch(range(32_013, 32_015), tmp_path / "a", check=True)
+    words = "1 of 2 wins replayed, 1 of 1 loss certified"
+    assert words in str(run.stats())
+    assert words in report(run)
+    assert_reproduced(lafayette.batch([32_014], tmp_path / "old/loss", check=True), command)
+
+
 def test_a_list_of_seeds_is_reproduced_in_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run = lafayette.batch([9, 5], "old/a", rules=lafayette.Rules(draw=2), plain=True, **BUDGET)
@@ -181,6 +191,8 @@ def test_python_writes_the_page_that_the_command_writes(tmp_path, command):
     for bad in ([], 5, [None]):
         with pytest.raises(lafayette.InputError, match="give a run"):
             report(bad)
+    with pytest.raises(lafayette.InputError, match="belongs to the run"):
+        report(run, "a/manifest.json")
 
 
 @pytest.mark.parametrize("verdicts", ["W", "L" * 50, "???", "WL.W", ".."])

@@ -12,14 +12,13 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed_range
 from lafayette._game.rules import STANDARD
 from lafayette._runs.manifest import write_json
-from lafayette._runs.names import MANIFEST
+from lafayette._runs.names import MANIFEST, SWEEP
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import Fields, summarize
 from lafayette._runs.versus import compare, contradiction
 from lafayette._text.narration import counted
 
 FORMAT = 1
-SWEEP = "sweep.json"
 BUDGET = ("max_nodes", "memory")  # The settings that may change as a run goes on.
 
 Settings = dict[str, Any]

@@ -32,29 +32,30 @@ class _Stretch(NamedTuple):
     fewest_nodes: dict[_Budget, float]
     """For each budget, of the deals that it decided."""
     gave_up: set[_Budget]
-    wins_checked: set[bool]
+    checked: set[bool]
+    """Whether `--check` was given, by each deal that tells. Release 1 certified no loss."""
 
     @staticmethod
     def of(rows: Rows) -> "_Stretch":
         fewest: dict[_Budget, float] = {}
         gave_up, checked = set(), set()
-        for (verdict, replayed, nodes, memory), _ in tally(
-            rows, "verdict", "checked", "max_nodes", "memory"
+        for (verdict, replayed, certified, nodes, memory), _ in tally(
+            rows, "verdict", "checked", "certified", "max_nodes", "memory"
         ):
             given = (rows["max_nodes"] == nodes) & (rows["memory"] == memory)
             decided = rows["nodes"][given & (rows["verdict"] != OPEN)]
             fewest[nodes, memory] = decided.min() if len(decided) else math.inf
             if verdict == OPEN:
                 gave_up.add((nodes, memory))
-            elif verdict == WON:
-                checked.add(bool(replayed))
+            elif verdict == WON or certified:
+                checked.add(bool(replayed or certified))
         return _Stretch(len(rows), fewest, gave_up, checked)
 
     def then(self, later: "_Stretch") -> "_Stretch":
         fewest = self.fewest_nodes.copy()
         for budget, nodes in later.fewest_nodes.items():
             fewest[budget] = min(nodes, fewest.get(budget, nodes))
-        gave_up, checked = self.gave_up | later.gave_up, self.wins_checked | later.wins_checked
+        gave_up, checked = self.gave_up | later.gave_up, self.checked | later.checked
         return _Stretch(self.deals + later.deals, fewest, gave_up, checked)
 
     @property
@@ -64,7 +65,7 @@ class _Stretch(NamedTuple):
         return (
             all(self.fewest_nodes[larger] > smaller[0] for smaller, larger in pairwise(budgets))
             and self.gave_up <= {budgets[-1]}
-            and len(self.wins_checked) <= 1
+            and len(self.checked) <= 1
         )
 
 
@@ -120,7 +121,7 @@ def _repeating(reading: Reading, out: str) -> Iterator[str]:
             deals = RunPlan.of_range(first, first + stretch.deals - 1)
             first += stretch.deals
         for nodes, memory in sorted(stretch.fewest_nodes):
-            own = {"max_nodes": nodes, "memory": memory, "check": stretch.wins_checked == {True}}
+            own = {"max_nodes": nodes, "memory": memory, "check": stretch.checked == {True}}
             yield batch_command(deals, manifest.rules, manifest.search | own, out)
 
 

@@ -10,6 +10,7 @@ from lafayette._files import users_file
 from lafayette._present.report.measures import Measures
 from lafayette._present.report.runs_page import runs_page
 from lafayette._present.report.sweep_page import sweep_page
+from lafayette._runs.names import require_no_run_file
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import summarize
 from lafayette._runs.sweeps import is_one_sweep, sweep_table
@@ -33,6 +34,7 @@ def report(
         raise InputError(f"give a run, a list of runs or the folder of a sweep, not {quoted(runs)}")
     html = page_about([Path(run) for run in given], valid_confidence(confidence)).html
     if out is not None:
+        require_no_run_file(Path(out))
         with users_file(out) as file:
             file.write(html.encode(errors="replace"))
     return html
