@@ -45,6 +45,7 @@ STOCK, WASTE, RESERVE, UP, DOWN, COLUMN = 0, 1, 2, 3, 7, 11  # Piles: each side 
 TOO_MANY = 99  # Columns.
 
 Sets = tuple[int, int, int, int]
+Found = list["Sketch"]
 
 
 class Rules(NamedTuple):
@@ -244,47 +245,21 @@ def can_show(rules: Rules, s: Sketch, free: int, card: int) -> bool:
     return may_be_bare and has_layout(rules, s, free, card, 0)
 
 
-def with_parent(on: Sets, card: int, suit: int) -> Sets:
-    """The card now lies on its parent of this suit, or with -1 on none."""
-    sets = [on[each] | card if each == suit else on[each] & ~card for each in range(4)]
-    return sets[0], sets[1], sets[2], sets[3]
+def with_parent(on: Sets, card: int, to: int) -> Sets:
+    """The card now lies on its parent of the suit `to`, or with -1 on none."""
+    c, d, s, h = on[0] & ~card, on[1] & ~card, on[2] & ~card, on[3] & ~card
+    return c | card * (to == 0), d | card * (to == 1), s | card * (to == 2), h | card * (to == 3)
 
 
-def placed(deal: Deal, before: Sketch, after: Sketch, card: int) -> list[Sketch]:
-    """The card goes to a column. `after` has lifted it from its place."""
-    rules, free, found = deal.rules, free_cards(deal, before), []
-    for parent in cards_of(parents(rules, card)):
-        if can_show(rules, before, free, parent):
-            if not rules.whole_columns:
-                found.append(after._replace(tableau=after.tableau | card))
-                break
-            on = with_parent(after.on, card, suit_number(parent))
-            found.append(after._replace(tableau=after.tableau | card | parent, on=on))
-    if not card & before.bottoms and (lists_all(rules) or not found):
-        found.extend(put_in_space(rules, before, free, after, card))
-    return found
+def may_be_home(rules: Rules, s: Sketch, free: int, cards: int, side: int) -> bool:
+    elsewhere = ~(free | s.home) | (s.down if side == UP else s.up)
+    return not cards & elsewhere and (side == UP or not rules.up_only)
 
 
-def put_in_space(rules: Rules, before: Sketch, free: int, after: Sketch, card: int) -> list[Sketch]:
-    bottoms = listed(rules, after.bottoms | card, 0)
-    moved = [after._replace(bottoms=bottoms, tableau=after.tableau | card)]
-    fits = not before.reserve and card & takes_space(rules) != 0
-    return moved if fits and has_layout(rules, before, free, 0, 1) else moved[:0]
-
-
-def at_home(deal: Deal, s: Sketch, cards: int, side: int) -> list[Sketch]:
-    """The sketch that knows these cards to be on that side's foundation, unless they cannot be."""
-    up = s.up | cards if side == UP and not deal.rules.transfer else s.up
-    down = s.down | cards if side == DOWN and not deal.rules.transfer else s.down
-    known = [s._replace(home=s.home | cards, up=up, down=down)]
-    elsewhere = cards & ~(free_cards(deal, s) | s.home)
-    return known[:0] if elsewhere or up & down or (side == DOWN and deal.rules.up_only) else known
-
-
-def sent_home(deal: Deal, after: Sketch, card: int) -> list[Sketch]:
-    """The card goes to a foundation. `after` has lifted it from its place."""
-    found = at_home(deal, after, beneath(card, UP) | card, UP)
-    return found + at_home(deal, after, beneath(card, DOWN) | card, DOWN)
+def at_home(rules: Rules, s: Sketch, cards: int, side: int) -> Sketch:
+    staying = 0 if rules.transfer else cards
+    up, down = (s.up | staying, s.down) if side == UP else (s.up, s.down | staying)
+    return s._replace(home=s.home | cards, up=up, down=down)
 
 
 def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
@@ -300,52 +275,79 @@ def refilled(deal: Deal, s: Sketch) -> Sketch:
     return without_reserve_top(deal.rules, filled)
 
 
-def worried_back(deal: Deal, s: Sketch, card: int, side: int) -> list[Sketch]:
-    """The card, which is at home, is the top one on that side, and goes to a column."""
-    found: list[Sketch] = []
-    inner = card << 1 if side == UP else card >> 1
-    if inner & (s.up if side == UP else s.down):
-        return found
-    tops = at_home(deal, s, beneath(card, side) | card, side)
-    if tops and inner & s.home:  # It is not on this foundation, so the suit is finished.
-        other = UP + DOWN - side
-        tops = at_home(deal, tops[0], beneath(card, other), other)
-    for top in tops:
+def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
+    """Like the next three, adds the results of a move. `after` is `s` with the card lifted."""
+    for side in (UP, DOWN):
+        is_next = may_be_home(rules, s, free, beneath(card, side), side)
+        if is_next and (not card & s.tableau or can_show(rules, s, free, card)):
+            found.append(at_home(rules, after, beneath(card, side) | card, side))
+
+
+def to_column(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
+    fits, choices = False, parents(rules, card)
+    for suit in range(4):
+        parent = choices & SUIT << 14 * suit
+        if parent and (rules.whole_columns or not fits) and can_show(rules, s, free, parent):
+            fits, moved = True, after._replace(tableau=after.tableau | card)
+            if rules.whole_columns:
+                on = with_parent(after.on, card, suit)
+                moved = moved._replace(tableau=moved.tableau | parent, on=on)
+            found.append(moved)
+    if not card & s.bottoms and (lists_all(rules) or not fits):
+        to_space(found, rules, s, free, after, card)
+
+
+def to_space(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
+    if not s.reserve and card & takes_space(rules) and has_layout(rules, s, free, 0, 1):
+        bottoms = listed(rules, after.bottoms | card, 0)
+        found.append(after._replace(bottoms=bottoms, tableau=after.tableau | card))
+
+
+def to_any(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
+    to_home(found, rules, s, free, after, card)
+    to_column(found, rules, s, free, after, card)
+
+
+def from_home(found: Found, rules: Rules, s: Sketch, free: int, card: int, side: int) -> None:
+    """The card tops that side. If the next card is at home too, the rest is on the other side."""
+    pile, other = beneath(card, side) | card, UP + DOWN - side
+    rest = beneath(card, other) if s.home & (card << 1 if side == UP else card >> 1) else 0
+    is_rest_home = not rest or may_be_home(rules, s, free, rest, other)
+    if is_rest_home and may_be_home(rules, s, free, pile, side):
+        top = at_home(rules, at_home(rules, s, pile, side), rest, other)
         after = top._replace(home=top.home & ~card, up=top.up & ~card, down=top.down & ~card)
-        found.extend(placed(deal, top, after, card))
-    return found
+        to_column(found, rules, top, free & ~top.home, after, card)
 
 
-def successors(deal: Deal, s: Sketch) -> list[Sketch]:
+def successors(deal: Deal, s: Sketch) -> Found:
     """After any move, and before its refill, `s` still stands for the position or one of these."""
     rules, free, place = deal.rules, free_cards(deal, s), 0
-    found: list[Sketch] = []
+    found = [s][:0]  # Empty, but of a type that a compiler can tell.
     if s.reserve:
-        card, after = deal.reserve[s.reserve - 1], without_reserve_top(rules, s)
-        found += sent_home(deal, after, card) + placed(deal, s, after, card)
+        to_any(found, rules, s, free, without_reserve_top(rules, s), deal.reserve[s.reserve - 1])
     for card in deal.talon:
         if card & s.front:
             place += 1
-            if (redeals := redeals_left(rules, s, place)) >= 0:
+            redeals = redeals_left(rules, s, place)
+            if redeals >= 0:
                 after = s._replace(front=s.front ^ card, waste=place - 1, redeals=redeals)
-                found += sent_home(deal, after, card) + placed(deal, s, after, card)
+                to_any(found, rules, s, free, after, card)
     for card in cards_of(s.later):
         after = s._replace(later=s.later ^ card, waste=s.front.bit_count())
-        found += sent_home(deal, after, card) + placed(deal, s, after, card)
+        to_any(found, rules, s, free, after, card)
     for card in cards_of(s.tableau):
         on = with_parent(s.on, card, -1)
         after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
-        homeward = sent_home(deal, after, card)
-        if homeward and can_show(rules, s, free, card):
-            found += homeward
+        to_home(found, rules, s, free, after, card)
         if card & s.bottoms:
-            found += placed(deal, s, after, card)
+            to_column(found, rules, s, free, after, card)
         elif not rules.space_runs and not rules.whole_columns and can_show(rules, s, free, card):
-            found += put_in_space(rules, s, free, after, card)
+            to_space(found, rules, s, free, after, card)
     for card in cards_of(s.home if rules.worry_back else 0):
-        found += worried_back(deal, s, card, UP) + worried_back(deal, s, card, DOWN)
+        from_home(found, rules, s, free, card, UP)
+        from_home(found, rules, s, free, card, DOWN)
     for card in cards_of(free if lists_all(rules) and not s.reserve else 0):
-        found += put_in_space(rules, s, free, s, card)
+        to_space(found, rules, s, free, s, card)
     return found
 
 
