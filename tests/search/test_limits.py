@@ -1,5 +1,6 @@
 """Budgets, memory, repeatability and stopping."""
 
+import random
 import threading
 
 import numpy as np
@@ -8,10 +9,8 @@ import pytest
 import lafayette
 from lafayette import Rules
 from lafayette._engine.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchFlags
-from lafayette._engine.lines import SolverError, replay_steps
 from lafayette._engine.packing import pack_positions, pack_seeds
 from lafayette._engine.searcher import Searcher, SearchStoppedError
-from lafayette._kernel.steps import TO_UP, step_of
 
 SEEDS = range(32000, 32400)
 HARD_FOR_PLAIN, HARD_FOR_ALL = 80, 114290
@@ -69,15 +68,11 @@ def test_another_thread_can_stop_a_search(seed, plain):
     ],
 )
 def test_seeds_reach_the_kernel_as_their_positions_do(rules):
-    seeds = [1, 31999, 32000, 10**20 - 1]
-    positions = [lafayette.deal(seed, rules) for seed in seeds]
-    assert pack_seeds(seeds, rules).tobytes() == pack_positions(positions).tobytes()
-
-
-@pytest.mark.parametrize("steps", [[], [step_of(5, TO_UP)]])
-def test_a_win_that_does_not_replay_is_an_error(steps):
-    with pytest.raises(SolverError):
-        replay_steps(lafayette.deal(32000), steps)
+    edges = [range(edge - 20, edge + 20) for edge in (32000, 2**32, 2**63, 2**64, 10**20 - 20)]
+    scattered = [random.Random(digits).randrange(1, 10**digits) for digits in range(1, 21)]
+    for seeds in (*edges, scattered, range(5, 0, -2)):
+        positions = [lafayette.deal(seed, rules) for seed in seeds]
+        assert pack_seeds(seeds, rules).tobytes() == pack_positions(positions).tobytes()
 
 
 @pytest.mark.parametrize(

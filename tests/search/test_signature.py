@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "d6da6eb126cc43d5"
+SIGNATURE = "49abfd992d5670bf"
 
 SEEDS = range(32000, 34000)
 BUDGET = {"max_nodes": 3000, "memory": 16}

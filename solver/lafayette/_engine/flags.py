@@ -1,15 +1,19 @@
 """What a caller can ask of the search, and the words that it answers in."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 from lafayette._errors import InputError, quoted
+from lafayette._game.position import Position
 from lafayette._kernel.codes import LOST as LOST
 from lafayette._kernel.codes import OPEN as OPEN
 from lafayette._kernel.codes import POLICIES as POLICIES
 from lafayette._kernel.codes import WON as WON
 from lafayette._kernel.codes import Method as Method
+from lafayette._plugins import load_plugin, plugin_name
 
 WINNABLE, UNWINNABLE, UNKNOWN = VERDICTS = ("winnable", "unwinnable", "unknown")  # WON, LOST, OPEN.
 
@@ -30,13 +34,39 @@ METHOD_MEANINGS = {
 }
 
 
+PolicyFunction = Callable[[Position], Mapping[str, int]]
+Policy = str | PolicyFunction
+
+
+class OwnPolicy(str):
+    """A user's policy, which goes by its name, ``module:name``. Only a search imports it."""
+
+    @cached_property
+    def function(self) -> PolicyFunction:
+        return load_plugin(self, "policy")
+
+
+def named_policy(policy: Policy) -> str:
+    """One of `POLICIES`, or an `OwnPolicy`."""
+    if isinstance(policy, OwnPolicy) or (isinstance(policy, str) and policy in POLICIES):
+        return policy
+    if isinstance(policy, str) and ":" in policy:
+        return OwnPolicy(policy)
+    if not callable(policy):
+        choices = f"{', '.join(POLICIES)}, or give your own as module:name"
+        raise InputError(f"no policy {quoted(policy)}; choose from {choices}")
+    named = OwnPolicy(plugin_name(policy))
+    named.function = policy
+    return named
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class SearchFlags:
     """Equal flags give equal verdicts and node counts on any machine."""
 
     max_nodes: int = 20_000_000
     memory: int = 768
-    policy: str = "meeting-point"
+    policy: Policy = "meeting-point"
     plain: bool = False
 
     def __post_init__(self) -> None:
@@ -45,13 +75,19 @@ class SearchFlags:
             if not isinstance(value, Integral) or not 1 <= int(value) <= most:
                 raise InputError(f"{name} must be a number from 1 to {most}, not {quoted(value)}")
             object.__setattr__(self, name, int(value))
-        if self.policy not in POLICIES:
-            raise InputError(f"no policy {quoted(self.policy)}; choose from {', '.join(POLICIES)}")
+        object.__setattr__(self, "policy", named_policy(self.policy))
         if not isinstance(self.plain, bool):
             raise InputError(f"plain must be true or false, not {quoted(self.plain)}")
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {"policy": str(self.policy)}
+
+    def loaded(self) -> "SearchFlags":
+        """Import a user's policy now, so that a wrong name is refused before any work is done."""
+        if isinstance(self.policy, OwnPolicy):
+            _ = self.policy.function
+        return self
 
 
 DEFAULT_FLAGS = SearchFlags()

@@ -1,39 +1,44 @@
-"""From the kernel's steps to real moves. Each is played in the plain engine as it is made."""
+"""From the kernel's steps to real moves, which are replayed before anyone sees them."""
 
-from collections.abc import Iterable
+from functools import cache
 
-from lafayette._engine.packing import numbered_cards
-from lafayette._errors import IllegalMoveError
-from lafayette._game.cards import Card
-from lafayette._game.moves import Move
+import numpy as np
+from numpy.typing import NDArray
+
+from lafayette import checker
+from lafayette._engine.packing import pack_positions
+from lafayette._errors import IllegalMoveError, SolverError
+from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.position import Position
-from lafayette._game.table import Table
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_UP, card_of, target_of
+from lafayette._kernel.cardsets import LANE_SUITS
+from lafayette._kernel.context import Context
+from lafayette._kernel.realise import most_moves, parts_of, realise_line
+
+Steps = NDArray[np.int64]
+
+# By the checker's numbers for the piles.
+_SOURCES = ("", "w", "r", *(side + suit for side in SIDES for suit in LANE_SUITS), *COLUMNS)
+_TARGETS = {checker.UP: "up", checker.DOWN: "down"}
 
 
-class SolverError(RuntimeError):
-    """The kernel claimed a win that does not replay. This is a bug, never a verdict."""
-
-
-def replay_steps(position: Position, steps: Iterable[int]) -> list[Move]:
-    """The moves of a winning line."""
-    table, cards = Table(position), numbered_cards(position.base)
+def winning_moves(ctx: Context, position: Position, steps: Steps) -> list[Move]:
+    """The moves of a winning line, each played in the plain engine."""
+    numbers = np.empty(most_moves(len(steps)), np.int64)
+    count = realise_line(ctx, pack_positions([position])[0], steps, numbers)
+    moves, reached = [_move(number) for number in numbers[:count].tolist()], position
     try:
-        for step in steps:
-            target = target_of(step)
-            _play_step(table, cards[card_of(step)], target, cards.get(target))
+        for move in moves:
+            reached = reached.play(move)
     except IllegalMoveError as error:
         raise SolverError(f"a win does not replay ({error}) in {position.to_dict()}") from error
-    if not table.position.is_won:
+    if not reached.is_won:
         raise SolverError(f"a win ends with cards left in {position.to_dict()}")
-    return table.moves
+    return moves
 
 
-def _play_step(table: Table, card: Card, target: int, parent: Card | None) -> None:
-    if target in (TO_UP, TO_DOWN):
-        table.uncover(card)
-        table.move(card, "up" if target == TO_UP else "down")
-    elif parent or target == TO_SPACE:
-        table.move(card, table.column_showing(parent))
-    else:
-        table.build(card)
+@cache
+def _move(number: int) -> Move:
+    source, target, size = parts_of(number)
+    if checker.STOCK in (source, target):
+        return DRAW if source == checker.STOCK else REDEAL
+    return card_move(_SOURCES[source], _TARGETS.get(target, _SOURCES[target]), size)

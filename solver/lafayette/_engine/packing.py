@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lafayette._game.cards import DECK, RANKS, SUITS, Card, height
-from lafayette._game.deals import dealing_order, shuffled
+from lafayette._game.cards import DECK, SUITS, Card, height
+from lafayette._game.deals import _STRONG_DECK, _WEAK_DECK, FIRST_STRONG_SEED, dealing_order
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import BUILDS, LANE_SUITS, STRIDE
@@ -21,6 +20,7 @@ from lafayette._kernel.context import (
     UNLIMITED,
     Context,
 )
+from lafayette._kernel.dealing import DEALER, Dealer, deal_layouts
 
 Layouts = NDArray[Any]
 
@@ -31,12 +31,6 @@ def card_numbers(base: str) -> dict[Card, int]:
     return {card: STRIDE * LANE_SUITS.index(card[1]) + height(card, base) for card in DECK}
 
 
-@cache
-def numbered_cards(base: str) -> dict[int, Card]:
-    return {number: card for card, number in card_numbers(base).items()}
-
-
-_NUMBERS = np.array([list(card_numbers(base).values()) for base in RANKS])
 _SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
 
 
@@ -49,22 +43,31 @@ def pack_rules(ctx: Context, rules: Rules) -> None:
     ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
 
 
-def pack_seeds(seeds: Sequence[int], rules: Rules) -> Layouts:
-    """The seeds' deals, with no `Position` built on the way."""
-    dealt = np.frombuffer(bytes(chain.from_iterable(map(shuffled, seeds))), np.uint8)
-    decks, layouts = dealt.reshape(-1, 52), np.zeros(len(seeds), LAYOUT)
-    if rules.game == "canfield":
-        cards = _NUMBERS[decks[:, :1] % 13, decks]
-        layouts["up"][np.arange(len(layouts)), cards[:, 0] // STRIDE] = 1
-    else:
-        cards = _NUMBERS[0, decks]
+def new_dealer(rules: Rules) -> Dealer:
+    dealer, numbers = np.zeros(1, DEALER)[0], card_numbers("A")
+    dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.game == "canfield"
+    dealer.decks = [[numbers[DECK[card]] for card in deck] for deck in (_WEAK_DECK, _STRONG_DECK)]
+    dealer.redeals = _redeals(rules.passes and rules.passes - 1)
     reserve, columns, stock = dealing_order(rules)
-    layouts["reserve"][:, : len(reserve)], layouts["reserve_size"] = cards[:, reserve], len(reserve)
-    layouts["columns"][:, : len(columns), 0] = cards[:, columns]
-    layouts["column_sizes"][:, : len(columns)] = 1
-    layouts["redeals"] = min(rules.passes - 1, UNLIMITED) if rules.passes else UNLIMITED
-    layouts["talon"][:, : len(stock)], layouts["talon_size"] = cards[:, stock[::-1]], len(stock)
+    for name, places in (("reserve", reserve), ("columns", columns), ("talon", stock[::-1])):
+        dealer[name][: len(places)], dealer[f"{name}_size"] = places, len(places)
+    return dealer
+
+
+def pack_seeds(seeds: Sequence[int], rules: Rules, dealer: Dealer = None) -> Layouts:
+    """The seeds' deals, with no `Position` built on the way. A thread may keep its own dealer."""
+    if isinstance(seeds, range) and max(seeds.start, seeds.stop) < 2**63:
+        numbers = np.arange(seeds.start, seeds.stop, seeds.step, np.int64)
+    else:
+        numbers = np.array(seeds, object)
+    highs, lows = (part.astype(np.int64) for part in (numbers >> 32, numbers & 2**32 - 1))
+    layouts = np.zeros(len(seeds), LAYOUT)
+    deal_layouts(new_dealer(rules) if dealer is None else dealer, highs, lows, layouts)
     return layouts
+
+
+def _redeals(redeals: int | None) -> int:
+    return UNLIMITED if redeals is None else min(redeals, UNLIMITED)
 
 
 def pack_positions(positions: Sequence[Position]) -> Layouts:
@@ -89,7 +92,9 @@ def _layout(position: Position) -> tuple[object, ...]:
         padded(drawn, MOST_IN_TALON),
         len(drawn),
         len(position.waste),
-        UNLIMITED if position.redeals is None else min(position.redeals, UNLIMITED),
+        _redeals(position.redeals),
+        False,
+        [0] * 4,
     )
 
 

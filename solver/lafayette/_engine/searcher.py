@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -9,42 +10,59 @@ from numpy.typing import NDArray
 
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
+    LOST,
     METHODS,
+    OPEN,
     POLICIES,
     UNKNOWN,
     UNWINNABLE,
     VERDICTS,
     WON,
     Method,
+    OwnPolicy,
     SearchFlags,
 )
-from lafayette._engine.lines import replay_steps
+from lafayette._engine.lines import Steps, winning_moves
 from lafayette._engine.memory import Memory
 from lafayette._engine.packing import (
     Layouts,
     card_numbers,
+    new_dealer,
     pack_positions,
     pack_rules,
     pack_seeds,
 )
+from lafayette._engine.policies import meeting_heights
 from lafayette._engine.proofs import merged_trust
+from lafayette._errors import SolverError
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal
 from lafayette._game.moves import Move
-from lafayette._game.position import Position, talon
+from lafayette._game.piles import talon
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.codes import Trust
-from lafayette._kernel.context import CONTEXT, OUTCOME
+from lafayette._kernel.context import CONTEXT, LONGEST_DIVE, OUTCOME, Layout
+from lafayette._kernel.dealing import Dealer
 from lafayette._kernel.exact.detours import MOST_DETOURS
+from lafayette._kernel.exact.tasks import ANY_LENGTH, COMPLETE, search_layout
+from lafayette._kernel.first_try.dives import try_layouts
+from lafayette._kernel.realise import most_moves
+from lafayette._kernel.replay import replay_wins
 from lafayette._kernel.table import ENTRY_BYTES
-from lafayette._kernel.tasks import Task, decide_layouts
+from lafayette._kernel.tasks import Task, do_task
 
+Deals = Sequence[int] | Sequence[Position]
 # Has the fields `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = NDArray[Any]
+Lines = NDArray[np.int64]  # For each deal, how many steps its win has, and then the steps.
 
 _STACK_SHARE = 8  # The stack has this fraction of the memory, and the table the rest.
-_NODES_A_CALL = 2_000_000  # So that results come in a few times a second.
+_BLOCK = 512  # Deals that are packed and tried at once. They stay in the processor's cache.
+_TRYING_NODES = 1600
+_NODES_A_SLICE = 2_000_000  # So that results come in a few times a second.
+_NO_REPLAY = "its win does not replay"
 
 
 class SearchStoppedError(Exception):
@@ -56,6 +74,13 @@ class Decision(NamedTuple):
     method: str
     nodes: int
     moves: list[Move]
+
+
+class _Finding(NamedTuple):
+    verdict: int
+    method: int
+    nodes: int
+    steps: Steps
 
 
 class Searcher:
@@ -72,35 +97,29 @@ class Searcher:
         ctx.trust = merged_trust(rules)
         ctx.max_nodes, ctx.plain = flags.max_nodes, flags.plain
         ctx.goal_waiting = ctx.goal_bottoms = ALL_CARDS
-        ctx.policy = POLICIES.index(flags.policy)
+        ctx.policy = POLICIES.index(
+            flags.policy if flags.policy in POLICIES else DEFAULT_FLAGS.policy
+        )
         ctx.arena, ctx.arena_size = arena.ctypes.data, arena.nbytes // ENTRY_BYTES
         ctx.arena_words = len(arena)
         ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
 
-    def decide(
-        self, deals: Sequence[int] | Sequence[Position], *, check: bool = False
-    ) -> Iterator[Outcomes]:
+    def decide(self, deals: Deals, *, check: bool = False) -> Iterator[Outcomes]:
         """The outcomes of seeds or of valid positions, in order, a slice at a time.
 
-        With `check`, every win is replayed in the plain engine.
+        With `check`, the checker replays every win. All that precedes a failure comes out.
         """
-        seeded = len(deals) > 0 and not isinstance(deals[0], Position)
-        if seeded:
-            layouts = pack_seeds(cast(Sequence[int], deals), self.rules)
-        else:
-            layouts = pack_positions(cast(Sequence[Position], deals))
-        done = 0
-        while done < len(layouts):
-            outcomes = self.decide_layouts(layouts[done : done + 1 if check else None])
-            if check and outcomes["verdict"][0] == WON:
-                item = deals[done]
-                self._winning_moves(item if isinstance(item, Position) else deal(item, self.rules))
-            done += len(outcomes)
-            yield outcomes
+        for first in range(0, len(deals), _BLOCK):
+            layouts = self._packed(deals[first : first + _BLOCK])
+            yield from filter(len, self._decide_layouts(layouts, check))
 
     def solve(self, position: Position) -> Decision:
         """Decide a valid position. A win comes with its moves, replayed in the plain engine."""
-        return self._ask(position, Task.DECIDE)
+        layouts = self._packed([position])
+        outcomes, lines = self._try(layouts)
+        verdict, method, nodes = outcomes[0].tolist()
+        found = _Finding(verdict, method, nodes, lines[0, 1 : 1 + lines[0, 0]])
+        return self._decision(position, found if verdict == WON else self._prove(layouts[0], nodes))
 
     def decide_orders(
         self, view: Position, cards: Sequence[Card], orders: NDArray[np.intp]
@@ -118,10 +137,7 @@ class Searcher:
         )
         layouts["reserve"][:, in_reserve] = filling[:, : len(in_reserve)]
         layouts["talon"][:, in_talon] = filling[:, len(in_reserve) :]
-        found = [self.decide_layouts(layouts)]
-        while len(layouts := layouts[len(found[-1]) :]):
-            found.append(self.decide_layouts(layouts))
-        return np.concatenate(found)
+        return np.concatenate(list(self._decide_layouts(layouts, check=False)))
 
     def relaxed(self, position: Position, front: int, card: Card | None, nodes: int) -> Decision:
         """Whether the game is lost with only the first `front` cards of the stock kept in order.
@@ -135,11 +151,14 @@ class Searcher:
             bit = 1 << card_numbers(position.base)[card]
             as_bottom = bit if any(card in column[:1] for column in position.tableau) else 0
             goals = {"goal_waiting": bit ^ as_bottom, "goal_bottoms": as_bottom}
-        answer = self._ask(position, Task.POOL, front=front, max_nodes=nodes, **goals)
-        if answer.verdict != UNKNOWN:
-            return answer
-        ghost = self._ask(position, Task.GHOST, front=front, max_nodes=nodes, **goals)
-        return ghost._replace(nodes=answer.nodes + ghost.nodes)
+        layout, spent = pack_positions([position])[0], 0
+        for task in (Task.POOL, Task.GHOST):
+            with self.settings(task=task, front=front, max_nodes=nodes, nodes=0, **goals):
+                found = self._finding(*do_task(self.context, layout))
+            spent += found.nodes
+            if found.verdict != OPEN:
+                break
+        return Decision(VERDICTS[found.verdict], METHODS[found.method], spent, [])
 
     def win_within(
         self, position: Position, detours: int, nodes: int, variation: int | None = None
@@ -148,19 +167,12 @@ class Searcher:
 
         With a `variation` it is one quick probe in that order, and otherwise a complete search.
         """
-        task = Task.SHORT_SEARCH if variation is None else Task.SHORT_PROBE
-        limits = {"max_detours": min(detours, MOST_DETOURS), "max_nodes": nodes}
-        found = self._ask(position, task, variation=variation or 0, **limits)
+        layout, order = pack_positions([position])[0], COMPLETE if variation is None else variation
+        with self.settings(max_nodes=nodes, nodes=0):
+            verdict = search_layout(self.context, layout, min(detours, MOST_DETOURS), order)
+            found = self._decision(position, self._finding(verdict, Method.EXACT))
         too_many = detours > MOST_DETOURS and found.verdict == UNWINNABLE
         return found._replace(verdict=UNKNOWN) if too_many else found
-
-    def _ask(self, position: Position, task: Task, **settings: int) -> Decision:
-        """Do one task, with fields of the context, such as `max_nodes`, set for it alone."""
-        with self.settings(task=task, **settings):
-            verdict, method, nodes = self.decide_layouts(pack_positions([position]))[0].tolist()
-        has_line = verdict == WON and task not in (Task.GHOST, Task.POOL)
-        moves = self._winning_moves(position) if has_line else []
-        return Decision(VERDICTS[verdict], METHODS[method], nodes, moves)
 
     @contextmanager
     def settings(self, **fields: int) -> Iterator[None]:
@@ -173,21 +185,96 @@ class Searcher:
             for name, value in before.items():
                 self.context[name] = value
 
-    def decide_layouts(self, layouts: Layouts) -> Outcomes:
-        """The outcomes of the first layouts: at least one, and all if they are easy."""
-        outcomes = np.empty(len(layouts), OUTCOME)
-        done = decide_layouts(self.context, layouts, outcomes, _NODES_A_CALL)
-        if not done:
-            raise SearchStoppedError
-        if (outcomes["method"][:done] == Method.MEMORY_LIMIT).any():
-            self._memory.require_whole()
-        return outcomes[:done]
-
-    decide_rows = decide_layouts
-
     def stop(self) -> None:
         """End the search in hand and all later ones. Any thread may call this."""
         self.context.stop = True
 
-    def _winning_moves(self, position: Position) -> list[Move]:
-        return replay_steps(position, self._stack[self.context.line_start :].tolist())
+    @cached_property
+    def _dealer(self) -> Dealer:
+        return new_dealer(self.rules)
+
+    def _packed(self, deals: Deals) -> Layouts:
+        if isinstance(deals[0], Position):
+            layouts = pack_positions(cast(Sequence[Position], deals))
+        else:
+            layouts = pack_seeds(cast(Sequence[int], deals), self.rules, self._dealer)
+        if isinstance(policy := self.flags.policy, OwnPolicy):
+            layouts["has_own_policy"] = True
+            layouts["meeting_height"] = [
+                meeting_heights(policy, item, None)
+                if isinstance(item, Position)
+                else meeting_heights(policy, deal(item, self.rules), item)
+                for item in deals
+            ]
+        return layouts
+
+    def _decide_layouts(self, layouts: Layouts, check: bool) -> Iterator[Outcomes]:
+        """The first try takes them all at once, and then each that it left is proved."""
+        outcomes, lines = self._try(layouts)
+        sound = self._replayed(layouts, outcomes, lines) if check else len(layouts)
+        given = spent = 0
+        for index in np.flatnonzero(outcomes["verdict"][:sound] == OPEN).tolist():
+            try:
+                found = self._prove(layouts[index], int(outcomes["nodes"][index]))
+                outcomes[index], at = found[:3], slice(index, index + 1)
+                if check and found.verdict == WON:
+                    line = np.append(len(found.steps), found.steps)[np.newaxis]
+                    if not self._replayed(layouts[at], outcomes[at], line):
+                        raise SolverError(_NO_REPLAY)
+            except (SolverError, SearchStoppedError):
+                yield outcomes[given:index]
+                raise
+            spent += found.nodes
+            if spent >= _NODES_A_SLICE:
+                yield outcomes[given : index + 1]
+                given, spent = index + 1, 0
+        yield outcomes[given:sound]
+        if sound < len(layouts):
+            raise SolverError(_NO_REPLAY)
+
+    def _try(self, layouts: Layouts) -> tuple[Outcomes, Lines]:
+        outcomes = np.zeros(len(layouts), OUTCOME)
+        lines = np.empty((len(layouts), 1 + LONGEST_DIVE), np.int64)
+        if self.flags.plain:
+            outcomes["verdict"], lines[:, 0] = OPEN, 0
+        else:
+            nodes = min(_TRYING_NODES, self.flags.max_nodes)
+            try_layouts(self.context, layouts, outcomes, lines, nodes)
+        if self.context.stop:
+            raise SearchStoppedError
+        return outcomes, lines
+
+    def _prove(self, layout: Layout, spent: int) -> _Finding:
+        """Decide a deal that the first try has spent these nodes on, and not won."""
+        ctx = self.context
+        trust, ctx.nodes = Trust.NONE if self.flags.plain else ctx.trust, spent
+        if trust != Trust.NONE:
+            with self.settings(max_nodes=ctx.max_nodes // (1 if trust == Trust.ALL else 2)):
+                verdict, method = do_task(ctx, layout)
+            if verdict == LOST or trust == Trust.ALL:
+                return self._finding(verdict, method)
+        return self._finding(search_layout(ctx, layout, ANY_LENGTH, COMPLETE), Method.EXACT)
+
+    def _finding(self, verdict: int, method: int) -> _Finding:
+        """What the search that has just ended found."""
+        ctx = self.context
+        if ctx.stop:
+            raise SearchStoppedError
+        if verdict == OPEN:
+            method = Method.MEMORY_LIMIT if ctx.out_of_memory else Method.NODE_LIMIT
+        if method == Method.MEMORY_LIMIT:
+            self._memory.require_whole()
+        return _Finding(verdict, method, int(ctx.nodes), self._stack[ctx.line_start :])
+
+    def _decision(self, position: Position, found: _Finding) -> Decision:
+        moves = winning_moves(self.context, position, found.steps) if found.verdict == WON else []
+        return Decision(VERDICTS[found.verdict], METHODS[found.method], found.nodes, moves)
+
+    def _replayed(self, layouts: Layouts, outcomes: Outcomes, lines: Lines) -> int:
+        """How many deals come before a win that the checker refuses. It spoils won layouts."""
+        moves = np.empty(most_moves(lines.shape[1]), np.int64)
+        try:
+            replay_wins(self.context, layouts, outcomes, lines, moves)
+        except ValueError:
+            return int(self.context.replayed)
+        return len(layouts)

@@ -81,6 +81,12 @@ def _in_matching_suits(cards: int, build: int) -> int:
 
 
 @inlined
+def rivals_of(cards: int, build: int) -> int:
+    """These cards, and those that take the same children."""
+    return cards | lanes_on(cards, 2) if build == ALTERNATE else _in_matching_suits(cards, build)
+
+
+@inlined
 def parents_of(cards: int, build: int = ALTERNATE) -> int:
     """The cards that one of these could lie on."""
     return _in_matching_suits(cards, build) << 1 & ALL_CARDS

@@ -15,14 +15,15 @@ Layout = Any  # One record of LAYOUT.
 
 MOST_IN_RESERVE, MOST_COLUMNS, MOST_IN_TALON = 20, 7, 51
 UNLIMITED = 63  # Redeals: more than a talon can use.
+LONGEST_DIVE = 255  # Steps.
 
 
-def _record(**shapes: tuple[int, ...]) -> np.dtype[Any]:
+def record(**shapes: tuple[int, ...]) -> np.dtype[Any]:
     return np.dtype((np.record, [(name, np.int64, shape) for name, shape in shapes.items()]))
 
 
 # One position. Piles run bottom first; the talon is the waste and then the stock, as drawn.
-LAYOUT = _record(
+LAYOUT = record(
     up=(4,),
     down=(4,),
     reserve=(MOST_IN_RESERVE,),
@@ -33,11 +34,14 @@ LAYOUT = _record(
     talon_size=(),
     waste_size=(),
     redeals=(),
+    # What a user's own policy says of it: see policies.py.
+    has_own_policy=(),
+    meeting_height=(4,),
 )
 
-OUTCOME = _record(verdict=(), method=(), nodes=())
+OUTCOME = record(verdict=(), method=(), nodes=())
 
-CONTEXT = _record(
+CONTEXT = record(
     # The rules.
     draw=(),
     worry_back=(),
@@ -63,7 +67,6 @@ CONTEXT = _record(
     counting_moves=(),
     counting_turns=(),
     max_detours=(),
-    variation=(),
     # The deal, as sets of cards: see stock.py.
     reserve_card=(MOST_IN_RESERVE,),
     reserve_cards=(MOST_IN_RESERVE + 1,),
@@ -74,6 +77,18 @@ CONTEXT = _record(
     meeting_height=(4,),
     bonus=(3, CARD_BITS),
     random=(),
+    # The first try: see first_try/.
+    points=(2, CARD_BITS),
+    shy=(),
+    meant_for_up=(),
+    free_before=(2, CARD_BITS),
+    parent=(CARD_BITS,),
+    line=(LONGEST_DIVE,),
+    forks=(LONGEST_DIVE, 10),
+    # Real moves: see realise.py and replay.py.
+    moves=(),
+    move_count=(),
+    replayed=(),
     # What a probe has seen: see novelty.py.
     seen_with=(3, CARD_BITS, 3),
     # The ladder: see merged/pool.py.

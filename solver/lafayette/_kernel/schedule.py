@@ -3,8 +3,6 @@
 from lafayette._kernel.budget import budget_is_spent, start_attempt
 from lafayette._kernel.codes import LOST, OPEN, WON, Method
 from lafayette._kernel.context import Context
-from lafayette._kernel.exact.search import search_exact
-from lafayette._kernel.exact.state import Exact
 from lafayette._kernel.ideas import GHOST_TEST, LADDER, PROBES, RUNG_TEST
 from lafayette._kernel.jit import spliced
 from lafayette._kernel.merged.ghost import ghost_wins, with_front
@@ -27,14 +25,10 @@ _CHEAPEST_PROBE = 100  # What a probe that soon runs dry counts for, so that few
 
 @spliced
 def decide_merged(ctx: Context, root: Merged) -> Finding:
-    """One probe, then rounds of doubling length: probes, the ladder, the real game.
+    """Rounds of doubling length: probes, the ladder, the real game.
 
     What a round has shown to be dead stays in the table, so the next one carries on from there.
     """
-    start_attempt(ctx, _FIRST_ROUND)
-    if not ctx.without & PROBES and probe_wins(ctx, root):
-        return WON, Method.FIRST_TRY
-
     clear_table(ctx)
     set_up_rungs(ctx)
     nodes, ctx.rung = _FIRST_ROUND, 0
@@ -98,22 +92,3 @@ def _search_real_game(ctx: Context, root: Merged, nodes: int) -> int:
             return LOST
         nodes -= length
     return OPEN
-
-
-@spliced
-def decide_exact(ctx: Context, root: Exact) -> Finding:
-    """Probes and short restarts, for up to a quarter of the budget, then one complete search."""
-    attempts, until = 0, 0 if ctx.plain else ctx.nodes + ctx.max_nodes // 4
-    while ctx.nodes < until and not budget_is_spent(ctx):
-        attempts += 1
-        # One attempt in four is complete, and now and then longer, to finish small games early.
-        probing = attempts % 4 != 0
-        start_attempt(ctx, _FIRST_ROUND * (attempts if probing else attempts & -attempts))
-        verdict = search_exact(ctx, root, probing)
-        if verdict == LOST:
-            return LOST, Method.EXACT
-        if verdict == WON:
-            return WON, Method.FIRST_TRY if attempts == 1 else Method.RESTARTS
-        deal_bonuses(ctx, _JITTER)
-    start_attempt(ctx, ctx.max_nodes)
-    return search_exact(ctx, root, False), Method.EXACT

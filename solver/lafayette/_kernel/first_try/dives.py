@@ -1,0 +1,117 @@
+"""One dive in the policy's order, and then a few in orders varied at random."""
+
+from typing import Any
+
+from lafayette._kernel.cardsets import CARD_BITS, LANE, STRIDE
+from lafayette._kernel.codes import OPEN, WON, Method
+from lafayette._kernel.context import LONGEST_DIVE, Context, Layout
+from lafayette._kernel.first_try.choice import (
+    BUILD,
+    HOME,
+    NO_CHOICE,
+    best_choice,
+    can_show,
+    next_home,
+    note_step,
+    spelled_out,
+)
+from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned
+from lafayette._kernel.first_try.weights import weights_for
+from lafayette._kernel.jit import compiled, entry_point, inlined, spliced
+from lafayette._kernel.machine import lowest_bit, wrapping_product
+from lafayette._kernel.policies import apply_policy
+from lafayette._kernel.steps import STEP_MASK, TO_UP, card_of, step_of
+from lafayette._kernel.stock import load_piles
+
+_FIRST_DIVE = 500  # Each later one may be this many nodes longer.
+_CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few are tried.
+
+
+@entry_point
+def try_layouts(ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: int) -> None:
+    """Look for a win in each, with this many nodes. A line is its length, and then its steps."""
+    for index in range(len(layouts)):
+        dives, length = _dive_until_won(ctx, layouts[index], nodes)
+        outcome = outcomes[index]
+        outcome.verdict, outcome.nodes = OPEN if length < 0 else WON, ctx.nodes
+        outcome.method = Method.FIRST_TRY.value if dives == 1 else Method.RESTARTS.value
+        lines[index, 0] = length
+        for at in range(length):
+            lines[index, at + 1] = ctx.line[at]
+
+
+@spliced
+def _dive_until_won(ctx: Context, layout: Layout, nodes: int) -> tuple[int, int]:
+    stock = load_piles(ctx, layout)
+    apply_policy(ctx, layout)
+    ctx.nodes, ctx.random, dives, length = 0, 1, 0, -1
+    while nodes > 0 and length < 0 and not ctx.stop:
+        before, dives = ctx.nodes, dives + 1
+        _set_order(ctx, dives > 1)
+        length = _dive(ctx, dive_state(ctx, layout, stock), min(nodes, _FIRST_DIVE * dives))
+        nodes -= max(ctx.nodes - before, _CHEAPEST_DIVE)
+    return dives, length
+
+
+@inlined
+def _set_order(ctx: Context, varied: bool) -> None:
+    weights, ctx.meant_for_up = weights_for(ctx), 0
+    for lane in range(4):
+        ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
+        for height in range(13):
+            card, ranks = STRIDE * lane + height, abs(ctx.meeting_height[lane] - height)
+            ctx.points[HOME, card] = weights.early_home * ranks
+            ctx.points[BUILD, card] = weights.early_build * ranks
+    ctx.shy = ctx.stock_front[-1] if ctx.passes else 0  # Then a card's place counts most.
+    for card in range(CARD_BITS if varied else 0):
+        ctx.random = wrapping_product(ctx.random, 0x5851F42D4C957F2D)
+        ctx.points[HOME, card] += ctx.random >> 56 & 127
+        ctx.points[BUILD, card] += (ctx.random >> 48 & 255) * weights.jitter >> 8
+        ctx.shy |= (1 if ctx.random >> 40 & 255 < 96 else 0) << card
+    for card in range(CARD_BITS):
+        ctx.free_before[HOME, card] = ctx.free_before[BUILD, card] = 0
+
+
+@compiled
+def _dive(ctx: Context, state: Dive, nodes: int) -> int:
+    """Depth first, for this many steps. The length of a win, which is in `ctx.line`, or -1."""
+    length, forks, spent = 0, 0, 0
+    while True:
+        left = state.tableau | pinned(ctx, state)
+        if not left:
+            break
+        # With worry-back, it does no harm to send a built card home, so there is no fork.
+        safe = can_show(ctx, state) & next_home(ctx, left) & ~state.bottoms & ~state.held
+        safe &= -ctx.worry_back
+        choice = step_of(lowest_bit(safe), TO_UP) if safe else best_choice(ctx, state, left)
+        is_stuck = choice == NO_CHOICE or length == LONGEST_DIVE
+        if spent == nodes or (is_stuck and not forks):
+            length = -1
+            break
+        if is_stuck:
+            forks -= 1
+            state, length = _back_to_fork(ctx, forks)
+            continue
+        step = choice & STEP_MASK
+        if not safe:
+            note_step(ctx, state, step)
+            _keep_fork(ctx, forks, state, length, card_of(step))
+            forks += 1
+        ctx.line[length] = step = spelled_out(ctx, state, left, step)
+        state, length, spent = after_step(ctx, state, step), length + 1, spent + 1
+    ctx.nodes += spent
+    return length
+
+
+@inlined
+def _keep_fork(ctx: Context, at: int, state: Dive, length: int, card: int) -> None:
+    for word in range(8):
+        ctx.forks[at, word] = state[word]
+    ctx.forks[at, 8], ctx.forks[at, 9] = length, ctx.parent[card]
+
+
+@inlined
+def _back_to_fork(ctx: Context, at: int) -> tuple[Dive, int]:
+    kept = ctx.forks[at]
+    ctx.parent[card_of(ctx.line[kept[8]])] = kept[9]
+    return Dive(kept[0], kept[1], kept[2], kept[3], kept[4], kept[5], kept[6], kept[7]), kept[8]

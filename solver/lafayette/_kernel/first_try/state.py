@@ -1,0 +1,91 @@
+"""What a dive knows of a position, and how a step changes it.
+
+A run can hop between two parents of a kind, and so the state says only how many of them are
+uncovered: `tops` holds that many, and the line leaves the hops to `realise.py`. With whole columns
+nothing hops, so there `tops` is exact, and `ctx.parent` says which card lies on which.
+"""
+
+from typing import NamedTuple
+
+from lafayette._kernel.cardsets import parents_of, rivals_of
+from lafayette._kernel.context import Context, Layout
+from lafayette._kernel.jit import inlined
+from lafayette._kernel.machine import lowest_bit
+from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, card_of, target_of
+from lafayette._kernel.stock import place_in_stock, redeals_after
+
+
+class Dive(NamedTuple):
+    tableau: int
+    bottoms: int
+    tops: int
+    held: int  # Cards just put back or aside, which stay there until some progress is made.
+    stock: int
+    waste: int
+    redeals: int
+    reserve: int
+
+
+@inlined
+def dive_state(ctx: Context, layout: Layout, stock: int) -> Dive:
+    tableau, bottoms, tops = 0, 0, 0
+    for index in range(ctx.columns):
+        size = layout.column_sizes[index]
+        for depth in range(size):
+            tableau |= 1 << layout.columns[index, depth]
+            ctx.parent[layout.columns[index, depth]] = layout.columns[index, max(depth - 1, 0)]
+        if size:
+            bottoms |= 1 << layout.columns[index, 0]
+            tops |= 1 << layout.columns[index, size - 1]
+    waste, reserve = layout.waste_size, layout.reserve_size
+    return Dive(tableau, bottoms, tops, 0, stock, waste, layout.redeals, reserve)
+
+
+@inlined
+def pinned(ctx: Context, state: Dive) -> int:
+    """The cards that have yet to make a move that cannot be undone."""
+    reserve: int = ctx.reserve_cards[state.reserve]
+    return state.stock | reserve | state.bottoms
+
+
+@inlined
+def reserve_top(ctx: Context, state: Dive) -> int:
+    top: int = ctx.reserve_cards[state.reserve] ^ ctx.reserve_cards[max(state.reserve - 1, 0)]
+    return top
+
+
+@inlined
+def after_step(ctx: Context, state: Dive, step: int) -> Dive:
+    """A step to the tableau notes the card's parent in `ctx.parent`."""
+    tableau, bottoms, tops, held, stock, waste, redeals, reserve = state
+    card, target = card_of(step), target_of(step)
+    bit, goes_home = 1 << card, target in (TO_UP, TO_DOWN)
+    if stock & bit:
+        place = place_in_stock(ctx, stock, card)
+        redeals = redeals_after(ctx, stock, waste, redeals, place)
+        stock, waste, held = stock ^ bit, place, 0
+    elif bottoms & bit:
+        refill = reserve_top(ctx, state)
+        tableau, bottoms, tops = tableau | refill, bottoms ^ bit | refill, tops | refill
+        reserve, held = max(reserve - 1, 0), 0
+    elif tableau & bit:
+        covered = parents_of(bit, ctx.build) & tableau & ~tops
+        tops |= 1 << ctx.parent[card] if ctx.whole_columns else covered & -covered
+        held |= 0 if goes_home else bit
+    elif ctx.reserve_cards[reserve] & bit:
+        reserve, held = reserve - 1, 0
+    else:
+        held |= bit
+
+    if not goes_home:
+        tableau, tops = tableau | bit, tops | bit & ~tableau
+        if target == TO_SPACE:
+            bottoms |= bit
+        else:
+            parent = lowest_bit(parents_of(bit, ctx.build) & state.tops)
+            ctx.parent[card] = parent if target == TO_TABLEAU else target
+            tops ^= 1 << ctx.parent[card]
+    elif tableau & bit:
+        shown = state.tops & bit or state.tops & rivals_of(bit, ctx.build)
+        tableau, tops = tableau ^ bit, tops ^ shown & -shown
+    return Dive(tableau, bottoms, tops, held, stock, waste, redeals, reserve)

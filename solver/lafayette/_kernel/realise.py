@@ -1,0 +1,191 @@
+"""From a search's steps to real moves, with the turns, hops and transfers that the steps leave out.
+
+A copy of the layout serves as the table. Nothing here is trusted: the moves are replayed, by the
+plain engine or by the checker. A move is `source << 10 | target << 5 | size`, with the checker's
+numbers for the piles.
+"""
+
+from typing import Any
+
+from lafayette._kernel.cardsets import ALL_CARDS, SEVENS, STRIDE, parents_of
+from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
+from lafayette._kernel.jit import compiled, entry_point, inlined
+from lafayette._kernel.machine import words_at
+from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, card_of, target_of
+from lafayette.checker import COLUMN, DOWN, RESERVE, STOCK, UP, WASTE
+
+_NOWHERE = -1
+
+
+@inlined
+def most_moves(steps: int) -> int:
+    """A card of the talon may take two passes, and a step a suit's transfers and a few hops."""
+    return 2 * (MOST_IN_TALON + 1) ** 2 + 18 * steps
+
+
+@inlined
+def parts_of(move: int) -> tuple[int, int, int]:
+    return move >> 10, move >> 5 & 31, move & 31
+
+
+@entry_point
+def realise_line(ctx: Context, table: Layout, steps: Any, moves: Any) -> int:
+    return realise(ctx, table, steps, moves)
+
+
+@compiled
+def realise(ctx: Context, table: Layout, steps: Any, moves: Any) -> int:
+    """Play the steps, up to one that cannot be. `moves` holds `most_moves`. Returns how many."""
+    ctx.moves, ctx.move_count = moves.ctypes.data, 0
+    for step in steps:
+        card, target = card_of(step), target_of(step)
+        if target in (TO_UP, TO_DOWN):
+            _uncover(ctx, table, card)
+            pile = UP if target == TO_UP else DOWN
+        else:
+            pile = _column_for(ctx, table, card, target)
+        if pile == _NOWHERE or not _move(ctx, table, card, pile):
+            break
+    count: int = ctx.move_count
+    return count
+
+
+@inlined
+def _column_for(ctx: Context, table: Layout, card: int, target: int) -> int:
+    if target == TO_TABLEAU:
+        return _make_room(ctx, table, card)
+    if target != TO_SPACE:
+        _uncover(ctx, table, target)
+        return _showing(ctx, table, parents_of(1 << card, ctx.build) & 1 << target)
+    if not ctx.space_runs:
+        _uncover(ctx, table, card)
+    return _make_space(ctx, table)
+
+
+@compiled
+def _uncover(ctx: Context, table: Layout, card: int) -> None:
+    index, depth = _find(ctx, table, card)
+    if index != _NOWHERE and depth + 1 < table.column_sizes[index]:
+        child = table.columns[index, depth + 1]
+        pile = _make_room(ctx, table, child)
+        if pile != _NOWHERE:
+            _move(ctx, table, child, pile)
+
+
+@compiled
+def _make_room(ctx: Context, table: Layout, card: int) -> int:
+    """A column with a parent on top, or else a space."""
+    pile = _showing(ctx, table, parents_of(1 << card, ctx.build))
+    return pile if pile != _NOWHERE else _make_space(ctx, table)
+
+
+@compiled
+def _make_space(ctx: Context, table: Layout) -> int:
+    """If there is none, a column that a space would take back moves onto a parent."""
+    for index in range(ctx.columns):
+        if not table.column_sizes[index]:
+            return COLUMN + index
+    for index in range(ctx.columns):
+        bottom = 1 << table.columns[index, 0] & (ALL_CARDS if ctx.any_space else SEVENS)
+        pile = _showing(ctx, table, parents_of(bottom, ctx.build))
+        if pile != _NOWHERE:
+            _move(ctx, table, table.columns[index, 0], pile)
+            return _NOWHERE if table.column_sizes[index] else COLUMN + index
+    return _NOWHERE
+
+
+@inlined
+def _showing(ctx: Context, table: Layout, cards: int) -> int:
+    for index in range(ctx.columns):
+        size = table.column_sizes[index]
+        if size and cards >> table.columns[index, size - 1] & 1:
+            return COLUMN + index
+    return _NOWHERE
+
+
+@inlined
+def _find(ctx: Context, table: Layout, card: int) -> tuple[int, int]:
+    for index in range(ctx.columns):
+        depth = table.columns[index, 0] % STRIDE - card % STRIDE
+        if 0 <= depth < table.column_sizes[index] and table.columns[index, depth] == card:
+            return index, depth
+    return _NOWHERE, 0
+
+
+@compiled
+def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
+    """Move a card, with all that lies on it, from wherever it is."""
+    index, depth = _find(ctx, table, card)
+    source = COLUMN + index if index != _NOWHERE else _take(ctx, table, card)
+    if source == _NOWHERE:
+        return False
+    size = table.column_sizes[index] - depth if index != _NOWHERE else 1
+    _note(ctx, source, pile, size)
+    if pile >= COLUMN:
+        for at in range(size):
+            moved = table.columns[index, depth + at] if at else card
+            table.columns[pile - COLUMN, table.column_sizes[pile - COLUMN]] = moved
+            table.column_sizes[pile - COLUMN] += 1
+    elif pile == UP:
+        table.up[card // STRIDE] += 1
+    else:
+        table.down[card // STRIDE] += 1
+    if index != _NOWHERE:
+        table.column_sizes[index] = depth
+        if not depth and table.reserve_size:
+            table.reserve_size -= 1
+            table.columns[index, 0], table.column_sizes[index] = (
+                table.reserve[table.reserve_size],
+                1,
+            )
+    return True
+
+
+@inlined
+def _take(ctx: Context, table: Layout, card: int) -> int:
+    """Lift a card that is not in a column, and return its pile."""
+    for place in range(table.talon_size):
+        if table.talon[place] == card:
+            return _take_from_talon(ctx, table, place)
+    if table.reserve_size and table.reserve[table.reserve_size - 1] == card:
+        table.reserve_size -= 1
+        return RESERVE
+    lane, height = divmod(card, STRIDE)
+    if height < table.up[lane] <= 13:
+        for _ in range(table.up[lane] - 1 - height):
+            _note(ctx, UP + lane, DOWN, 1)
+        table.up[lane], table.down[lane] = height, table.down[lane] + table.up[lane] - 1 - height
+        return UP + lane
+    if 12 - height < table.down[lane] <= 13:
+        for _ in range(table.down[lane] - 13 + height):
+            _note(ctx, DOWN + lane, UP, 1)
+        table.up[lane], table.down[lane] = (
+            table.up[lane] + table.down[lane] - 13 + height,
+            12 - height,
+        )
+        return DOWN + lane
+    return _NOWHERE
+
+
+@inlined
+def _take_from_talon(ctx: Context, table: Layout, place: int) -> int:
+    redealt = False
+    while table.waste_size != place + 1:
+        if table.waste_size < table.talon_size:
+            table.waste_size = min(table.waste_size + ctx.draw, table.talon_size)
+            _note(ctx, STOCK, WASTE, 1)
+        elif redealt:
+            return _NOWHERE
+        else:
+            table.waste_size, redealt = 0, True
+            _note(ctx, WASTE, STOCK, 1)
+    table.waste_size, table.talon_size = place, table.talon_size - 1
+    for at in range(place, table.talon_size):
+        table.talon[at] = table.talon[at + 1]
+    return WASTE
+
+
+@inlined
+def _note(ctx: Context, source: int, target: int, size: int) -> None:
+    words_at(ctx.moves)[ctx.move_count] = source << 10 | target << 5 | size
+    ctx.move_count += 1
