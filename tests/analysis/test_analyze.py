@@ -198,3 +198,14 @@ def test_the_command_prints_what_the_function_returns(cli):
     done = cli("analyze", 32000, "--draw", 2, "--max-nodes", 500, "--json")
     assert json.loads(done.stdout) == {**expected.to_dict(), "seed": "32000"}
     assert str(expected).startswith("winnable under Lafayette with draw 2")
+
+
+def test_a_users_policy_is_asked_by_solve_analyze_and_find():
+    start, asked = lafayette.deal(32000), []
+    search = {"policy": lambda position: asked.append(position) or dict.fromkeys("CDHS", 7)}
+    assert lafayette.solve(start, **search).verdict == "winnable"
+    assert asked == [start]
+    assert analyze(start, max_nodes=2000, **search).verdict == "winnable"
+    assert len(set(asked)) > 1
+    assert len(lafayette.find([32001], "verdict == 'winnable'", **search)) == 1
+    assert asked[-1] == lafayette.deal(32001)

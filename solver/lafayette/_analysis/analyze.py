@@ -11,7 +11,14 @@ from lafayette._analysis.difficulty import difficulty
 from lafayette._analysis.judge import Judge
 from lafayette._analysis.review import Played, review
 from lafayette._analysis.traits import traits
-from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
+from lafayette._engine.flags import (
+    DEFAULT_FLAGS,
+    UNKNOWN,
+    UNWINNABLE,
+    WINNABLE,
+    Policy,
+    SearchFlags,
+)
 from lafayette._game.position import Position
 from lafayette._game.validity import require_valid
 from lafayette._solve.solve import Result, improving_results
@@ -23,7 +30,7 @@ def analyze(
     *,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,
-    policy: str = DEFAULT_FLAGS.policy,
+    policy: Policy = DEFAULT_FLAGS.policy,
     plain: bool = False,
 ) -> Analysis:
     """Give each move from a position its verdict. With `moves`, also review that game.

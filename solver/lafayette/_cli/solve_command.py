@@ -8,7 +8,7 @@ import click
 from lafayette._cli.deal_argument import deal_argument, moves_option, played_from
 from lafayette._cli.options import json_option, search_options
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
-from lafayette._engine.flags import SearchFlags
+from lafayette._engine.flags import UNWINNABLE, SearchFlags
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._text.narration import card_moves, counted
@@ -48,7 +48,7 @@ def solve_command(
         if in_words:
             click.echo(verdict_line(result))
             if played.moves:
-                click.echo(f"This is the position after {_length(played.moves)}.")
+                click.echo(_after(played.moves, result.verdict))
         for better in results:
             result = better
     finally:  # Ctrl-C ends the search for a better answer, and keeps the one in hand.
@@ -59,9 +59,10 @@ def solve_command(
         write_page(page, position, result, None if played.moves else seed)
 
 
-def _length(moves: list[Move]) -> str:
-    made = counted(card_moves(moves), "move")
-    return made if moves[-1].target else f"{made} and some turning"
+def _after(moves: list[Move], verdict: str) -> str:
+    made = counted(card_moves(moves), "move") + " and some turning" * (not moves[-1].target)
+    advice = " To see where the game was lost, give `analyze` the same moves."
+    return f"This is the position after {made}.{advice * (verdict == UNWINNABLE)}"
 
 
 COMMANDS: list[click.Command] = [solve_command]

@@ -55,7 +55,7 @@ def find(
     A row has the seed, the columns that `where` names, and those in `show`. `search` takes the
     keywords `max_nodes`, `memory`, `policy` and `plain` of `solve`.
     """
-    finder = Finder(deals, where, limit, show, rules, SearchFlags(**search))
+    finder = Finder(deals, where, limit, show, rules, SearchFlags(**search).loaded())
     frame = pd.concat(finder.matches(), ignore_index=True)
     if "seed" in frame:
         frame["seed"] = seed_column(frame.seed.tolist())

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
+from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, Policy, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
@@ -64,7 +64,7 @@ def solve(
     *,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,
-    policy: str = DEFAULT_FLAGS.policy,
+    policy: Policy = DEFAULT_FLAGS.policy,
     plain: bool = False,
     shortest: bool = False,
     brief: bool = False,
