@@ -91,7 +91,8 @@ def test_a_signal_ends_solve_in_the_middle_of_a_hard_deal(number, status):
     ) as process:
         assert process.stdout.readline().startswith(b"winnable")
         process.send_signal(number)
-        assert (last_output(process), process.returncode) == ((b"", b""), status)
+        printed, errors = last_output(process)
+        assert (printed[:9], errors, process.returncode) == (b"A win in ", b"", status)
 
 
 def test_suit_symbols_are_printed_whatever_the_locale(cli):

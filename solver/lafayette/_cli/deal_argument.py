@@ -71,13 +71,13 @@ def played_from(
 
 
 def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[Replay, str | None]:
-    """Also the clash, if the file states other rules. Moves that win all the same only warn."""
+    """Also the clash, if the file states other rules. It only warns if it did no harm."""
     played, name = replay(position, moves), file_name(moves_file)
     if moves.rules and moves.rules != position.rules:
         clash = f"{name}: {rules_clash('the moves are', moves.rules, position.rules)}"
-        if played.status != "won":
+        if played.fault or (played.moves and not played.position.is_won):
             return played, clash
-        warn([f"{clash}. They win all the same"])
+        warn([clash])
     elif moves.seed and deal(moves.seed, position.rules) != position:
         warn([f"{name}: the moves are for seed {moves.seed}, not for this deal"])
     return played, None

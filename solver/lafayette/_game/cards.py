@@ -43,7 +43,7 @@ def card_at(card_height: int, suit: str, base: str = "A") -> Card:
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 
-def builds_on(card: Card, parent: Card, base: str, build: str = "alternate") -> bool:
+def builds_on(card: Card, parent: Card, base: str, build: str) -> bool:
     """Whether `card` may lie on `parent` in a column. An unseen card fits nothing."""
     if UNSEEN in (card, parent) or parent[1] not in BUILDS[build][card[1]]:
         return False

@@ -3,15 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
-from lafayette._game.piles import Piles
+from lafayette._game.piles import P, Piles
 from lafayette._game.rules import STANDARD, Rules, differences, rules_from
 from lafayette._game.validity import faults
-
-P = TypeVar("P", bound=Piles)
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
 

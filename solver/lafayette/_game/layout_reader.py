@@ -6,13 +6,15 @@ from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, UNSEEN, Card, height
-from lafayette._game.json_form import P, from_dict
+from lafayette._game.json_form import from_dict
 from lafayette._game.moves import SIDES
+from lafayette._game.piles import P
 from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED
 from lafayette._game.typed import CARD, Line, is_about_rules, typed_card, typed_lines, typed_rules
 
 LABEL = re.compile(
     r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
+    r"(?=.*:|\(\W*(?:top|next|bottom))"  # Not the end of a step: column 4 (the 9♦ fills the space).
     r"(?:\((?P<order>[^()]*)\)[ ,]*:?|:)(?P<rest>.*)",
     re.IGNORECASE,
 )

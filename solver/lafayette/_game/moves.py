@@ -7,7 +7,6 @@ from lafayette._game.cards import SUITS
 from lafayette._game.rules import MAX_COLUMNS
 
 COLUMNS = tuple(f"t{number}" for number in range(1, MAX_COLUMNS + 1))
-COLUMN_NAMES = COLUMNS[:4]
 SIDES = ("up", "down")
 FOUNDATION_NAMES = tuple(side + suit for side in SIDES for suit in SUITS)
 

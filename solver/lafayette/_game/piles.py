@@ -1,6 +1,7 @@
 """Where the cards lie. The text and JSON forms need no more; `Position` adds the moves."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from lafayette._game.cards import DECK, SUITS, Card, Pile, builds_on, card_at
 from lafayette._game.moves import COLUMNS
@@ -22,6 +23,9 @@ class Piles:
     def __post_init__(self) -> None:
         if self.redeals is None and (passes := getattr(self.rules, "passes", None)):
             object.__setattr__(self, "redeals", passes - 1)
+
+
+P = TypeVar("P", bound=Piles)
 
 
 def cards_left(position: Piles) -> int:

@@ -1,14 +1,14 @@
 """What makes a position valid. Every fault is reported, not only the first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from numbers import Integral
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, Pile
 from lafayette._game.moves import SIDES
-from lafayette._game.piles import Piles, foundation, lies_on
+from lafayette._game.piles import P, Piles, foundation, lies_on
 from lafayette._game.rules import Rules, stock_size
 
 
@@ -17,6 +17,18 @@ def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
         raise InputError(f"expected a Position, such as deal(1) gives, not {quoted(position)}")
     if found := faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
+
+
+def numbered_positions(positions: Iterable[P], rules: Rules | None) -> Iterator[tuple[int, P]]:
+    """Each with its number, from 1. It must be valid, and of these rules if they are given."""
+    for number, position in enumerate(positions, 1):
+        try:
+            require_valid(position)
+        except InputError as error:
+            raise InputError(f"position {number}: {error}") from None
+        if rules and position.rules != rules:
+            raise InputError(f"position {number} is of {position.rules}, not of {rules}")
+        yield number, position
 
 
 def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
@@ -21,12 +21,13 @@ from lafayette._text.lines import located
 from lafayette._text.sentences import Sentence, parse_sentence
 
 _MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
-_MOST_PROSE = 2000  # Lines before the first move.
+_MOST_TITLES = 2000
 _BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
 _HEADING = re.compile(
-    r"(?:(?P<no_moves>(?i:unwinnable|unknown)|lost|No way on was found)|(?P<advice>Advice)"
-    r"|(?i:winnable)|(?:not )?won) (?i:under)\b|(?P<over>won: all 52)"
+    r"(?:(?P<lost>(?i:unwinnable|unknown)|lost)|(?P<hint>Advice|No way on was found)"
+    r"|(?i:winnable)|(?:not )?won) (?i:under)\b|won: all 52"
 )
+_NUMBERED_STEP = re.compile(r"\d+ ?[.):] \S")
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
 _NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
 _VERBS = ("turn", "play", "move", "transfer", "put")
@@ -85,13 +86,16 @@ def _items(moves: list[object]) -> Iterator[Entry]:
 def moves_in_text(text: str) -> MoveList:
     lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
     rules = None
-    for number, line in islice(lines, _MOST_PROSE):
-        if heading := _HEADING.match(line):
-            return _under_heading(heading, chain([(number, line)], lines))
+    for number, line in islice(lines, _MOST_TITLES):
         if label := LABEL.match(line):
             rules = _leading_rules(label["rest"]) if label["name"].lower() == "rules" else rules
-        elif not _is_title(line):
-            return MoveList(_entries(chain([(number, line)], lines)), rules)
+        elif (heading := _HEADING.match(line)) or not _is_title(line):
+            ahead = [(number, line), *islice(lines, _MOST_WRAPPED)]
+            if heading:
+                rules = _leading_rules(" ".join(line for _, line in ahead)[heading.end() :])
+            return MoveList(
+                [] if heading and heading["lost"] else _entries(chain(ahead, lines)), rules
+            )
     raise InputError("it holds no moves; moves look like draw, w-t2, t3-t1:4 or 7H up")
 
 
@@ -114,21 +118,6 @@ def moves_on(line: str) -> Iterator[Move | Sentence]:
             )
 
 
-def _under_heading(heading: re.Match[str], lines: Iterator[Line]) -> MoveList:
-    """What a command printed: a heading with the rules, some prose, and numbered steps."""
-    ahead = list(islice(lines, _MOST_WRAPPED))
-    rules = _leading_rules(" ".join(line for _, line in ahead)[heading.end() :])
-    if heading["no_moves"] or heading["over"]:
-        return MoveList([], rules)
-    lines = chain(ahead[1:], lines)
-    for next_in_paragraph, (number, line) in enumerate(islice(lines, _MOST_PROSE), ahead[0][0] + 1):
-        is_prose = _is_title(line) or (number == next_in_paragraph and not _is_move(line))
-        if not LABEL.match(line) and (not is_prose or re.match(r"\d+ ?[.):] \S", line)):
-            rest = chain([(number, line)], lines)
-            return MoveList(_entries(rest, prose_follows=bool(heading["advice"])), rules)
-    return MoveList([], rules)
-
-
 def _leading_rules(text: str) -> Rules | None:
     with contextlib.suppress(InputError):
         if stated := typed_rules(text, prose_follows=True):
@@ -136,13 +125,29 @@ def _leading_rules(text: str) -> Rules | None:
     return None
 
 
-def _entries(lines: Iterator[Line], *, prose_follows: bool = False) -> Iterator[Entry]:
-    for number, line in _whole_steps(line for line in lines if not LABEL.match(line[1])):
-        if prose_follows and not _NUMBER.match(line):
-            return
+def _entries(lines: Iterator[Line]) -> Iterator[Entry]:
+    steps = _whole_steps(line for line in lines if not LABEL.match(line[1]))
+    for number, line in _without_prose(steps):
         with located(place := f"line {number}"):
             for count, move in enumerate(moves_on(line), 1):
                 yield Entry(place if count == 1 else f"{place}, item {count}", move)
+
+
+def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
+    """Commands print a heading, prose and numbered steps. A hint ends in prose about moves."""
+    in_prose = is_hint = False
+    for (before, last), (number, line) in pairwise(chain([(0, "")], lines)):
+        is_fresh = number > before + 1 or last.endswith(".")  # It is not the rest of a sentence.
+        if heading := _HEADING.match(line):
+            in_prose, is_hint = True, bool(heading["hint"])
+        elif _NUMBERED_STEP.match(line):
+            in_prose = False
+        elif is_hint:
+            in_prose = (in_prose and not is_fresh) or not _is_move(line)
+        elif in_prose:
+            in_prose = not _is_move(line) and (_is_title(line) or not is_fresh)
+        if not in_prose:
+            yield number, line
 
 
 def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
