@@ -75,10 +75,11 @@ _SEARCH_OPTIONS = (
     ),
     click.option(
         "--policy",
-        type=click.Choice(POLICIES),
+        metavar="NAME",
+        shell_complete=lambda _, __, start: [name for name in POLICIES if name.startswith(start)],
         default=DEFAULT_FLAGS.policy,
         show_default=True,
-        help="Which foundation to try first.",
+        help=f"Which foundation to try first: {', '.join(POLICIES)}, or your own module:name.",
     ),
     click.option("--plain", is_flag=True, help="One exact search, with no merging or refuting."),
 )
@@ -108,6 +109,6 @@ def search_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_flags(**options: Any) -> None:
         given = {name: options.pop(name) for name in DEFAULT_FLAGS.to_dict()}
-        command(flags=SearchFlags(**given), **options)
+        command(flags=SearchFlags(**given).loaded(), **options)
 
     return _with_options(with_flags, _SEARCH_OPTIONS)
