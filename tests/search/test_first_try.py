@@ -1,17 +1,24 @@
 """The first try's wins, the moves made of them, and their replay by the compiled checker."""
 
+from itertools import product
+
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import lafayette
-from lafayette import Position, Rules, testing
+from lafayette import Position, Rules, checker, testing
 from lafayette._engine import searcher as engine
 from lafayette._engine.flags import WON, SearchFlags
 from lafayette._engine.lines import winning_moves
 from lafayette._engine.packing import card_numbers, pack_positions, pack_seeds
 from lafayette._engine.searcher import Searcher
 from lafayette._errors import SolverError
+from lafayette._kernel.checking import checkers_piles, checkers_rules
+from lafayette._kernel.first_try.dives import try_again
+from lafayette._kernel.jit import entry_point
+from lafayette._kernel.piles import MOST_PILES, PILE, stored_in
 from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
 
 SEEDS = range(32000, 32200)
@@ -58,6 +65,46 @@ def test_the_first_try_wins_many_deals(rules, share):
     searcher = searcher_for(Rules(**rules))
     outcomes, _ = searcher._try(pack_seeds(SEEDS, searcher.rules))
     assert (outcomes["verdict"] == WON).mean() > share
+
+
+def test_trying_again_wins_more_and_counts_its_nodes():
+    searcher = searcher_for(Rules(up_only=True))
+    ctx, layouts, more = searcher.context, pack_seeds(SEEDS[:40], searcher.rules), 0
+    for index in np.flatnonzero(searcher._try(layouts)[0]["verdict"] != WON):
+        ctx.nodes = 10**6
+        if (length := try_again(ctx, layouts[index], 5000, 1)) >= 0:
+            position = lafayette.deal(SEEDS[index], searcher.rules)
+            more += len(winning_moves(ctx, position, ctx.line[:length])) >= 52
+            assert 10**6 + length <= ctx.nodes <= 10**6 + 5000
+    assert more > 0
+
+
+@entry_point
+def compiled_play(ctx, layout, store, source, target, size):
+    piles = stored_in(store, checkers_piles(ctx, layout))
+    checker.play(checkers_rules(ctx), piles, source, target, size)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="it compares compiled code with plain")
+@settings(max_examples=60)
+@given(testing.reachable_positions(testing.rules()) | testing.end_games(testing.rules()))
+def test_the_compiled_checker_plays_as_the_plain_one(position):
+    ctx, layout = searcher_for(position.rules).context, pack_positions([position])[0]
+    rules, start, *_ = checker.read_position(position.to_dict())
+    store, targets = np.zeros(MOST_PILES, PILE), [checker.UP, checker.DOWN]
+    targets += range(checker.COLUMN, len(start))
+    moves = product(range(checker.WASTE, len(start)), targets, (1, 2, 3))
+    for move in [(0, 1, 1), (1, 0, 1), *(move for move in moves if move[0] != move[1])]:
+        piles = [pile.copy() for pile in start]
+        try:
+            checker.play(rules, piles, *move)
+        except ValueError:
+            with pytest.raises(ValueError):
+                compiled_play(ctx, layout, store, *move)
+        else:
+            compiled_play(ctx, layout, store, *move)
+            assert [pile["cards"][: pile["size"]].tolist() for pile in store[: len(piles)]] == piles
 
 
 def test_steps_become_hops_spaces_and_transfers():

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from lafayette._kernel.cardsets import CARD_BITS, LANE, STRIDE
 from lafayette._kernel.codes import OPEN, WON, Method
-from lafayette._kernel.context import LONGEST_DIVE, Context, Layout
+from lafayette._kernel.context import LAYOUT, LONGEST_DIVE, OUTCOME, Context, Layout
 from lafayette._kernel.first_try.choice import (
     BUILD,
     HOME,
@@ -27,11 +29,28 @@ _FIRST_DIVE = 500  # Each later one may be this many nodes longer.
 _CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few are tried.
 
 
-@entry_point
 def try_layouts(ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: int) -> None:
     """Look for a win in each, with this many nodes. A line is its length, and then its steps."""
+    _try_layouts(ctx, layouts, outcomes, lines, nodes, 0)
+
+
+def try_again(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
+    """More dives, in the random orders of a stream above 0. They add to `ctx.nodes`.
+
+    Returns the length of a win, which is in `ctx.line`, or -1.
+    """
+    before, lines = ctx.nodes, np.empty((1, 1 + LONGEST_DIVE), np.int64)
+    _try_layouts(ctx, np.array([layout], LAYOUT), np.empty(1, OUTCOME), lines, nodes, stream)
+    ctx.nodes += before
+    return int(lines[0, 0])
+
+
+@entry_point
+def _try_layouts(
+    ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: int, stream: int
+) -> None:
     for index in range(len(layouts)):
-        dives, length = _dive_until_won(ctx, layouts[index], nodes)
+        dives, length = _dive_until_won(ctx, layouts[index], nodes, stream)
         outcome = outcomes[index]
         outcome.verdict, outcome.nodes = OPEN if length < 0 else WON, ctx.nodes
         outcome.method = Method.FIRST_TRY.value if dives == 1 else Method.RESTARTS.value
@@ -41,20 +60,23 @@ def try_layouts(ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: in
 
 
 @spliced
-def _dive_until_won(ctx: Context, layout: Layout, nodes: int) -> tuple[int, int]:
+def _dive_until_won(ctx: Context, layout: Layout, nodes: int, stream: int) -> tuple[int, int]:
     stock = load_piles(ctx, layout)
     apply_policy(ctx, layout)
-    ctx.nodes, ctx.random, dives, length = 0, 1, 0, -1
+    ctx.nodes, dives, length = 0, 0, -1
     while nodes > 0 and length < 0 and not ctx.stop:
-        before, dives = ctx.nodes, dives + 1
-        _set_order(ctx, dives > 1)
-        length = _dive(ctx, dive_state(ctx, layout, stock), min(nodes, _FIRST_DIVE * dives))
+        before = ctx.nodes
+        _set_order(ctx, stream << 32 | dives)
+        dives += 1
+        longest = min(nodes, _FIRST_DIVE * (dives + stream))
+        length = _dive(ctx, dive_state(ctx, layout, stock), longest)
         nodes -= max(ctx.nodes - before, _CHEAPEST_DIVE)
     return dives, length
 
 
 @inlined
-def _set_order(ctx: Context, varied: bool) -> None:
+def _set_order(ctx: Context, variation: int) -> None:
+    """Variation 0 is the policy's own order."""
     weights, ctx.meant_for_up = weights_for(ctx), 0
     for lane in range(4):
         ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
@@ -63,11 +85,12 @@ def _set_order(ctx: Context, varied: bool) -> None:
             ctx.points[HOME, card] = weights.early_home * ranks
             ctx.points[BUILD, card] = weights.early_build * ranks
     ctx.shy = ctx.stock_front[-1] if ctx.passes else 0  # Then a card's place counts most.
-    for card in range(CARD_BITS if varied else 0):
-        ctx.random = wrapping_product(ctx.random, 0x5851F42D4C957F2D)
-        ctx.points[HOME, card] += ctx.random >> 56 & 127
-        ctx.points[BUILD, card] += (ctx.random >> 48 & 255) * weights.jitter >> 8
-        ctx.shy |= (1 if ctx.random >> 40 & 255 < 96 else 0) << card
+    random = wrapping_product(variation, 0x2545F4914F6CDD1D)
+    for card in range(CARD_BITS if variation else 0):
+        random = wrapping_product(random ^ random >> 32 | 1, 0x5851F42D4C957F2D)
+        ctx.points[HOME, card] += random >> 56 & 127
+        ctx.points[BUILD, card] += (random >> 48 & 255) * weights.jitter >> 8
+        ctx.shy |= (1 if random >> 40 & 255 < 96 else 0) << card
     for card in range(CARD_BITS):
         ctx.free_before[HOME, card] = ctx.free_before[BUILD, card] = 0
 
