@@ -11,7 +11,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._game.validity import require_valid
+from lafayette._game.validity import numbered_positions
 
 
 def features(
@@ -27,7 +27,7 @@ def features(
         raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
     deals: list[Any] = [seeds] if isinstance(seeds, Position) else list(seeds)
     if deals and isinstance(deals[0], Position):
-        frame = trait_frame(_checked(*numbered, rules) for numbered in enumerate(deals, 1))
+        frame = trait_frame(position for _, position in numbered_positions(deals, rules))
         frame.insert(0, "line", range(1, len(deals) + 1))
     else:
         numbers = [parse_seed(seed) for seed in deals]
@@ -45,13 +45,3 @@ def seed_column(seeds: Sequence[int]) -> Any:
     """As in a run: numbers if they all fit 64 bits, and otherwise text."""
     fit = max(seeds, default=0) <= np.iinfo(np.int64).max
     return np.array(seeds, np.int64) if fit else [str(seed) for seed in seeds]
-
-
-def _checked(line: int, position: Position, rules: Rules | None) -> Position:
-    try:
-        require_valid(position)
-    except InputError as error:
-        raise InputError(f"position {line}: {error}") from None
-    if rules and position.rules != rules:
-        raise InputError(f"position {line} is of {position.rules}, not of {rules}")
-    return position
