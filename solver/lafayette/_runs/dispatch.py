@@ -111,10 +111,10 @@ class Dispatcher:
         if count:
             self._writer.add(part, self._rows(_Span(part, slots[:count]), done))
             self._bar.update(count)
-        if done.failure:
-            self._fail(_Span(part, slots[count : count + 1]), done.failure)
-            count += 1
-        # The first deal that is left over may have stalled the task, so it goes alone.
+        if done.failure and len(slots) == 1:
+            self._fail(_Span(part, slots), done.failure)
+            return
+        # The first deal that is left over may have stalled or failed the task, so it goes alone.
         for rest in (slots[count + 1 :], slots[count : count + 1]):
             if len(rest):
                 self._unsent.appendleft(_Span(part, rest))

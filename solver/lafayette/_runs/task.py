@@ -43,7 +43,7 @@ class Done(NamedTuple):
     outcomes: NDArray[Any]
     seconds: float
     failure: str | None = None
-    """Why the verdict of the next deal did not pass its check."""
+    """Why the verdict of one of the other deals did not pass its check."""
 
 
 class Decider:
