@@ -103,6 +103,17 @@ def test_a_run_keeps_its_policy_unless_another_is_asked_for(tmp_path, command):
         command(*BATCH, "--out", "a", "--policy", DEFAULT_FLAGS.policy)
 
 
+def test_a_users_policy_is_in_the_run_by_name(undisturbed, tmp_path):
+    def all_up(position):
+        return dict.fromkeys("CDHS", 13)
+
+    run = lafayette.batch(SEEDS[:50], tmp_path, policy=all_up, workers=2, **BUDGET)
+    assert run.stats().search["policy"] == f"{__name__}:{all_up.__qualname__}"
+    assert not run.to_pandas().nodes.equals(undisturbed.to_pandas().nodes[:50])
+    with pytest.raises(InputError, match=r"holds a run with --policy .*all_up"):
+        lafayette.batch(SEEDS[:60], tmp_path, **BUDGET)
+
+
 def test_the_last_deals_start_early_and_the_prefix_keeps_growing(tmp_path, monkeypatch):
     sent = []
 
@@ -199,6 +210,8 @@ def test_a_folder_of_other_files_is_refused_untouched(tmp_path, name):
         ({"seeds": "1..5"}, "a range or a list"),
         ({"seeds": [lafayette.deal(1), 2]}, "position 2: expected a Position"),
         ({"seeds": [lafayette.deal(1)], "rules": Rules(draw=1)}, "position 1 is of standard"),
+        ({"policy": "no_such_module:f"}, "cannot import no_such_module"),
+        ({"policy": lambda position: None}, "a count for each suit.*at seed"),
         ({"workers": 0}, "workers must be"),
         ({"rules": "canfield"}, "must be a lafayette.Rules"),
     ],

@@ -90,6 +90,19 @@ def test_a_sweep_goes_to_a_cluster(dask, tmp_path):
     assert_frame_equal(there.drop(columns="run"), here.drop(columns="run"))
 
 
+def test_a_users_policy_travels_to_workers_that_lack_its_module(dask, tmp_path, cli):
+    dask.add_worker()
+    (tmp_path / "mine.py").write_text("UP = 2\ndef low(position): return dict.fromkeys('CDHS', UP)")
+    done = cli(*BATCH, "--out", "a", "--policy", "mine:low", "--scheduler", dask.address)
+    assert done.returncode == 0, done.stderr
+    low = lambda position: dict.fromkeys("CDHS", 2)  # noqa: E731
+    for name, address in (("b", dask.address), ("c", None)):
+        run = lafayette.batch(SEEDS, tmp_path / name, policy=low, scheduler=address, **BUDGET)
+        assert_frame_equal(run.to_pandas(), lafayette.open_run(tmp_path / "a").to_pandas())
+    with pytest.raises(lafayette.InputError, match=r"ZeroDivisionError.*at seed"):
+        lafayette.batch(SEEDS, tmp_path / "d", policy=lambda _: 1 / 0, scheduler=dask.address)
+
+
 def test_a_worker_of_another_version_is_refused(dask, tmp_path, cli):
     package = shutil.copytree(Path(lafayette.__file__).parent, tmp_path / "other" / "lafayette")
     (package / "_version.py").write_text('__version__ = "0.0.1"\n')

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, OwnPolicy, Policy, SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
@@ -36,7 +36,7 @@ def batch(
     scheduler: str | None = None,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,
-    policy: str | None = None,
+    policy: Policy | None = None,
     plain: bool = False,
 ) -> Run:
     """Solve a range of seeds, any other seeds, or positions, and store the results in `out`.
@@ -53,7 +53,7 @@ def batch(
     return Run(out)
 
 
-def default_policy(folder: Path) -> str:
+def default_policy(folder: Path) -> Policy:
     """The run's own, since the default may have changed. A manifest never gets code imported."""
     with suppress(InputError):
         if (policy := read_manifest(folder).search["policy"]) in POLICIES:
@@ -73,7 +73,7 @@ def solve_into(
 ) -> Stats:
     asked = Manifest(source.rules, flags.to_dict(), source.plan, __version__)
     manifest_for(folder, asked)  # A misfit is refused before the folder is touched.
-    job = Job(source.rules, flags, check)
+    job = Job(source.rules, flags.loaded(), check)
     with closing(_pool(job, workers, address)) as pool, writing(folder, asked) as writer:
         Dispatcher(source, job, pool, writer).run()
         stats = summarize(Sample([folder]), confidence)
@@ -95,4 +95,6 @@ def _pool(job: Job, workers: int | None, address: str | None) -> Pool:
 
     if workers is not None:
         notify("Warning: --workers is ignored; a cluster uses all the threads of its workers.")
-    return Cluster(partial(Decider, job), address)
+    policy = job.flags.policy
+    own_code = policy.function if isinstance(policy, OwnPolicy) else None
+    return Cluster(partial(Decider, job), address, own_code)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+import inspect
 import logging
 import re
 import time
@@ -12,9 +13,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import cloudpickle  # type: ignore[import-untyped]
+
 from lafayette._errors import InputError, MissingExtraError, quoted
 from lafayette._version import __version__
 from lafayette._workers.pool import Crew, Worker
+from lafayette._workers.processes import packed
 from lafayette._workers.progress import notify
 from lafayette._workers.threads import in_background
 
@@ -38,11 +42,14 @@ class Cluster:
     task_seconds = 0.4
     backlog = 3
 
-    def __init__(self, new_worker: Callable[[], Worker], address: str) -> None:
+    def __init__(
+        self, new_worker: Callable[[], Worker], address: str, own_code: object = None
+    ) -> None:
+        """The workers need not have the module of `own_code`, which is a user's function."""
         match = _ADDRESS.fullmatch(str(address))
         if not match or not 0 < int(match["port"]) < 2**16:
             raise InputError(f"bad scheduler address {quoted(address)}: write tcp://HOST:PORT")
-        self._crew, self._address = Crew(new_worker), address
+        self._crew, self._address = Crew(partial(_unpacked, _packed(new_worker, own_code))), address
         self._threads, self._counted_at = -1, float("-inf")
         self._client = _connect(address)
         try:
@@ -87,7 +94,7 @@ class Cluster:
                 "give each worker more than --memory for each of its threads"
             ) from None
         except ImportError as error:
-            raise ClusterError(f"a worker cannot load this solver: {error}") from None
+            raise ClusterError(f"a worker cannot load this solver or its policy: {error}") from None
 
     def close(self) -> None:
         """A scheduler that no longer answers must not hold up Ctrl-C."""
@@ -110,6 +117,23 @@ def solver_version() -> str:
     for path in sorted(package.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
     return f"{__version__} (kernel {digest.hexdigest()[:12]})"
+
+
+def _packed(new_worker: Callable[[], Worker], own_code: object) -> bytes:
+    """As bytes, so that the scheduler imports none of it."""
+    module = inspect.getmodule(own_code)
+    if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            with contextlib.suppress(InputError):  # The workers may be able to import it.
+                return packed(new_worker, "")
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+    return packed(new_worker, "run it without --scheduler")
+
+
+def _unpacked(new_worker: bytes) -> Any:
+    return cloudpickle.loads(new_worker)()
 
 
 def _connect(address: str) -> Any:

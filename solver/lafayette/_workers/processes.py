@@ -36,16 +36,20 @@ def map_in_processes(
     if count == 1:
         yield from map(function, rest)
         return
-    try:
-        packed = cloudpickle.dumps(function)
-    except Exception as error:
-        raise InputError(f"cannot send this to other processes ({error}): use 1 worker") from None
+    content = packed(function, "use 1 worker")
     yield from map(function, islice(rest, 1))  # Here, so that the solver is compiled only once.
-    with closing(Threads(partial(_Process, packed), count)) as pool:
+    with closing(Threads(partial(_Process, content), count)) as pool:
         pending = deque(map(pool.submit, islice(rest, _AHEAD * count)))
         while pending:
             yield awaited(pending.popleft())
             pending.extend(map(pool.submit, islice(rest, 1)))
+
+
+def packed(code: object, advice: str) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(code))
+    except Exception as error:
+        raise InputError(f"cannot send your code to other processes ({error}): {advice}") from None
 
 
 class _Process:
@@ -93,10 +97,10 @@ def serve() -> None:
 
     in_background(listen)
     while True:
-        packed, task = inbox.get()
+        content, task = inbox.get()
         try:
-            if packed:
-                function = pickle.loads(packed)
+            if content:
+                function = pickle.loads(content)
             reply = cloudpickle.dumps((function(task), None))
         except BaseException as error:
             reply = cloudpickle.dumps((None, error))
