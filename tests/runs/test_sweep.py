@@ -59,6 +59,35 @@ def test_python_gets_a_frame(tmp_path):
     assert lafayette.open_run(frame.run[3]).stats().search["policy"] == "balanced"
 
 
+def all_up(position):
+    return dict.fromkeys("CDHS", 13)
+
+
+def test_a_users_policy_is_a_setting_like_any_other(tmp_path):
+    frame = sweep(SEEDS, {"policy": ["up-first", all_up]}, tmp_path / "a", max_nodes=500)
+    assert frame.policy.tolist() == ["up-first", f"{__name__}:all_up"]
+    assert (frame.gained[1], frame.given_up[1]) == (0, 0)
+    sweep(SEEDS, {"draw": [1]}, tmp_path / "b", policy=all_up, max_nodes=500)
+    assert f"--policy {__name__}:all_up" in report(tmp_path / "b")
+
+
+def test_a_policys_file_is_named_without_its_folder(tmp_path, command):
+    (tmp_path / "halves.py").write_text("def up(position): return dict.fromkeys('CDHS', 6)")
+    policy = f"{tmp_path}/halves.py:up"
+    for flags in (["--vary", f"policy={policy}"], ["--vary", "draw=1", "--policy", policy]):
+        [row] = rows_of(command(*SWEEP, "--max-nodes", 5, *flags, "--json"))
+        for page in (report("s"), report(row["run"])):
+            assert ("halves.py:up" in page, tmp_path.name in page) == (True, False)
+
+
+def test_unlimited_passes_stay_a_value_of_their_own(tmp_path, command):
+    frame = sweep(SEEDS, {"passes": [None, 1]}, tmp_path / "s", max_nodes=200)
+    assert frame.passes.tolist() == [None, 1]
+    done = command(*SWEEP, "--vary", "passes=unlimited,1", "--max-nodes", 200, "--format", "csv")
+    assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["passes", "unlimited", "1"]
+    assert re.search(">1</text>.*>unlimited</text>", report("s"), re.S)
+
+
 def test_a_list_of_grids_takes_one_rule_at_a_time(tmp_path):
     vary = [{}, {"draw": [1, 2]}, {"any_space": [True]}]
     with pytest.warns(UserWarning, match="given as a list"):
@@ -139,6 +168,7 @@ def test_the_table_in_each_format(forged):
         ("--vary memory=16,32 --memory 768", "both varied and fixed"),
         ("--vary transfer=yes,maybe", "true or false"),
         ("--vary policy=balanced,best", "best"),
+        ("--vary policy=balanced,absent:choose", "cannot import absent"),
         ("--vary max-nodes=10,0", "max_nodes must be"),
         ("--vary max-nodes=1..99999999999", "at most 1,000 cells"),
         ("--vary game=lafayette,canfield --vary up-only=yes,no", "Canfield cannot"),

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lafayette._game.rules import RULES, UNLIMITED, Rules, rules_from
+from lafayette._runs.commands import without_folder
 from lafayette._runs.summary import THOUGHTFUL, Fields
 from lafayette._runs.sweeps import SweepTable
 from lafayette._statistics import from_to, level, observed
@@ -24,10 +25,10 @@ _IN_LATEX = {
 
 
 def spelled(value: object) -> str:
-    """A setting's value as `--vary` takes it."""
+    """A setting's value as `--vary` takes it. A policy's file is named without its folder."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return UNLIMITED if value is None else str(value)
+    return UNLIMITED if value is None else without_folder(str(value))
 
 
 def flat_rows(table: SweepTable) -> list[dict[str, Any]]:

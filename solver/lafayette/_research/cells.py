@@ -27,7 +27,7 @@ class Cell(NamedTuple):
     @staticmethod
     def of(stated: Settings) -> "Cell":
         rules = rules_from({name: stated[name] for name in stated if name in RULES})
-        return Cell(rules, SearchFlags(**{n: stated[n] for n in stated if n not in RULES}))
+        return Cell(rules, SearchFlags(**{n: stated[n] for n in stated if n not in RULES}).loaded())
 
     @property
     def settings(self) -> Settings:

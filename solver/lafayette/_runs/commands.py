@@ -1,11 +1,17 @@
 """The commands that we advise, written out with every flag that bears on the result."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from lafayette._game.rules import Rules, as_flags
 from lafayette._runs.manifest import SEED_RANGE, RunPlan
+
+
+def without_folder(path: str) -> str:
+    """For what others will read. A run may have been made on another system."""
+    return re.split(r"[/\\]", path)[-1]
 
 
 def command_line(arguments: list[str], rules: Rules, search: Mapping[str, Any], *last: str) -> str:

@@ -10,11 +10,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
-from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from lafayette._engine.flags import OPEN, WON
-from lafayette._runs.commands import batch_command, command_line
+from lafayette._runs.commands import batch_command, command_line, without_folder
 from lafayette._runs.manifest import SEED_RANGE, RunPlan
 from lafayette._runs.rows import Rows
 from lafayette._runs.sample import Reading, Sample
@@ -72,7 +71,7 @@ class _Stretch(NamedTuple):
 def solve_commands(sample: Sample, search: Mapping[str, Any]) -> list[str]:
     """With the largest budget, and with each run's own way of searching."""
     budget = {name: search[name] for name in ("max_nodes", "memory")}
-    searches = (reading.manifest.search | budget for reading in sample.readings)
+    searches = (_search(reading) | budget for reading in sample.readings)
     return list(dict.fromkeys(command_line(["solve", "SEED"], sample.rules, s) for s in searches))
 
 
@@ -88,7 +87,7 @@ def batch_commands(sample: Sample, confidence: float) -> list[str]:
 
 def retry_commands(sample: Sample, stats: Stats) -> list[str]:
     return [
-        batch_command(_deals(run), sample.rules, run.manifest.search | stats.larger_budget(), name)
+        batch_command(_deals(run), sample.rules, _search(run) | stats.larger_budget(), name)
         for name, run in _by_name(sample).items()
     ]
 
@@ -105,14 +104,19 @@ def _by_name(sample: Sample) -> dict[str, Reading]:
 
 def _deals(reading: Reading) -> RunPlan:
     deals = reading.plan
-    return replace(deals, file=deals.file and PureWindowsPath(deals.file).name)
+    return replace(deals, file=deals.file and without_folder(deals.file))
+
+
+def _search(reading: Reading) -> dict[str, Any]:
+    search = reading.manifest.search
+    return search | {"policy": without_folder(search["policy"])}
 
 
 def _repeating(reading: Reading, out: str) -> Iterator[str]:
-    manifest, deals = reading.manifest, _deals(reading)
+    rules, deals = reading.manifest.rules, _deals(reading)
     stretches = _stretches(reading, _MOST_STRETCHES if deals.kind == SEED_RANGE else 1)
     if not stretches:
-        yield batch_command(deals, manifest.rules, manifest.search, out)
+        yield batch_command(deals, rules, _search(reading), out)
     first = deals.first
     for stretch in stretches:
         if not stretch.repeatable:
@@ -122,7 +126,7 @@ def _repeating(reading: Reading, out: str) -> Iterator[str]:
             first += stretch.deals
         for nodes, memory in sorted(stretch.fewest_nodes):
             own = {"max_nodes": nodes, "memory": memory, "check": stretch.checked == {True}}
-            yield batch_command(deals, manifest.rules, manifest.search | own, out)
+            yield batch_command(deals, rules, _search(reading) | own, out)
 
 
 def _stretches(reading: Reading, most: int) -> list[_Stretch]:

@@ -122,6 +122,8 @@ def _commands(table: SweepTable, out: str) -> list[str]:
         search |= {n: max(row.search[n] for row in rows) for n in BUDGET}
         search["check"] = all(Stats(row).all_checked for row in rows)
         search["confidence"] = rows[0].confidence != CONFIDENCE and rows[0].confidence
+    if "policy" in search:
+        search["policy"] = spelled(search["policy"])
     commands = []
     for grid in sweep.vary:
         varied = grid or {sweep.varied[0]: [DEFAULTS[sweep.varied[0]]]}  # The shell needs one.
