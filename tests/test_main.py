@@ -1,8 +1,10 @@
 """What every command gets from the entry point."""
 
 import os
+import resource
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,13 @@ def test_output_that_cannot_be_written_is_a_failure():
         command = [sys.executable, "-m", "lafayette", "deal", "32000"]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
+def test_too_little_memory_for_the_libraries_is_a_clear_refusal(cli, tmp_path):
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (150 << 20, 150 << 20))
+    done = cli("batch", "--seeds", "32000..32001", "--out", "a", preexec_fn=cap)
+    assert (done.returncode, "ulimit -v" in done.stderr, list(tmp_path.iterdir())) == (2, True, [])
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
-from lafayette._game.validity import require_valid
+from lafayette._game.validity import numbered_positions
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, RunPlan
 from lafayette._runs.rows import PART_SIZE, Rows, SlotNumbers
 
@@ -127,7 +127,7 @@ def source_of(deals: Iterable[Any], rules: Rules | None) -> Iterator[Source]:
     except StopIteration:
         raise InputError("there are no deals to solve") from None
     if isinstance(first, Position):
-        with spooled(_numbered(chain([first], rest), rules), None) as source:
+        with spooled(numbered_positions(chain([first], rest), rules), None) as source:
             yield source
     elif isinstance(deals, range) and deals.step == 1:
         yield SeedRange(deals, rules or STANDARD)
@@ -138,17 +138,6 @@ def source_of(deals: Iterable[Any], rules: Rules | None) -> Iterator[Source]:
 def _of_seeds(seeds: list[int], rules: Rules) -> Source:
     consecutive = range(seeds[0], seeds[0] + len(seeds))
     return SeedRange(consecutive, rules) if seeds == list(consecutive) else SeedList(seeds, rules)
-
-
-def _numbered(positions: Iterable[Position], rules: Rules | None) -> Iterator[tuple[int, Position]]:
-    for line, position in enumerate(positions, 1):
-        try:
-            require_valid(position)
-        except InputError as error:
-            raise InputError(f"position {line}: {error}") from None
-        if rules and position.rules != rules:
-            raise InputError(f"position {line} is of {position.rules}, not of {rules}")
-        yield line, position
 
 
 def _record(position: Position) -> bytes:
