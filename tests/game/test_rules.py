@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -36,6 +37,11 @@ def test_rules_come_back_from_their_words_and_their_flags(variant):
 def test_bad_rules_are_refused(bad):
     with pytest.raises(InputError, match=f"{next(iter(bad))} must be"):
         Rules(**bad)
+
+
+def test_numpys_values_become_plain_ones():
+    given = Rules(game=np.str_("canfield"), draw=np.int64(1))
+    assert repr(given) == repr(Rules(game="canfield", draw=1))
 
 
 def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):

@@ -26,10 +26,8 @@ class Commands(click.Group):
             values, _, given = parser.parse_args(list(rest))
             for option, times in Counter(given).items():
                 if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                    last = values[str(option.name)]
-                    warn(
-                        [f"{option.opts[0]} is given {times} times; only the last, {last}, counts"]
-                    )
+                    flag, last = option.opts[0], values[str(option.name)]
+                    warn([f"{flag} is given {times} times; only the last, {last}, counts"])
         return name, command, rest
 
 

@@ -38,27 +38,26 @@ class Rule(NamedTuple):
         return "no-" * (self.standard is True) + self.name.replace("_", "-")
 
     def words(self, value: object) -> str:
-        return (
-            self.flag if self.is_switch else f"{self.flag} {UNLIMITED if value is None else value}"
-        )
+        if self.is_switch:
+            return self.flag
+        return f"{self.flag} {UNLIMITED if value is None else value}"
 
     def checked(self, value: object) -> object:
-        if isinstance(value, Integral) and not isinstance(value, bool):
+        """The value as a plain number, string or switch. NumPy's will do."""
+        if isinstance(value, str):
+            value = None if value == UNLIMITED and self.standard is None else str.__str__(value)
+        elif isinstance(value, Integral) and not isinstance(value, bool):
             value = int(value)
-        if self.standard is None and (
-            value is None or (isinstance(value, str) and value == UNLIMITED)
-        ):
-            return None
-        if type(value) is not type(self.values[0]) or value not in self.values:
+        is_listed = type(value) is type(self.values[0]) and value in self.values
+        if not is_listed and value is not self.standard:
             raise InputError(f"{self.name} must be {self._choices()}, not {quoted(value)}")
         return value
 
     def _choices(self) -> str:
-        if isinstance(self.values, range):
-            return f"a number from {self.values[0]} to {self.values[-1]:,}" + f" or {UNLIMITED}" * (
-                self.standard is None
-            )
-        return "true or false" if self.is_switch else " or ".join(self.values)
+        if not isinstance(self.values, range):
+            return "true or false" if self.is_switch else " or ".join(self.values)
+        numbers = f"a number from {self.values[0]} to {self.values[-1]:,}"
+        return f"{numbers} or {UNLIMITED}" if self.standard is None else numbers
 
 
 def _rule(standard: object, values: Sequence[Any], help: str) -> Any:
