@@ -144,6 +144,10 @@ def test_the_estimates_plot_spans_its_width_and_has_both_titles(tmp_path, verdic
     assert page.count('class="upright"') == page.count('class="chart"') == 1 + len(set(verdicts))
 
 
+def test_a_rare_method_has_a_share_above_nothing(tmp_path):
+    assert " 1 < 0.1 % " in words_of(report(forge(tmp_path / "a", "W" * 3000 + "L")))
+
+
 def test_an_empty_run_shows_no_figure(tmp_path):
     words = words_of(report(forge(tmp_path / "a", ".W")))
     assert "No estimate yet No deal is counted" in words

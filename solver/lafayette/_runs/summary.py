@@ -80,10 +80,10 @@ class Stats(Fields):
         """What to search the undecided deals with."""
         nodes, memory = 10 * self.search["max_nodes"], self.search["memory"]
         if "memory-limit" in self.methods["unknown"]:
-            memory *= 4
+            memory = min(max(4 * memory, DEFAULT_FLAGS.memory), MAX_MEMORY)
         return {
             "max_nodes": min(max(nodes, DEFAULT_FLAGS.max_nodes), MAX_NODES),
-            "memory": min(max(memory, DEFAULT_FLAGS.memory), MAX_MEMORY),
+            "memory": memory,
             "check": self.all_checked,
         }
 
