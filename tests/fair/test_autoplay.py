@@ -21,7 +21,7 @@ VARIANTS = [
     Rules(transfer=False, whole_columns=True),
     Rules(any_space=True, up_only=True),
     Rules(game="canfield"),
-    Rules(passes=2, draw=1, reserve=5),
+    Rules(passes=3, draw=2, reserve=5, columns=7),
     Rules(columns=6, reserve=0, build="same-suit", space_runs=False),
 ]
 

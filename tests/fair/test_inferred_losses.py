@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Rules, autoplay, deal, hint, testing
+from lafayette._play.fair_player import FairPlayer
 from lafayette._play.plans import ShortestPlans, free_look
 from lafayette._play.sitting import Sitting
 from lafayette._play.view import face_up, filled, is_one_way, shows_unseen, unseen_cards, view_of
@@ -97,4 +98,4 @@ def test_with_limited_passes_no_look_is_free():
     view = view_of(position, face_up(position))
     assert free_look(view) is None
     assert free_look(replace(view, rules=Rules(), redeals=None))
-    assert hint(view, samples=2).line.count("draw") <= 1
+    assert FairPlayer(view.rules).plan(view).moves.count("draw") <= 1

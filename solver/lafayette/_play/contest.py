@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lafayette._engine.flags import WON
 from lafayette._engine.searcher import Searcher
 from lafayette._game.position import Position, cards_left
+from lafayette._play.greedy_player import greedy_plan
 from lafayette._play.plans import Plan, ShortestPlans, pared, stages, straight_cut
 from lafayette._play.samples import Indices, Samples
 
@@ -41,6 +42,9 @@ class Contest:
 
     def winner(self) -> tuple[Plan | None, float]:
         """The best plan that was found, and its mean score."""
+        # A card that is passed over may never come back, so a tie must not go to a bare turn.
+        if self._view.redeals is not None and (eager := greedy_plan(self._view)):
+            self._enter(eager)
         for plan in ShortestPlans(self._view, limit=1):
             self._enter(plan)
         for size, good_enough in self._rounds:

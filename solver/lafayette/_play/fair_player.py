@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Searcher
+from lafayette._game.cards import UNSEEN
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
@@ -42,7 +43,7 @@ class FairPlayer:
         if look := free_look(view):
             return look
         plan, score = Contest(view, self._sample_searcher, _ROUNDS).winner()
-        if not score:
+        if not score and UNSEEN not in view.stock:
             plan, _ = Contest(view, self._last_resort_searcher, _LAST_RESORT_ROUNDS).winner()
         return plan
 

@@ -6,7 +6,8 @@ from lafayette._game.moves import COLUMNS, SIDES, Move, card_move
 from lafayette._game.piles import column_names
 from lafayette._game.position import Position, pile
 from lafayette._game.stock import next_turn
-from lafayette._play.plans import targets
+from lafayette._play.plans import Plan, targets
+from lafayette._play.view import reveals
 
 
 class GreedyPlayer:
@@ -25,3 +26,14 @@ class GreedyPlayer:
                 if target in COLUMNS and (pile(view, target) or source not in COLUMNS):
                     return [card_move(source, target, len(run))]
         return [turn] if (turn := next_turn(view)) else []
+
+
+def greedy_plan(view: Position) -> Plan | None:
+    """The greedy player's moves until a card turns up, if one does. Passes must be limited."""
+    player, line, position = GreedyPlayer(), [], view
+    while moves := player.moves(position):
+        line += moves
+        before, position = position, position.play(moves[0])
+        if reveals(before, moves[0], position):
+            return Plan(tuple(line), position)
+    return None
