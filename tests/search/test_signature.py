@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "49abfd992d5670bf"
+SIGNATURE = "5caa104634d882ea"
 
 SEEDS = range(32000, 34000)
 BUDGET = {"max_nodes": 3000, "memory": 16}

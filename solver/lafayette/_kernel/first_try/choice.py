@@ -1,19 +1,24 @@
 """Which step a dive takes next.
 
-It takes a step only if some card that was pinned each time it took that step before is now free.
-That one test, a cheap form of novelty, stands in for a table of states and a list of the steps
-tried, and keeps the dive from drowning in rearrangements.
+It takes a step only if some *fact* holds that never did when it took that step before: that a card
+is no longer pinned or, in a thorough dive, that a card is out of the tableau. That one test, a
+cheap form of novelty, stands in for a table of states and a list of the steps tried, and keeps the
+dive from drowning in rearrangements.
 
 Cards go home first, but for the few that a dive makes `shy`. These compete with the other steps,
 by the points of `weights.py`. A choice is `points << STEP_BITS | step`, so the greatest wins.
 """
 
+from typing import NamedTuple
+
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
+    KINGS,
     SEVENS,
     children_of,
     parents_of,
     rivals_of,
+    suits_of,
 )
 from lafayette._kernel.context import Context
 from lafayette._kernel.first_try.state import Dive, pinned, reserve_top
@@ -35,6 +40,18 @@ from lafayette._kernel.stock import place_in_stock, places_this_pass, reachable_
 NO_CHOICE = -(1 << 62)
 HOME, BUILD = range(2)
 
+Facts = tuple[int, int]
+
+
+class _Wants(NamedTuple):
+    """The cards that would go home, on a parent or to a space, and those that would be of use."""
+
+    home: int
+    fits: int
+    spaces: int
+    parents: int
+    grandparents: int
+
 
 @inlined
 def next_home(ctx: Context, left: int) -> int:
@@ -48,97 +65,137 @@ def can_show(ctx: Context, state: Dive) -> int:
 
 
 @inlined
-def note_step(ctx: Context, state: Dive, step: int) -> None:
+def facts_of(ctx: Context, state: Dive, thorough: bool) -> Facts:
+    return ~pinned(ctx, state), ~state.tableau if thorough else 0
+
+
+@inlined
+def note_step(ctx: Context, facts: Facts, step: int) -> None:
     kind = HOME if target_of(step) == TO_UP else BUILD
-    ctx.free_before[kind, card_of(step)] |= ~pinned(ctx, state)
+    ctx.facts_before[kind, card_of(step), 0] |= facts[0]
+    ctx.facts_before[kind, card_of(step), 1] |= facts[1]
 
 
 @inlined
-def _offer(ctx: Context, free: int, card: int, target: int, points: int, allowed: int) -> int:
+def _new_facts(ctx: Context, facts: Facts, kind: int, card: int) -> int:
+    new: int = (
+        facts[0] & ~ctx.facts_before[kind, card, 0] | facts[1] & ~ctx.facts_before[kind, card, 1]
+    )
+    return new
+
+
+@inlined
+def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allowed: int) -> int:
+    """The choice, if the step is new and the lowest bit of `allowed` is set."""
     kind = HOME if target == TO_UP else BUILD
-    is_new = free & ~ctx.free_before[kind, card] & -(allowed & 1)
     choice: int = points + ctx.points[kind, card] << STEP_BITS | step_of(card, target)
-    return choice if is_new else NO_CHOICE
+    return choice if _new_facts(ctx, facts, kind, card) & -(allowed & 1) else NO_CHOICE
 
 
 @inlined
-def best_choice(ctx: Context, state: Dive, left: int) -> int:
+def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
     """A step to TO_UP stands for either foundation."""
-    free, home = ~pinned(ctx, state), next_home(ctx, left)
-    on_view = (can_show(ctx, state) & ~state.held | reserve_top(ctx, state)) & home
-    cards = on_view & ~ctx.shy
+    home = next_home(ctx, left)
+    cards = (can_show(ctx, state) & ~state.held | reserve_top(ctx, state)) & home & ~ctx.shy
     while cards:
-        if free & ~ctx.free_before[HOME, lowest_bit(cards)]:
+        if _new_facts(ctx, facts, HOME, lowest_bit(cards)):
             return step_of(lowest_bit(cards), TO_UP)
         cards &= cards - 1
 
-    weights, reachable = (
-        weights_for(ctx),
-        reachable_places(ctx, state.stock, state.waste, state.redeals),
-    )
+    reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
     cards, best, home_places = state.stock & home, NO_CHOICE, 0
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
         place = place_in_stock(ctx, state.stock, card)
         home_places |= 1 << place
-        allowed = reachable >> place & ~ctx.shy >> card
-        best = max(best, _offer(ctx, free, card, TO_UP, weights.place_home * place, allowed))
-    if best != NO_CHOICE:
-        return best
-    return _best_of_the_rest(ctx, state, left, on_view & ctx.shy, home_places)
+        points, allowed = weights_for(ctx).place_home * place, reachable >> place & ~ctx.shy >> card
+        best = max(best, _offer(ctx, facts, card, TO_UP, points, allowed))
+    return best if best != NO_CHOICE else _best_of_the_rest(ctx, state, facts, left, home_places)
 
 
 @inlined
-def _best_of_the_rest(ctx: Context, state: Dive, left: int, shy: int, home_places: int) -> int:
-    weights, free, home = weights_for(ctx), ~pinned(ctx, state), next_home(ctx, left)
-    fits, waiting = children_of(state.tops, ctx.build), state.bottoms | reserve_top(ctx, state)
-    takes_space = ALL_CARDS if ctx.any_space else SEVENS
-    spaces = takes_space if count_bits(state.bottoms) < ctx.columns else 0
-    backs = (left >> 1 if ctx.up_only else left >> 1 | left << 1) & ~left & -ctx.worry_back
-    wanted = parents_of(waiting & ~fits & ~home, ctx.build)
-    wanted_next = parents_of(wanted & (state.stock | backs) & ~fits, ctx.build)
+def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_places: int) -> int:
+    home, fits = next_home(ctx, left), children_of(state.tops, ctx.build)
+    has_space = count_bits(state.bottoms) < ctx.columns
+    spaces = 0 if not has_space else ALL_CARDS if ctx.any_space else SEVENS
+    backs = _can_come_back(ctx, left) if ctx.worry_back else 0
+    parents = parents_of((state.bottoms | reserve_top(ctx, state)) & ~fits & ~home, ctx.build)
+    grandparents = parents_of(parents & (state.stock | backs) & ~fits, ctx.build)
+    wants = _Wants(home, fits, spaces, parents, grandparents)
+    best = max(
+        _best_on_view(ctx, state, facts, wants, backs),
+        _best_in_stock(ctx, state, facts, wants, home_places),
+    )
+    return max(best, _best_uncovering(ctx, state, facts, wants)) if spaces else best
 
-    best = NO_CHOICE
-    while shy:
-        best = max(best, _offer(ctx, free, lowest_bit(shy), TO_UP, weights.shy_home, 1))
-        shy &= shy - 1
 
-    cards = (waiting & ~state.held | backs) & fits
+@inlined
+def _can_come_back(ctx: Context, left: int) -> int:
+    finished = ~suits_of(left) & (KINGS if ctx.up_only else ALL_CARDS if ctx.transfer else 0)
+    return (left >> 1 | left << 1) & ALL_CARDS & ~left | finished
+
+
+@inlined
+def _use_of(ctx: Context, wants: _Wants, card: int) -> int:
+    weights = weights_for(ctx)
+    as_parent = weights.parent * (wants.parents >> card & 1)
+    return as_parent + weights.grandparent * (wants.grandparents >> card & 1)
+
+
+@inlined
+def _best_on_view(ctx: Context, state: Dive, facts: Facts, wants: _Wants, backs: int) -> int:
+    weights, top, best = weights_for(ctx), reserve_top(ctx, state), NO_CHOICE
+    cards = (can_show(ctx, state) & ~state.held | top) & wants.home & ctx.shy
+    while cards:
+        best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_UP, weights.shy_home, 1))
+        cards &= cards - 1
+    cards = (state.bottoms & ~state.held | top | backs) & wants.fits
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
-        use = weights.parent * (wanted >> card & 1) + weights.grandparent * (
-            wanted_next >> card & 1
-        )
-        points = weights.worry_back + use if backs >> card & 1 else weights.waiting_build
-        best = max(best, _offer(ctx, free, card, TO_TABLEAU, points, 1))
+        back = weights.worry_back + _use_of(ctx, wants, card)
+        points = back if backs >> card & 1 else weights.waiting_build
+        best = max(best, _offer(ctx, facts, card, TO_TABLEAU, points, 1))
+    return best
 
-    if spaces and not ctx.whole_columns:
-        shown = can_show(ctx, state)
-        cards = state.tableau & ~state.bottoms & spaces & (ALL_CARDS if ctx.space_runs else shown)
-        cards &= children_of(state.tableau & (home | wanted) & ~shown, ctx.build)
-        while cards:
-            best = max(best, _offer(ctx, free, lowest_bit(cards), TO_SPACE, weights.uncover, 1))
-            cards &= cards - 1
 
+@inlined
+def _best_in_stock(ctx: Context, state: Dive, facts: Facts, wants: _Wants, home_places: int) -> int:
+    weights, best = weights_for(ctx), NO_CHOICE
     reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
-    this_pass, shy = places_this_pass(ctx, state.stock, state.waste), home & ctx.shy
-    cards = state.stock & (fits | spaces | shy)
+    next_pass = ~places_this_pass(ctx, state.stock, state.waste)
+    to_home, to_tableau = wants.home & ctx.shy, wants.fits | wants.spaces
+    cards = state.stock & (to_home | to_tableau)
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
         place = place_in_stock(ctx, state.stock, card)
-        if reachable >> place & 1:
-            points = weights.place * place + weights.redeal * (~this_pass >> place & 1)
-            best = max(best, _offer(ctx, free, card, TO_UP, points + weights.shy_home, shy >> card))
-            points += weights.parent * (wanted >> card & 1)
-            points += weights.grandparent * (wanted_next >> card & 1)
-            points += weights.shows_home * (home_places << 1 >> place & 1)
-            points += weights.shifts_home * count_bits((home_places & ~reachable) >> place)
-            target = TO_TABLEAU if fits >> card & 1 else TO_SPACE
-            points += 0 if fits >> card & 1 else weights.space
-            best = max(best, _offer(ctx, free, card, target, points, (fits | spaces) >> card))
+        if not reachable >> place & 1:
+            continue
+        points = weights.place * place + weights.redeal * (next_pass >> place & 1)
+        best = max(
+            best, _offer(ctx, facts, card, TO_UP, points + weights.shy_home, to_home >> card)
+        )
+        target = TO_TABLEAU if wants.fits >> card & 1 else TO_SPACE
+        points += _use_of(ctx, wants, card) + (weights.space if target == TO_SPACE else 0)
+        points += weights.shows_home * (home_places << 1 >> place & 1)
+        points += weights.shifts_home * count_bits((home_places & ~reachable) >> place)
+        best = max(best, _offer(ctx, facts, card, target, points, to_tableau >> card))
+    return best
+
+
+@inlined
+def _best_uncovering(ctx: Context, state: Dive, facts: Facts, wants: _Wants) -> int:
+    shown, best = can_show(ctx, state), NO_CHOICE
+    runs = 0 if ctx.whole_columns else state.tableau if ctx.space_runs else shown
+    covered = state.tableau & (wants.home | wants.parents) & ~shown
+    cards = runs & ~state.bottoms & wants.spaces & children_of(covered, ctx.build)
+    while cards:
+        best = max(
+            best, _offer(ctx, facts, lowest_bit(cards), TO_SPACE, weights_for(ctx).uncover, 1)
+        )
+        cards &= cards - 1
     return best
 
 

@@ -13,6 +13,7 @@ from lafayette._kernel.first_try.choice import (
     NO_CHOICE,
     best_choice,
     can_show,
+    facts_of,
     next_home,
     note_step,
     spelled_out,
@@ -26,6 +27,8 @@ from lafayette._kernel.steps import STEP_MASK, TO_UP, card_of, step_of
 from lafayette._kernel.stock import load_piles
 
 _FIRST_DIVE = 500  # Each later one may be this many nodes longer.
+_QUICK_DIVES = 3
+_SHY_IN_256 = 96
 _CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few are tried.
 
 
@@ -69,7 +72,8 @@ def _dive_until_won(ctx: Context, layout: Layout, nodes: int, stream: int) -> tu
         _set_order(ctx, stream << 32 | dives)
         dives += 1
         longest = min(nodes, _FIRST_DIVE * (dives + stream))
-        length = _dive(ctx, dive_state(ctx, layout, stock), longest)
+        thorough = stream > 0 or dives > _QUICK_DIVES
+        length = _dive(ctx, dive_state(ctx, layout, stock), longest, thorough)
         nodes -= max(ctx.nodes - before, _CHEAPEST_DIVE)
     return dives, length
 
@@ -86,17 +90,19 @@ def _set_order(ctx: Context, variation: int) -> None:
             ctx.points[BUILD, card] = weights.early_build * ranks
     ctx.shy = ctx.stock_front[-1] if ctx.passes else 0  # Then a card's place counts most.
     random = wrapping_product(variation, 0x2545F4914F6CDD1D)
+    jitter = weights.jitter * (32 + (random >> 30 & 255)) >> 7
     for card in range(CARD_BITS if variation else 0):
         random = wrapping_product(random ^ random >> 32 | 1, 0x5851F42D4C957F2D)
-        ctx.points[HOME, card] += random >> 56 & 127
-        ctx.points[BUILD, card] += (random >> 48 & 255) * weights.jitter >> 8
-        ctx.shy |= (1 if random >> 40 & 255 < 96 else 0) << card
+        ctx.points[HOME, card] += random >> 56 & 255
+        ctx.points[BUILD, card] += (random >> 48 & 255) * jitter >> 8
+        ctx.shy |= (1 if random >> 40 & 255 < _SHY_IN_256 else 0) << card
     for card in range(CARD_BITS):
-        ctx.free_before[HOME, card] = ctx.free_before[BUILD, card] = 0
+        for kind in range(2):
+            ctx.facts_before[kind, card, 0] = ctx.facts_before[kind, card, 1] = 0
 
 
 @compiled
-def _dive(ctx: Context, state: Dive, nodes: int) -> int:
+def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
     """Depth first, for this many steps. The length of a win, which is in `ctx.line`, or -1."""
     length, forks, spent = 0, 0, 0
     while True:
@@ -105,8 +111,8 @@ def _dive(ctx: Context, state: Dive, nodes: int) -> int:
             break
         # With worry-back, it does no harm to send a built card home, so there is no fork.
         safe = can_show(ctx, state) & next_home(ctx, left) & ~state.bottoms & ~state.held
-        safe &= -ctx.worry_back
-        choice = step_of(lowest_bit(safe), TO_UP) if safe else best_choice(ctx, state, left)
+        safe, facts = safe & -ctx.worry_back, facts_of(ctx, state, thorough)
+        choice = step_of(lowest_bit(safe), TO_UP) if safe else best_choice(ctx, state, facts, left)
         is_stuck = choice == NO_CHOICE or length == LONGEST_DIVE
         if spent == nodes or (is_stuck and not forks):
             length = -1
@@ -117,7 +123,7 @@ def _dive(ctx: Context, state: Dive, nodes: int) -> int:
             continue
         step = choice & STEP_MASK
         if not safe:
-            note_step(ctx, state, step)
+            note_step(ctx, facts, step)
             _keep_fork(ctx, forks, state, length, card_of(step))
             forks += 1
         ctx.line[length] = step = spelled_out(ctx, state, left, step)

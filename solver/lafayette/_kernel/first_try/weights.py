@@ -1,6 +1,7 @@
 """The points that order a dive's steps. A stock card that is built has 0 to start with.
 
-They were fitted by simultaneous perturbation, to the steps spent and the deals left over.
+They were fitted by simultaneous perturbation, to the steps spent and the deals left over, and then
+rounded. Near these values the effort hardly changes.
 """
 
 from typing import NamedTuple
@@ -24,10 +25,10 @@ class Weights(NamedTuple):
     redeal: int
     early_home: int  # For each rank between the card and where the policy has its suit meet,
     early_build: int  # for a card that is built.
-    jitter: int  # A retry gives each card up to this many points at random.
+    jitter: int  # A retry gives each card up to about this many points at random.
 
 
-_FREE_TURNS = Weights(400, 900, -600, -500, 1200, 500, 300, 350, 200, 40, 18, 0, 45, -70, 1300)
+_FREE_TURNS = Weights(400, 1400, -400, -500, 1200, 600, 300, 400, 200, 40, 18, 0, 45, -40, 1300)
 _LIMITED_PASSES = Weights(580, 600, -850, 500, 600, 0, 200, 300, 190, 0, -50, -2600, 0, -30, 700)
 
 
