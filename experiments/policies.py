@@ -81,6 +81,13 @@ def _wins(seeds: range, policy: str, max_nodes: int) -> Iterator[tuple[int, list
 
 
 def _last_home(line: list[Position]) -> dict[str, int]:
+    """For each suit that the line finishes, the height of the card that does.
+
+    >>> start = Position((), (("5H",), ("6H",), ("9S",), ()), (), (), (13, 13, 4, 8), (0, 0, 7, 4))
+    >>> moves = ["t2-down", "t1-down", "t3-up", "upS-down"]
+    >>> _last_home(list(accumulate(moves, Position.play, initial=start)))
+    {'H': 4, 'S': 8}
+    """
     ranks = {}
     for before, after in pairwise(line):
         for index, suit in enumerate(SUITS):
@@ -94,7 +101,12 @@ def _home(position: Position, suit: int) -> int:
 
 
 def _offers(position: Position) -> list[list[Position]]:
-    """Where the up moves lead, and the down moves. A suit's last card is no choice."""
+    """Where the up moves lead, and the down moves. A suit's last card is no choice.
+
+    >>> start = Position((), (("5H",), ("6H",), ("9S",), ()), (), (), (13, 13, 4, 8), (0, 0, 7, 4))
+    >>> _offers(start) == [[start.play("t1-up")], [start.play("t2-down")]]
+    True
+    """
     offers: dict[str, list[Position]] = {side: [] for side in SIDES}
     for move in position.legal_moves():
         source, _, target = move.partition("-")
@@ -117,7 +129,7 @@ def _outcome(up: bool | None, down: bool | None) -> str:
 
 
 def _default_policy() -> str:
-    """This also loads the kernel, so that no policy's CPU includes that."""
+    """One node wins no deal, so this also loads every stage, and no policy's CPU includes that."""
     with tempfile.TemporaryDirectory() as folder:
         return str(lafayette.batch([1], out=folder, max_nodes=1).stats().search["policy"])
 
