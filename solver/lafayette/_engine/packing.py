@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lafayette._game.cards import DECK, SUITS, Card, height
-from lafayette._game.deals import _STRONG_DECK, _WEAK_DECK, FIRST_STRONG_SEED, dealing_order
+from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import BUILDS, LANE_SUITS, STRIDE
@@ -46,7 +46,7 @@ def pack_rules(ctx: Context, rules: Rules) -> None:
 def new_dealer(rules: Rules) -> Dealer:
     dealer, numbers = np.zeros(1, DEALER)[0], card_numbers("A")
     dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.game == "canfield"
-    dealer.decks = [[numbers[DECK[card]] for card in deck] for deck in (_WEAK_DECK, _STRONG_DECK)]
+    dealer.decks = [[numbers[DECK[card]] for card in deck] for deck in (WEAK_DECK, STRONG_DECK)]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)
     reserve, columns, stock = dealing_order(rules)
     for name, places in (("reserve", reserve), ("columns", columns), ("talon", stock[::-1])):

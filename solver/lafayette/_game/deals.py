@@ -13,8 +13,8 @@ MAX_SEED = 10**20 - 1
 FIRST_STRONG_SEED = 32000  # The seeds below it go through a weak generator.
 
 _SEED = re.compile(r"#?\s*(ms)?([0-9]{1,20})", re.IGNORECASE)
-_WEAK_DECK = [DECK.index(rank + suit) for rank in RANKS for suit in "CDHS"]
-_STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
+WEAK_DECK = [DECK.index(rank + suit) for rank in RANKS for suit in "CDHS"]
+STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
 
 
 def parse_seed(seed: object) -> int:
@@ -48,13 +48,13 @@ def parse_seed_range(text: str) -> range:
 def shuffled(seed: int) -> list[int]:
     """The seed's deck in the order dealt, as indices into `DECK`."""
     if seed < FIRST_STRONG_SEED:
-        cards, state = _WEAK_DECK.copy(), seed
+        cards, state = WEAK_DECK.copy(), seed
         for i in range(51, 0, -1):
             state = (214013 * state + 2531011) % 2**31
             j = (state >> 16) % (i + 1)
             cards[i], cards[j] = cards[j], cards[i]
     else:
-        cards, uniform = _STRONG_DECK.copy(), random.Random(seed).random
+        cards, uniform = STRONG_DECK.copy(), random.Random(seed).random
         for i in range(51, 0, -1):
             j = int(uniform() * (i + 1))
             cards[i], cards[j] = cards[j], cards[i]

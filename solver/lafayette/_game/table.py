@@ -3,8 +3,8 @@
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import Card
 from lafayette._game.moves import Move, card_move
-from lafayette._game.piles import column_names, lies_on
-from lafayette._game.position import Position, column_takes, foundation, turn_until
+from lafayette._game.piles import column_names
+from lafayette._game.position import Position, foundation, turn_until
 
 
 class Table:
@@ -23,20 +23,6 @@ class Table:
         source, size = self._reach(card)
         self.play(card_move(source, target, size))
 
-    def build(self, card: Card) -> None:
-        """Move a card onto a parent, or else into a space, making one if need be."""
-        target = self._parent_column(card)
-        if target is None and all(self.position.tableau):
-            self._make_space()
-            target = self._parent_column(card)
-        self.move(card, target or self.column_showing(None))
-
-    def uncover(self, card: Card) -> None:
-        """If a run lies on the card, move it aside."""
-        for column in self.position.tableau:
-            if card in column[:-1]:
-                self.build(column[column.index(card) + 1])
-
     def turn_to(self, card: Card) -> None:
         """Turn the stock until the card tops the waste."""
         turns, self.position = turn_until(self.position, card)
@@ -48,20 +34,6 @@ class Table:
             if (column[-1] if column else None) == card:
                 return name
         raise IllegalMoveError(f"no column shows {card or 'a space'}")
-
-    def _parent_column(self, card: Card) -> str | None:
-        for name, column in zip(column_names(self.position), self.position.tableau, strict=True):
-            if column and lies_on(self.position, card, column[-1]):
-                return name
-        return None
-
-    def _make_space(self) -> None:
-        """Move a column that a space would take back onto a parent."""
-        for column in self.position.tableau:
-            target = self._parent_column(column[0])
-            if target and column_takes(self.position, (), column[0]):
-                self.move(column[0], target)
-                return
 
     def _reach(self, card: Card) -> tuple[str, int]:
         """Make the card playable. Returns its source, and how many cards move with it."""
