@@ -13,7 +13,7 @@ from lafayette._engine.packing import pack_positions, pack_seeds
 from lafayette._engine.searcher import Searcher, SearchStoppedError
 
 SEEDS = range(32000, 32400)
-HARD_FOR_PLAIN, HARD_FOR_ALL = 80, 114290
+HARD_FOR_PLAIN = 80
 
 
 def outcomes(deals, rules=None, **flags):
@@ -32,9 +32,8 @@ def test_a_spent_budget_gives_unknown_and_never_another_verdict(rules, plain, bu
     assert (short["nodes"][short["verdict"] == 2] == budget).all()
 
 
-@pytest.mark.parametrize(("seed", "plain"), [(HARD_FOR_PLAIN, True), (HARD_FOR_ALL, False)])
-def test_full_memory_gives_unknown(seed, plain):
-    result = lafayette.solve(lafayette.deal(seed), memory=1, plain=plain)
+def test_full_memory_ends_the_plain_search():
+    result = lafayette.solve(lafayette.deal(HARD_FOR_PLAIN), memory=1, plain=True)
     assert (result.verdict, result.method) == ("unknown", "memory-limit")
     assert "--memory" in result.reason
 
@@ -49,13 +48,13 @@ def test_the_policies_really_differ():
     assert len(efforts) == len(lafayette.POLICIES) >= 4
 
 
-@pytest.mark.parametrize(("seed", "plain"), [(HARD_FOR_PLAIN, True), (HARD_FOR_ALL, False)])
-def test_another_thread_can_stop_a_search(seed, plain):
-    outcomes([1])
+@pytest.mark.parametrize("plain", [True, False])
+def test_another_thread_can_stop_a_search(plain):
+    outcomes(SEEDS[:100], plain=plain, max_nodes=5000)
     searcher = Searcher(Rules(), SearchFlags(max_nodes=MAX_NODES, plain=plain))
     threading.Timer(0.05, searcher.stop).start()
     with pytest.raises(SearchStoppedError):
-        searcher.solve(lafayette.deal(seed))
+        list(searcher.decide(range(1, 10**9)))
 
 
 @pytest.mark.parametrize(

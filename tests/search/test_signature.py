@@ -5,9 +5,9 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "5caa104634d882ea"
+SIGNATURE = "34e9cc8eeadd7d89"
 
-SEEDS = range(32000, 34000)
+SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}
 SETTINGS = [
     {"rules": Rules()},
@@ -19,6 +19,10 @@ SETTINGS = [
     {"rules": Rules(any_space=True)},
     {"rules": Rules(up_only=True)},
     {"rules": Rules(game="canfield")},
+    {"rules": Rules(passes=2)},
+    {"rules": Rules(reserve=17, columns=5)},
+    {"rules": Rules(build="any-suit")},
+    {"rules": Rules(build="same-suit", space_runs=False)},
     {"plain": True},
 ]
 

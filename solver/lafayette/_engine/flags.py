@@ -27,10 +27,10 @@ METHOD_MEANINGS = {
     "restarts": "Won by a later short search, in a varied order.",
     "ghost": "Lost even if all but the first cards of the stock are taken out of the game.",
     "ladder": "Lost even if the later cards of the stock can be played at any time.",
-    "merged": "A complete search, in which positions that can be turned into each other are one.",
+    "merged": "A complete search of the real game, which learns from each dead end.",
     "exact": "A complete search of the exact positions.",
     "node-limit": "Undecided when the budget of nodes ran out.",
-    "memory-limit": "Undecided when the memory ran out.",
+    "memory-limit": "Undecided when the plain search ran out of memory.",
 }
 
 

@@ -1,19 +1,18 @@
 """The kernel as Python sees it: one object for each thread, which owns that thread's memory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lafayette._engine.certificates import Certificate, certificate_of_loss, certificate_of_win
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     LOST,
     METHODS,
     OPEN,
-    POLICIES,
     UNKNOWN,
     UNWINNABLE,
     VERDICTS,
@@ -22,18 +21,19 @@ from lafayette._engine.flags import (
     OwnPolicy,
     SearchFlags,
 )
-from lafayette._engine.lines import Steps, winning_moves
-from lafayette._engine.memory import Memory
+from lafayette._engine.lines import winning_moves
 from lafayette._engine.packing import (
     Layouts,
     card_numbers,
     new_dealer,
     pack_positions,
-    pack_rules,
     pack_seeds,
 )
 from lafayette._engine.policies import meeting_heights
-from lafayette._engine.proofs import merged_trust
+from lafayette._engine.proofs import is_proved_for
+from lafayette._engine.prover import Prover
+from lafayette._engine.workspace import Finding, Workspace
+from lafayette._engine.workspace import SearchStoppedError as SearchStoppedError
 from lafayette._errors import SolverError
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal
@@ -41,32 +41,24 @@ from lafayette._game.moves import Move
 from lafayette._game.piles import talon
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.codes import Trust
-from lafayette._kernel.context import CONTEXT, LONGEST_DIVE, OUTCOME, Layout
+from lafayette._kernel.context import LONGEST_DIVE, OUTCOME, Layout
 from lafayette._kernel.dealing import Dealer
 from lafayette._kernel.exact.detours import MOST_DETOURS
 from lafayette._kernel.exact.tasks import ANY_LENGTH, COMPLETE, search_layout
 from lafayette._kernel.first_try.dives import try_layouts
+from lafayette._kernel.prover.certify import Proof
 from lafayette._kernel.realise import most_moves
 from lafayette._kernel.replay import replay_wins
-from lafayette._kernel.table import ENTRY_BYTES
-from lafayette._kernel.tasks import Task, do_task
 
 Deals = Sequence[int] | Sequence[Position]
 # Has the fields `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = NDArray[Any]
 Lines = NDArray[np.int64]  # For each deal, how many steps its win has, and then the steps.
 
-_STACK_SHARE = 8  # The stack has this fraction of the memory, and the table the rest.
 _BLOCK = 512  # Deals that are packed and tried at once. They stay in the processor's cache.
 _TRYING_NODES = 1600
 _NODES_A_SLICE = 2_000_000  # So that results come in a few times a second.
 _NO_REPLAY = "its win does not replay"
-
-
-class SearchStoppedError(Exception):
-    """`Searcher.stop` was called. The deal in hand has no result."""
 
 
 class Decision(NamedTuple):
@@ -76,38 +68,25 @@ class Decision(NamedTuple):
     moves: list[Move]
 
 
-class _Finding(NamedTuple):
-    verdict: int
-    method: int
-    nodes: int
-    steps: Steps
-
-
 class Searcher:
-    """Decides deals under one set of rules. No result depends on the deals before it."""
+    """Decides deals under one set of rules. No result depends on the deals before it.
 
-    def __init__(self, rules: Rules, flags: SearchFlags = DEFAULT_FLAGS) -> None:
+    Searchers that race on one deal take the `worker` numbers from 1, and so search differently.
+    """
+
+    def __init__(self, rules: Rules, flags: SearchFlags = DEFAULT_FLAGS, worker: int = 0) -> None:
         self.rules, self.flags = rules, flags
-        self._memory = Memory(flags.memory)
-        words = self._memory.words
-        arena, self._stack = np.split(words, [len(words) - max(len(words) // _STACK_SHARE, 2**15)])
-
-        ctx = self.context = np.zeros(1, CONTEXT)[0]
-        pack_rules(ctx, rules)
-        ctx.trust = merged_trust(rules)
-        ctx.max_nodes, ctx.plain = flags.max_nodes, flags.plain
-        ctx.goal_waiting = ctx.goal_bottoms = ALL_CARDS
-        ctx.policy = POLICIES.index(
-            flags.policy if flags.policy in POLICIES else DEFAULT_FLAGS.policy
-        )
-        ctx.arena, ctx.arena_size = arena.ctypes.data, arena.nbytes // ENTRY_BYTES
-        ctx.arena_words = len(arena)
-        ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
+        self._exact_only = flags.plain or not is_proved_for(rules)
+        self._workspace = Workspace(rules, flags)
+        self._prover = Prover(self._workspace)
+        self.context = self._workspace.context
+        self.context.variation = worker
 
     def decide(self, deals: Deals, *, check: bool = False) -> Iterator[Outcomes]:
         """The outcomes of seeds or of valid positions, in order, a slice at a time.
 
-        With `check`, the checker replays every win. All that precedes a failure comes out.
+        With `check`, the checker replays every win and accepts a certificate of every loss. All
+        that precedes a failure comes out.
         """
         for first in range(0, len(deals), _BLOCK):
             layouts = self._packed(deals[first : first + _BLOCK])
@@ -118,8 +97,17 @@ class Searcher:
         layouts = self._packed([position])
         outcomes, lines = self._try(layouts)
         verdict, method, nodes = outcomes[0].tolist()
-        found = _Finding(verdict, method, nodes, lines[0, 1 : 1 + lines[0, 0]])
+        found = Finding(verdict, method, nodes, lines[0, 1 : 1 + lines[0, 0]])
         return self._decision(position, found if verdict == WON else self._prove(layouts[0], nodes))
+
+    def certificate(self, position: Position, decision: Decision) -> Certificate | None:
+        """The proof of what `solve` has just decided, or None if it is undecided.
+
+        A loss's has passed the checker, and a win's moves the plain engine.
+        """
+        if decision.verdict == UNWINNABLE:
+            return certificate_of_loss(position, self._certify(self._packed([position])[0], True))
+        return None if decision.verdict == UNKNOWN else certificate_of_win(position, decision.moves)
 
     def decide_orders(
         self, view: Position, cards: Sequence[Card], orders: NDArray[np.intp]
@@ -144,21 +132,16 @@ class Searcher:
 
         With a `card`, lost means that it never leaves the reserve, the stock or a column's bottom.
         """
-        if self.context.trust == Trust.NONE:
+        if not is_proved_for(self.rules):
             return Decision(UNKNOWN, Method.NODE_LIMIT.label, 0, [])
         goals = {}
         if card:
             bit = 1 << card_numbers(position.base)[card]
             as_bottom = bit if any(card in column[:1] for column in position.tableau) else 0
             goals = {"goal_waiting": bit ^ as_bottom, "goal_bottoms": as_bottom}
-        layout, spent = pack_positions([position])[0], 0
-        for task in (Task.POOL, Task.GHOST):
-            with self.settings(task=task, front=front, max_nodes=nodes, nodes=0, **goals):
-                found = self._finding(*do_task(self.context, layout))
-            spent += found.nodes
-            if found.verdict != OPEN:
-                break
-        return Decision(VERDICTS[found.verdict], METHODS[found.method], spent, [])
+        with self._workspace.settings(max_nodes=nodes, **goals):
+            found = self._prover.refute(pack_positions([position])[0], front)
+        return Decision(VERDICTS[found.verdict], METHODS[found.method], found.nodes, [])
 
     def win_within(
         self, position: Position, detours: int, nodes: int, variation: int | None = None
@@ -168,22 +151,11 @@ class Searcher:
         With a `variation` it is one quick probe in that order, and otherwise a complete search.
         """
         layout, order = pack_positions([position])[0], COMPLETE if variation is None else variation
-        with self.settings(max_nodes=nodes, nodes=0):
-            verdict = search_layout(self.context, layout, min(detours, MOST_DETOURS), order)
-            found = self._decision(position, self._finding(verdict, Method.EXACT))
+        with self._workspace.settings(max_nodes=nodes):
+            exact = self._search_exact(layout, min(detours, MOST_DETOURS), order)
+        found = self._decision(position, exact)
         too_many = detours > MOST_DETOURS and found.verdict == UNWINNABLE
         return found._replace(verdict=UNKNOWN) if too_many else found
-
-    @contextmanager
-    def settings(self, **fields: int) -> Iterator[None]:
-        before = {name: int(self.context[name]) for name in fields}
-        try:
-            for name, value in fields.items():
-                self.context[name] = value
-            yield
-        finally:
-            for name, value in before.items():
-                self.context[name] = value
 
     def stop(self) -> None:
         """End the search in hand and all later ones. Any thread may call this."""
@@ -221,6 +193,8 @@ class Searcher:
                     line = np.append(len(found.steps), found.steps)[np.newaxis]
                     if not self._replayed(layouts[at], outcomes[at], line):
                         raise SolverError(_NO_REPLAY)
+                elif check and found.verdict == LOST:
+                    self._certify(layouts[index], False)
             except (SolverError, SearchStoppedError):
                 yield outcomes[given:index]
                 raise
@@ -235,38 +209,36 @@ class Searcher:
     def _try(self, layouts: Layouts) -> tuple[Outcomes, Lines]:
         outcomes = np.zeros(len(layouts), OUTCOME)
         lines = np.empty((len(layouts), 1 + LONGEST_DIVE), np.int64)
-        if self.flags.plain:
+        if self._exact_only:
             outcomes["verdict"], lines[:, 0] = OPEN, 0
         else:
             nodes = min(_TRYING_NODES, self.flags.max_nodes)
             try_layouts(self.context, layouts, outcomes, lines, nodes)
-        if self.context.stop:
-            raise SearchStoppedError
+        self._workspace.require_going()
         return outcomes, lines
 
-    def _prove(self, layout: Layout, spent: int) -> _Finding:
+    def _prove(self, layout: Layout, spent: int) -> Finding:
         """Decide a deal that the first try has spent these nodes on, and not won."""
-        ctx = self.context
-        trust, ctx.nodes = Trust.NONE if self.flags.plain else ctx.trust, spent
-        if trust != Trust.NONE:
-            with self.settings(max_nodes=ctx.max_nodes // (1 if trust == Trust.ALL else 2)):
-                verdict, method = do_task(ctx, layout)
-            if verdict == LOST or trust == Trust.ALL:
-                return self._finding(verdict, method)
-        return self._finding(search_layout(ctx, layout, ANY_LENGTH, COMPLETE), Method.EXACT)
+        if self._exact_only:
+            return self._search_exact(layout, ANY_LENGTH, COMPLETE)
+        return self._prover.decide(layout, spent)
 
-    def _finding(self, verdict: int, method: int) -> _Finding:
-        """What the search that has just ended found."""
-        ctx = self.context
-        if ctx.stop:
-            raise SearchStoppedError
-        if verdict == OPEN:
-            method = Method.MEMORY_LIMIT if ctx.out_of_memory else Method.NODE_LIMIT
-        if method == Method.MEMORY_LIMIT:
-            self._memory.require_whole()
-        return _Finding(verdict, method, int(ctx.nodes), self._stack[ctx.line_start :])
+    def _search_exact(self, layout: Layout, detours: int, variation: int) -> Finding:
+        self.context.nodes = 0
+        verdict = search_layout(self.context, layout, detours, variation)
+        if verdict == OPEN and self.context.out_of_memory:
+            self._workspace.memory.require_whole()
+            return self._workspace.finding(OPEN, Method.MEMORY_LIMIT)
+        return self._workspace.finding(verdict, Method.EXACT)
 
-    def _decision(self, position: Position, found: _Finding) -> Decision:
+    def _certify(self, layout: Layout, keep: bool) -> Proof:
+        """The exact search learns nothing, so the prover goes over its losses."""
+        if self._exact_only:
+            with self._workspace.settings(max_nodes=self._prover.second_budget):
+                self._prover.require_loss(self._prover.refute(layout))
+        return self._prover.certify(layout, keep=keep)
+
+    def _decision(self, position: Position, found: Finding) -> Decision:
         moves = winning_moves(self.context, position, found.steps) if found.verdict == WON else []
         return Decision(VERDICTS[found.verdict], METHODS[found.method], found.nodes, moves)
 

@@ -21,11 +21,3 @@ class Method(IntEnum):
     @property
     def label(self) -> str:
         return self.name.lower().replace("_", "-")
-
-
-class Trust(IntEnum):
-    """Which verdicts of the merged kernel stand under a set of rules."""
-
-    NONE = 0
-    LOSSES = 1
-    ALL = 2

@@ -57,11 +57,8 @@ CONTEXT = record(
     max_nodes=(),
     policy=(),
     plain=(),
-    trust=(),
-    # What is asked: see tasks.py.
-    task=(),
-    without=(),
-    front=(),
+    variation=(),  # Which of several workers on one deal this is, from 1. Alone, it is 0.
+    # What is asked: see prover/sketch.py and exact/tasks.py.
     goal_waiting=(),
     goal_bottoms=(),
     counting_moves=(),
@@ -91,24 +88,36 @@ CONTEXT = record(
     replayed=(),
     # What a probe has seen: see novelty.py.
     seen_with=(3, CARD_BITS, 3),
-    # The ladder: see merged/pool.py.
-    soft=(15,),
-    rung=(),
-    test_rungs=(),
+    # The prover: see prover/.
+    root=(12,),
+    rungs=(2,),
+    ghost_front=(),
+    ghost_hints=(),
+    member_chains=(256,),
+    cuts_in_use=(1024,),
+    buckets=(),
+    bucket_count=(),
+    entries=(),
+    entry_bytes=(),
+    entry_count=(),
+    entry_room=(),
+    has_dropped=(),
+    alive=(),
+    alive_count=(),
+    alive_places=(),
     # The budget: see budget.py.
     nodes=(),
     node_limit=(),
     cut_off=(),
     out_of_memory=(),
     stop=(),
-    # The table: see table.py.
+    # The tables: see exact/visited.py, and prover/dead.py and alive.py.
     arena=(),
-    arena_size=(),
     arena_words=(),
     table=(),
     table_size=(),
     table_room=(),
-    # The stack: see frames.py.
+    # The stack: see exact/stack.py and prover/groups.py.
     stack=(),
     stack_words=(),
     top=(),

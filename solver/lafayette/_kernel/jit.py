@@ -8,6 +8,7 @@ from lafayette._kernel.room import TO_LOAD, require_room
 require_room(TO_LOAD, "loading the solver")
 
 import numba  # noqa: E402
+import numpy as np  # noqa: E402
 from numba.extending import register_jitable  # noqa: E402
 
 from lafayette._kernel.cache import Cache, source_digest, warn_of_no_cache  # noqa: E402
@@ -59,3 +60,8 @@ def entry_point(function: Function) -> Function:
         except RuntimeError:
             warn_of_no_cache("no folder is writable")
     return cast(Function, dispatcher)
+
+
+def variable(number: int) -> int:
+    """A constant for which Numba does not compile a recursive function once more."""
+    return cast(int, np.int64(number))

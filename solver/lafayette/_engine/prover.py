@@ -1,0 +1,89 @@
+"""The deals that the first try leaves: rounds of the prover, and of more dives, that double."""
+
+from itertools import count
+
+from lafayette._engine.flags import DEFAULT_FLAGS, LOST, OPEN, WON, Method
+from lafayette._engine.workspace import Finding, Workspace
+from lafayette._errors import SolverError
+from lafayette._kernel.context import MOST_IN_TALON, Layout
+from lafayette._kernel.first_try.dives import try_again
+from lafayette._kernel.prover.certify import Proof, certify_loss
+from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
+
+_FIRST_ROUND = 500
+_DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
+_STREAMS_A_WORKER = 64
+
+
+class Prover:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._context = workspace, workspace.context
+
+    def decide(self, layout: Layout, spent: int) -> Finding:
+        """Decide a deal on which these nodes are spent already."""
+        ctx = self._context
+        ctx["nodes"] = spent
+        start_proof(ctx, layout, MOST_IN_TALON)
+        return self._rounds(layout)
+
+    def refute(self, layout: Layout, front: int = MOST_IN_TALON) -> Finding:
+        """With the prover alone, and only `front` cards of the stock kept in order."""
+        self._context["nodes"] = 0
+        start_proof(self._context, layout, front)
+        return self._rounds(None)
+
+    def certify(self, layout: Layout, *, keep: bool) -> Proof:
+        """The proof of the loss that was found last, once the checker has accepted it.
+
+        Entries that a full table dropped are learnt again, on a second budget.
+        """
+        ctx = self._context
+        with self._workspace.settings(nodes=0, max_nodes=self.second_budget):
+            while True:
+                try:
+                    proof = certify_loss(ctx, layout, keep)
+                except ValueError:
+                    raise SolverError("the checker refuses the certificate of its loss") from None
+                self._workspace.require_going()
+                if not proof.missing:
+                    return proof
+                for sketch in proof.missing:
+                    set_root(ctx, sketch)
+                    ctx["nodes"] += len(proof.missing)  # So that this ends if it gains nothing.
+                    self.require_loss(self._rounds(None))
+
+    @property
+    def second_budget(self) -> int:
+        return max(int(self._context["max_nodes"]), DEFAULT_FLAGS.max_nodes)
+
+    @staticmethod
+    def require_loss(found: Finding) -> None:
+        if found.verdict == WON:
+            raise SolverError("its loss cannot be certified: the prover finds a win")
+        if found.verdict != LOST:
+            raise SolverError("its loss cannot be certified within --max-nodes and --memory")
+
+    def _rounds(self, layout: Layout | None) -> Finding:
+        """With a layout, dives look for a win between the rounds."""
+        ctx = self._context
+        budget, worker = int(ctx["max_nodes"]), int(ctx["variation"])
+        for number in count():
+            nodes = min(_FIRST_ROUND << number, budget)
+            verdict, method = prove_round(ctx, *_shares(nodes, worker))
+            if ctx["has_dropped"]:
+                self._workspace.memory.require_whole()
+            if verdict != OPEN or ctx["nodes"] >= budget or ctx["stop"]:
+                break
+            if layout is not None:
+                dives = min(_DIVING_SHARE * nodes, budget - ctx["nodes"])
+                length = try_again(ctx, layout, dives, _STREAMS_A_WORKER * worker + number + 1)
+                if length >= 0:
+                    return Finding(WON, Method.RESTARTS, int(ctx["nodes"]), ctx["line"][:length])
+        return self._workspace.finding(verdict, method)
+
+
+def _shares(nodes: int, worker: int) -> tuple[int, int]:
+    """A round's nodes for the ladders and for the real game. Workers on one deal lean each way."""
+    if not worker:
+        return nodes, nodes
+    return (2 * nodes, nodes // 8) if worker % 2 else (nodes // 8, 2 * nodes)

@@ -1,1 +1,0 @@
-"""The merged kernel and its relaxed games. docs/proofs.md has the arguments they rest on."""

@@ -1,0 +1,105 @@
+"""From what the search has learnt to a certificate. Nothing here is trusted.
+
+Starting from the opening sketch, it asks the checker what may follow, and looks up a dead entry
+for each. Only the entries that this reaches are listed.
+"""
+
+from typing import NamedTuple
+
+from lafayette import checker
+from lafayette._kernel.checking import checkers_piles, checkers_redeals, checkers_rules
+from lafayette._kernel.context import UNLIMITED, Context, Layout
+from lafayette._kernel.jit import compiled, entry_point, inlined
+from lafayette._kernel.prover.dead import (
+    cases_of,
+    find_dead,
+    forget_numbers,
+    give_number,
+    number_of,
+    sketch_of,
+)
+from lafayette._kernel.prover.sketch import Sketch, awaits_refill, refilled
+
+
+class Proof(NamedTuple):
+    states: list[checker.Sketch]
+    hints: list[int]  # Those of the start, and then of each state in turn.
+    ends: list[int]  # Where each one's hints end.
+    missing: list[Sketch]  # Sketches whose entries were dropped, and must be learnt again.
+
+
+@entry_point
+def certify_loss(ctx: Context, layout: Layout, keep: bool) -> Proof:
+    """Unless a sketch is missing, the checker has accepted this: it raises `ValueError` if not.
+
+    The deal must be the one last refuted. Without `keep`, only what is missing is returned.
+    """
+    rules, redeals = checkers_rules(ctx), checkers_redeals(layout.redeals)
+    deal, start = checker.opening(rules, checkers_piles(ctx, layout), redeals)
+    proof = Proof([start][:0], [0][:0], [0][:0], [_ours(start)][:0])
+    forget_numbers(ctx)
+    _add_hints(ctx, deal, [start], proof)
+    while len(proof.ends) <= len(proof.states) and not ctx.stop:
+        _add_hints(ctx, deal, checker.successors(deal, proof.states[len(proof.ends) - 1]), proof)
+    if not proof.missing and not ctx.stop:
+        _check(ctx, deal, start, proof)
+    if keep:
+        return proof
+    return Proof(proof.states[:0], proof.hints[:0], proof.ends[:0], proof.missing)
+
+
+@compiled
+def _check(ctx: Context, deal: checker.Deal, start: checker.Sketch, proof: Proof) -> None:
+    checker.discharge(deal, [start], proof.states, proof.hints[: proof.ends[0]])
+    for index, state in enumerate(proof.states):
+        if not ctx.stop:
+            hints = proof.hints[proof.ends[index] : proof.ends[index + 1]]
+            checker.check_state(deal, state, proof.states, hints)
+
+
+@compiled
+def _add_hints(ctx: Context, deal: checker.Deal, owed: list[checker.Sketch], proof: Proof) -> None:
+    while owed:
+        theirs = owed.pop()
+        state = _ours(theirs)
+        dead = _entry_for(ctx, state)
+        if not dead:
+            proof.missing.append(state)
+        elif cases_of(dead):
+            cases = cases_of(dead) & checker.free_cards(deal, theirs)
+            proof.hints.append(~cases)
+            for card in checker.cards_of(cases):
+                owed.append(theirs._replace(tableau=theirs.tableau | card))
+        else:
+            if number_of(dead) < 0:
+                give_number(dead, len(proof.states))
+                proof.states.append(_theirs(sketch_of(ctx, dead)))
+            proof.hints.append(number_of(dead))
+    proof.ends.append(len(proof.hints))
+
+
+@inlined
+def _entry_for(ctx: Context, state: Sketch) -> int:
+    """A plain cover if there is one, or else cases of which none is true already."""
+    whole = refilled(ctx, state) if awaits_refill(ctx, state) else state
+    dead = find_dead(ctx, whole, -1) or find_dead(ctx, state, state.tableau)
+    return dead or find_dead(ctx, whole, state.tableau)
+
+
+@compiled
+def _ours(s: checker.Sketch) -> Sketch:
+    notes = s.on[0] | s.up, s.on[1] | s.down, s.on[2], s.on[3]
+    redeals = min(s.redeals, UNLIMITED)
+    return Sketch(
+        s.reserve, s.front, s.later, s.waste, redeals, s.bottoms, s.tableau, s.home, notes
+    )
+
+
+@inlined
+def _theirs(s: Sketch) -> checker.Sketch:
+    up, down = s.notes[0] & s.home, s.notes[1] & s.home
+    on = s.notes[0] ^ up, s.notes[1] ^ down, s.notes[2], s.notes[3]
+    redeals = checkers_redeals(s.redeals)
+    return checker.Sketch(
+        s.reserve, s.front, s.later, s.waste, redeals, s.bottoms, s.tableau, s.home, up, down, on
+    )

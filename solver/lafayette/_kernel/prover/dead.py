@@ -1,0 +1,220 @@
+"""The sketches that are known to be dead, looked up by cover. Proof: Learning.
+
+    word 0       the next entry of its bucket
+    word 1       the maker's number | worth 8 | cut 8 | redeals 8 | waste 8 | reserve 8
+    words 2..6   front, bottoms, later, tableau, home
+    word 7       0, or the cases that it was split into
+    words 8..11  the notes, under rules that have any
+
+An entry is known by its address. A bucket holds those of equal reserve, bottoms and front, the one
+used last first. When the entries fill their room, the half that was cheapest to learn is dropped:
+that can only make the search learn something again.
+"""
+
+from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context
+from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.machine import count_bits, highest_bit, lowest_bit, words_at
+from lafayette._kernel.prover.hashing import mixed
+from lafayette._kernel.prover.sketch import Facts, Sketch, noted_cards, notes_sides
+from lafayette._kernel.stock import places_this_pass, reachable_places
+
+_NEXT, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _CASES, _NOTES = range(9)
+_WASTE, _REDEALS, _CUT, _WORTH, _NUMBER = 8, 16, 24, 32, 40
+_FEWEST_BUCKETS = 512
+
+
+@compiled
+def forget_dead(ctx: Context) -> None:
+    """The entries take five eighths of the arena, and the buckets one."""
+    ctx.entry_bytes = 8 * (_NOTES + 4 if ctx.whole_columns or notes_sides(ctx) else _NOTES)
+    ctx.buckets, ctx.entries = ctx.arena, ctx.arena + ctx.arena_words + 63 & ~63
+    ctx.entry_count, ctx.entry_room = 0, (5 * ctx.arena_words - 64) // ctx.entry_bytes
+    ctx.has_dropped = False
+    _rebuild_index(ctx, _FEWEST_BUCKETS)
+
+
+@inlined
+def _field(entry: int, shift: int) -> int:
+    value: int = words_at(entry)[_PILES] >> shift & 255
+    return value
+
+
+@inlined
+def cases_of(entry: int) -> int:
+    cases: int = words_at(entry)[_CASES]
+    return cases
+
+
+@inlined
+def number_of(entry: int) -> int:
+    """The entry's number in a certificate, or -1."""
+    number: int = (words_at(entry)[_PILES] >> _NUMBER) - 1
+    return number
+
+
+@inlined
+def give_number(entry: int, number: int) -> None:
+    """The entry is then worth the most, so that it is the last to be dropped."""
+    words_at(entry)[_PILES] |= number + 1 << _NUMBER | 63 << _WORTH
+
+
+@compiled
+def forget_numbers(ctx: Context) -> None:
+    for number in range(ctx.entry_count):
+        words_at(ctx.entries + number * ctx.entry_bytes)[_PILES] &= (1 << _NUMBER) - 1
+
+
+@inlined
+def sketch_of(ctx: Context, entry: int) -> Sketch:
+    words, notes = words_at(entry), (0, 0, 0, 0)
+    if ctx.entry_bytes > 8 * _NOTES:
+        notes = words[_NOTES], words[_NOTES + 1], words[_NOTES + 2], words[_NOTES + 3]
+    return Sketch(
+        _field(entry, 0),
+        words[_FRONT],
+        words[_LATER],
+        _field(entry, _WASTE),
+        _field(entry, _REDEALS),
+        words[_BOTTOMS],
+        words[_TABLEAU],
+        words[_HOME],
+        notes,
+    )
+
+
+@inlined
+def facts_of(ctx: Context, entry: int) -> Facts:
+    dead = sketch_of(ctx, entry)
+    cards = dead.later | dead.tableau & ~dead.bottoms | dead.home
+    return Facts(_field(entry, _CUT), cards, noted_cards(dead))
+
+
+@inlined
+def covers(ctx: Context, entry: int, state: Sketch) -> bool:
+    """Whether the entry stands for every position that the state stands for."""
+    words = words_at(entry)
+    unknown = words[_TABLEAU] & ~state.tableau | words[_HOME] & ~state.home
+    if unknown | words[_LATER] & ~(state.front | state.later):
+        return False
+    dead = sketch_of(ctx, entry)
+    for note in range(4):
+        unknown |= dead.notes[note] & ~state.notes[note]
+    unknown |= dead.front ^ state.front & ctx.stock_front[_field(entry, _CUT)]
+    if unknown | dead.reserve ^ state.reserve | dead.bottoms ^ state.bottoms:
+        return False
+    spare_redeals = UNLIMITED if dead.redeals == UNLIMITED else dead.redeals - state.redeals
+    shown = places_this_pass(ctx, state.front, state.waste) & (1 << count_bits(dead.front)) - 1
+    missed = shown & ~reachable_places(ctx, dead.front, dead.waste, spare_redeals)
+    return spare_redeals >= 0 and not missed
+
+
+@inlined
+def _bucket(ctx: Context, piles: int, front: int) -> int:
+    address: int = ctx.buckets + 8 * (mixed(piles, front) & ctx.bucket_count - 1)
+    return address
+
+
+@compiled
+def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
+    """An entry that covers the state, with as short a front as any, or 0.
+
+    One that was split on any of the refused cases is passed over.
+    """
+    piles = mixed(state.bottoms, state.reserve)
+    cuts = ctx.cuts_in_use[piles % len(ctx.cuts_in_use)]
+    while cuts:
+        cut = lowest_bit(cuts)
+        cuts &= cuts - 1
+        front = state.front & ctx.stock_front[cut]
+        if cut and not front & ~ctx.stock_front[cut - 1]:
+            continue
+        bucket = link = _bucket(ctx, piles, front)
+        entry: int = words_at(link)[_NEXT]
+        while entry:
+            if covers(ctx, entry, state) and not cases_of(entry) & refused_cases:
+                words_at(link)[_NEXT] = words_at(entry)[_NEXT]
+                _put_first(bucket, entry)
+                return entry
+            link, entry = entry, words_at(entry)[_NEXT]
+    return 0
+
+
+@inlined
+def _put_first(bucket: int, entry: int) -> None:
+    words_at(entry)[_NEXT], words_at(bucket)[_NEXT] = words_at(bucket)[_NEXT], entry
+
+
+@compiled
+def learn_dead(ctx: Context, dead: Sketch, cases: int, nodes: int) -> int:
+    """Store a sketch that took this many nodes to refute. Older entries may move."""
+    if ctx.entry_count == ctx.entry_room:
+        _drop_cheaper_half(ctx)
+    elif ctx.entry_count == ctx.bucket_count // 2 and 32 * ctx.bucket_count <= ctx.arena_words:
+        _rebuild_index(ctx, 4 * ctx.bucket_count)
+    entry: int = ctx.entries + ctx.entry_count * ctx.entry_bytes
+    ctx.entry_count += 1
+    cut = _cut_of(ctx, dead.front)
+    words, worth = words_at(entry), highest_bit(nodes | 1)
+    piles = dead.reserve | dead.waste << _WASTE | dead.redeals << _REDEALS
+    words[_PILES], words[_CASES] = piles | cut << _CUT | worth << _WORTH, cases
+    words[_FRONT], words[_BOTTOMS], words[_LATER] = dead.front, dead.bottoms, dead.later
+    words[_TABLEAU], words[_HOME] = dead.tableau, dead.home
+    for note in range(ctx.entry_bytes // 8 - _NOTES):
+        words[_NOTES + note] = dead.notes[note]
+    _index(ctx, entry)
+    return entry
+
+
+@inlined
+def _cut_of(ctx: Context, front: int) -> int:
+    """How many places of the deal's stock hold these cards, by bisection."""
+    fewest, most = 0, MOST_IN_TALON
+    while fewest < most:
+        middle = (fewest + most) // 2
+        if front & ~ctx.stock_front[middle]:
+            fewest = middle + 1
+        else:
+            most = middle
+    return fewest
+
+
+@inlined
+def _index(ctx: Context, entry: int) -> None:
+    piles = mixed(words_at(entry)[_BOTTOMS], _field(entry, 0))
+    ctx.cuts_in_use[piles % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
+    _put_first(_bucket(ctx, piles, words_at(entry)[_FRONT]), entry)
+
+
+@compiled
+def _rebuild_index(ctx: Context, buckets: int) -> None:
+    ctx.bucket_count = buckets
+    for at in range(buckets):
+        words_at(ctx.buckets)[at] = 0
+    for at in range(len(ctx.cuts_in_use)):
+        ctx.cuts_in_use[at] = 0
+    for number in range(ctx.entry_count):
+        _index(ctx, ctx.entries + number * ctx.entry_bytes)
+
+
+@compiled
+def _drop_cheaper_half(ctx: Context) -> None:
+    """Among equals, the older ones go."""
+    end = ctx.entries + ctx.entry_count * ctx.entry_bytes
+    least, to_drop = 0, ctx.entry_count // 2
+    while True:
+        equals = 0
+        for entry in range(ctx.entries, end, ctx.entry_bytes):
+            equals += _field(entry, _WORTH) == least
+        if equals >= to_drop:
+            break
+        least, to_drop = least + 1, to_drop - equals
+    ctx.entry_count, ctx.has_dropped = 0, True
+    for entry in range(ctx.entries, end, ctx.entry_bytes):
+        if _field(entry, _WORTH) == least and to_drop:
+            to_drop -= 1
+        elif _field(entry, _WORTH) >= least:
+            kept = words_at(ctx.entries + ctx.entry_count * ctx.entry_bytes)
+            for word in range(ctx.entry_bytes // 8):
+                kept[word] = words_at(entry)[word]
+            ctx.entry_count += 1
+    _rebuild_index(ctx, ctx.bucket_count)

@@ -1,0 +1,159 @@
+"""The stack of the search. A group is the states that undoable moves join, each in a frame:
+
+    words 0..6    for each way, the cards that can go there
+    words 7..13   those of them that have not been tried
+    words 14..20  bottoms, tableau, home and the notes: the rest is the group's
+    then          the facts that it was last held to, how it was reached, and the next of its hash
+
+A winning line is written backwards from the far end of the stack.
+"""
+
+from lafayette._kernel import order
+from lafayette._kernel.cardsets import parents_of
+from lafayette._kernel.context import Context
+from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.machine import lowest_bit, words_at
+from lafayette._kernel.prover.hashing import hash_of_table
+from lafayette._kernel.prover.moves import (
+    DOWN,
+    WAYS,
+    Moves,
+    movers,
+    moves_of,
+    reachable_cards,
+    step_of_move,
+)
+from lafayette._kernel.prover.sketch import Sketch, free_cards
+from lafayette._kernel.prover.slots import Slots
+from lafayette._kernel.stock import place_in_stock
+
+_UNTRIED = WAYS
+_BOTTOMS, _TABLEAU, _HOME, _NOTES = range(2 * WAYS, 2 * WAYS + 4)
+_ROUND, _PARENT, _STEP, _CHAIN, _NEXT, FRAME = range(_NOTES + 4, _NOTES + 10)
+_LATER_BONUS = 250
+
+
+@compiled
+def clear_groups(ctx: Context) -> None:
+    for at in range(len(ctx.member_chains)):
+        ctx.member_chains[at] = -1
+
+
+@inlined
+def _frame(ctx: Context, at: int) -> int:
+    address: int = ctx.stack + 8 * at
+    return address
+
+
+@compiled
+def add_member(ctx: Context, state: Sketch, slots: Slots, parent: int, step: int) -> None:
+    frame = words_at(_frame(ctx, ctx.top))
+    moves = moves_of(ctx, state, slots, free_cards(ctx, state))
+    reachable = reachable_cards(ctx, state, movers(moves))
+    for way in range(WAYS):
+        frame[way] = frame[_UNTRIED + way] = moves[way] & reachable
+    frame[_BOTTOMS], frame[_TABLEAU], frame[_HOME] = state.bottoms, state.tableau, state.home
+    for note in range(4):
+        frame[_NOTES + note] = state.notes[note]
+    frame[_ROUND], frame[_PARENT], frame[_STEP], frame[_CHAIN] = -1, parent, step, -1
+    if parent >= 0:  # Most groups have one member, and need no hash.
+        chain = frame[_CHAIN] = hash_of_table(state) % len(ctx.member_chains)
+        frame[_NEXT], ctx.member_chains[chain] = ctx.member_chains[chain], ctx.top
+    ctx.top += FRAME
+
+
+@inlined
+def close_group(ctx: Context, first: int) -> None:
+    while ctx.top > first:
+        ctx.top -= FRAME
+        frame = words_at(_frame(ctx, ctx.top))
+        if frame[_CHAIN] >= 0:
+            ctx.member_chains[frame[_CHAIN]] = frame[_NEXT]
+
+
+@inlined
+def member_at(ctx: Context, at: int, group: Sketch) -> Sketch:
+    frame = words_at(_frame(ctx, at))
+    notes = frame[_NOTES], frame[_NOTES + 1], frame[_NOTES + 2], frame[_NOTES + 3]
+    return group._replace(
+        bottoms=frame[_BOTTOMS], tableau=frame[_TABLEAU], home=frame[_HOME], notes=notes
+    )
+
+
+@compiled
+def is_member(ctx: Context, first: int, state: Sketch) -> bool:
+    at = ctx.member_chains[hash_of_table(state) % len(ctx.member_chains)]
+    while at > first and member_at(ctx, at, state) != state:
+        at = words_at(_frame(ctx, at))[_NEXT]
+    return bool(at > first or member_at(ctx, first, state) == state)
+
+
+@inlined
+def moves_at(ctx: Context, at: int) -> Moves:
+    frame = words_at(_frame(ctx, at))
+    return frame[0], frame[1], frame[2], frame[3], frame[4], frame[5], frame[6]
+
+
+@inlined
+def round_at(ctx: Context, at: int) -> int:
+    """The last round of facts for which the member was found closed."""
+    number: int = words_at(_frame(ctx, at))[_ROUND]
+    return number
+
+
+@inlined
+def mark_closed(ctx: Context, at: int, number: int) -> None:
+    words_at(_frame(ctx, at))[_ROUND] = number
+
+
+@compiled
+def take_best_move(ctx: Context, at: int, state: Sketch, among: int) -> tuple[int, int]:
+    """The card and the way of the likeliest untried move of these cards. With none, -1."""
+    frame = words_at(_frame(ctx, at))
+    waiting = state.bottoms | (1 << ctx.reserve_card[state.reserve - 1] if state.reserve else 0)
+    useful = parents_of(waiting, ctx.build)
+    best, best_card, best_way = 0, -1, 0
+    for way in range(WAYS):
+        cards = frame[_UNTRIED + way] & among
+        while cards:
+            card = lowest_bit(cards)
+            cards &= cards - 1
+            score = _score(ctx, state, card, way <= DOWN, useful >> card & 1)
+            score += order.bonus(ctx, step_of_move(ctx, card, way))
+            if best_card < 0 or score > best:
+                best, best_card, best_way = score, card, way
+    if best_card >= 0:
+        frame[_UNTRIED + best_way] ^= 1 << best_card
+    return best_card, best_way
+
+
+@inlined
+def _score(ctx: Context, state: Sketch, card: int, goes_home: bool, useful: int) -> int:
+    bit = 1 << card
+    if bit & (state.front | state.later):
+        place = place_in_stock(ctx, state.front, card)
+        if goes_home:
+            return order.stock_home(ctx, state.waste, place) + _LATER_BONUS * (
+                state.later >> card & 1
+            )
+        return order.stock_build(ctx, state.waste, place, useful)
+    if bit & ctx.reserve_cards[state.reserve]:
+        return order.RESERVE_HOME if goes_home else order.RESERVE_BUILD
+    if bit & state.bottoms:
+        return order.COLUMN_HOME if goes_home else order.COLUMN_BUILD
+    return order.COLUMN_HOME if goes_home else order.UNDOABLE
+
+
+@inlined
+def prepend_step(ctx: Context, step: int) -> None:
+    ctx.line_start -= 1
+    words_at(ctx.stack)[ctx.line_start] = step
+
+
+@compiled
+def keep_path(ctx: Context, at: int, step: int) -> None:
+    """Put before the line the steps from the group's first member to this one, and one more."""
+    while at >= 0:
+        prepend_step(ctx, step)
+        frame = words_at(_frame(ctx, at))
+        at, step = frame[_PARENT], frame[_STEP]

@@ -1,0 +1,128 @@
+"""Why a state cannot do what a vaguer sketch of it could. Proof: Learning.
+
+A sketch that keeps fewer facts stands for more positions, and has more moves. So facts are added
+until it has no move that the state lacks: first all of them, and then those are dropped again
+that turn out not to be needed.
+"""
+
+from typing import NamedTuple
+
+from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE
+from lafayette._kernel.context import Context
+from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.prover.moves import (
+    WAYS,
+    Moves,
+    has_space,
+    moves_of,
+    reachable_cards,
+)
+from lafayette._kernel.prover.sketch import (
+    Facts,
+    Sketch,
+    free_cards,
+    noted_cards,
+    reaches_goal,
+    reduced,
+    takes_space,
+)
+from lafayette._kernel.prover.slots import find_slots
+
+
+class _Claim(NamedTuple):
+    """That these cards have no moves but these; or with `cases`, that one of those is needed."""
+
+    cards: int
+    moves: Moves
+    cases: int
+
+
+NO_LAYOUT = 1 << 60  # Marks a set of cases, which may be empty.
+
+
+@compiled
+def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Facts:
+    """More facts, unless these already bar all but the state's own moves."""
+    sketch = reduced(ctx, state, facts)
+    if reaches_goal(ctx, sketch):
+        if state.front & ctx.goal_waiting:
+            return facts._replace(cut=cut_with(ctx, facts.cut, state.front))
+        goal = state.later & ctx.goal_waiting
+        return facts._replace(cards=facts.cards | goal & -goal)
+    if has_space(ctx, state) and takes_space(ctx) & ~facts.cards:
+        return facts._replace(cards=facts.cards | takes_space(ctx))
+
+    placed = ALL_CARDS & ~free_cards(ctx, sketch)
+    claim = _Claim(reachable_cards(ctx, sketch, placed), moves, 0)
+    if not _breaches(ctx, state, facts, claim):
+        return facts
+    out_of_reach = _breaches(ctx, state, Facts(facts.cut, ALL_CARDS, ALL_CARDS), claim)
+    if out_of_reach:  # Only the order of the stock bars these. A front's last card is never barred.
+        wanted = state.front if out_of_reach & sketch.front else out_of_reach
+        return facts._replace(cut=cut_with(ctx, facts.cut, wanted))
+    return _fewest_facts(ctx, state, facts, claim)
+
+
+@compiled
+def with_reasons_for_cases(ctx: Context, state: Sketch, facts: Facts, cases: int) -> Facts:
+    """Enough facts that the tableau has no layout without one of these free cards."""
+    claim = _Claim(0, (0, 0, 0, 0, 0, 0, 0), cases)
+    return _fewest_facts(ctx, state, facts, claim) if _breaches(ctx, state, facts, claim) else facts
+
+
+@inlined
+def cut_with(ctx: Context, cut: int, cards: int) -> int:
+    """The nearest later cut that takes in one more of these cards."""
+    beyond = cards & ~ctx.stock_front[cut]
+    while not beyond & ctx.stock_front[cut]:
+        cut += 1
+    return cut
+
+
+@compiled
+def _breaches(ctx: Context, state: Sketch, facts: Facts, claim: _Claim) -> int:
+    """Nothing if the claim holds on these facts alone. Otherwise, the cards with other moves."""
+    sketch = reduced(ctx, state, facts)
+    free = free_cards(ctx, sketch)
+    slots = find_slots(ctx, sketch, free & ~claim.cases)
+    if claim.cases:
+        return slots.possible
+    moves, others = moves_of(ctx, sketch, slots, free), 0
+    for way in range(WAYS):
+        others |= moves[way] & ~claim.moves[way]
+    return others & claim.cards
+
+
+@compiled
+def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> Facts:
+    """Drop whole piles if that can be done, then suits, then cards, and notes before them all."""
+    later = (state.front & ~ctx.stock_front[known.cut] | state.later) & ~known.cards
+    home, tableau = state.home & ~known.cards, state.tableau & ~state.bottoms & ~known.cards
+    notes = noted_cards(state) & ~known.noted
+    facts = Facts(known.cut, known.cards | later | home | tableau, known.noted | notes)
+    while notes:
+        fewer = facts._replace(noted=facts.noted & ~notes)
+        if not _breaches(ctx, state, fewer, claim):
+            facts = fewer
+            break
+        fewer = facts._replace(noted=facts.noted ^ notes & -notes)
+        facts = facts if _breaches(ctx, state, fewer, claim) else fewer
+        notes &= notes - 1
+    for pile in (later, home, tableau):
+        facts = _without(ctx, state, facts, claim, pile)
+    for pile in (home, later, tableau):
+        for lane in range(4):
+            cards = pile & facts.cards & LANE << STRIDE * lane
+            if cards != pile:
+                facts = _without(ctx, state, facts, claim, cards)
+            cards = cards & facts.cards if cards & cards - 1 else 0
+            while cards:
+                facts = _without(ctx, state, facts, claim, cards & -cards)
+                cards &= cards - 1
+    return facts._replace(noted=facts.noted & facts.cards)
+
+
+@inlined
+def _without(ctx: Context, state: Sketch, facts: Facts, claim: _Claim, cards: int) -> Facts:
+    fewer = facts._replace(cards=facts.cards & ~cards)
+    return facts if not cards or _breaches(ctx, state, fewer, claim) else fewer

@@ -1,0 +1,122 @@
+"""Which game is searched when, and for how long. All lengths are in nodes."""
+
+from lafayette._kernel.budget import start_attempt
+from lafayette._kernel.cardsets import ALL_CARDS
+from lafayette._kernel.codes import LOST, OPEN, WON, Method
+from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
+from lafayette._kernel.jit import entry_point, inlined, spliced
+from lafayette._kernel.order import deal_bonuses
+from lafayette._kernel.policies import apply_policy
+from lafayette._kernel.prover.alive import forget_alive
+from lafayette._kernel.prover.dead import forget_dead
+from lafayette._kernel.prover.groups import clear_groups
+from lafayette._kernel.prover.search import GHOST, REAL, RELAXED, refute
+from lafayette._kernel.prover.sketch import Facts, Sketch, opening_sketch, reduced
+from lafayette._kernel.stock import load_piles
+
+_JITTER = 1000
+_GHOST_TURNS = 2  # The front on which the ghost game tests each state. The root gets twice that.
+_LOOSE_FROM = 4_000  # The length of round from which these are worth their cost.
+_GHOST_HINTS_FROM = 8_000
+_SHORTEST_ATTEMPT = 2_000  # On the real game, which then starts again in another order.
+
+# The two ladders. Beyond the front, a soft rung leaves the stock free, and a loose one keeps its
+# cards as later ones. The first is quicker, and the second refutes more.
+_SOFT, _LOOSE = range(2)
+
+
+@entry_point
+def start_proof(ctx: Context, layout: Layout, front: int) -> None:
+    """Forget the deal before. This one is the root, with `front` stock cards kept in order."""
+    stock = load_piles(ctx, layout)
+    ctx.random, ctx.ghost_front = 2 * ctx.variation + 1, _GHOST_TURNS * _rung_step(ctx)
+    apply_policy(ctx, layout)
+    deal_bonuses(ctx, _JITTER if ctx.variation else 0)
+    forget_dead(ctx)
+    forget_alive(ctx)
+    clear_groups(ctx)
+    opening = opening_sketch(ctx, layout, stock)
+    set_root(ctx, reduced(ctx, opening, Facts(front, ALL_CARDS, ALL_CARDS)))
+
+
+@inlined
+def set_root(ctx: Context, root: Sketch) -> None:
+    """The sketch to refute next. What has been learnt of the deal stays."""
+    ctx.rungs[_SOFT] = ctx.rungs[_LOOSE] = 0
+    for at, word in enumerate((*root[:8], *root.notes)):
+        ctx.root[at] = word
+
+
+@inlined
+def _root(ctx: Context) -> Sketch:
+    at = ctx.root
+    notes = at[8], at[9], at[10], at[11]
+    return Sketch(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], notes)
+
+
+@entry_point
+def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> tuple[int, int]:
+    """The root's verdict and the method, or OPEN. The next round goes on from what this learnt.
+
+    With no nodes for the ladders, the real game is searched in one attempt and a steady order.
+    """
+    root = _root(ctx)
+    ctx.ghost_hints = ladder_nodes >= _GHOST_HINTS_FROM
+    if _ghost_refutes(ctx, root, ladder_nodes):
+        return LOST, Method.GHOST.value
+    for ladder in range(2 if ladder_nodes >= _LOOSE_FROM else 1):
+        if _ladder_refutes(ctx, root, ladder, ladder_nodes >> ladder):
+            return LOST, Method.LADDER.value
+    length = min(real_nodes, _SHORTEST_ATTEMPT + real_nodes // 16) if ladder_nodes else real_nodes
+    return _search_real_game(
+        ctx, root, real_nodes, length, _JITTER if ladder_nodes else 0
+    ), Method.MERGED.value
+
+
+@inlined
+def _start_attempt(ctx: Context, nodes: int) -> None:
+    """A group that outgrew the stack ended its attempt, but need not end the search."""
+    ctx.out_of_memory = False
+    start_attempt(ctx, nodes)
+
+
+@inlined
+def _rung_step(ctx: Context) -> int:
+    """Whole turns, since the last card of a front can be played whether a turn shows it or not."""
+    step: int = (ctx.draw + 2) // ctx.draw * ctx.draw
+    return step
+
+
+@spliced
+def _ghost_refutes(ctx: Context, root: Sketch, nodes: int) -> bool:
+    _start_attempt(ctx, nodes)
+    cut = min(2 * ctx.ghost_front, MOST_IN_TALON)
+    return refute(ctx, reduced(ctx, root, Facts(cut, root.tableau, 0)), GHOST) != 0
+
+
+@spliced
+def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool:
+    """Climb while rungs are won, short of the one that would be the root itself."""
+    _start_attempt(ctx, nodes)
+    kept = ALL_CARDS if ladder == _LOOSE else root.tableau | root.home
+    while not ctx.cut_off and ctx.rungs[ladder] < MOST_IN_TALON:
+        rung = reduced(ctx, root, Facts(ctx.rungs[ladder], kept, ALL_CARDS))
+        if rung == root:
+            break
+        if refute(ctx, rung, RELAXED):
+            return True
+        ctx.rungs[ladder] += 0 if ctx.cut_off else _rung_step(ctx)
+    return False
+
+
+@spliced
+def _search_real_game(ctx: Context, root: Sketch, nodes: int, length: int, jitter: int) -> int:
+    """In attempts, each in another order. They grow too, so that the largest group ends one day."""
+    for _ in range(nodes // max(length, 1)):
+        _start_attempt(ctx, length)
+        if refute(ctx, root, REAL):
+            return LOST
+        if not ctx.cut_off:
+            return WON
+        deal_bonuses(ctx, jitter)
+    return OPEN

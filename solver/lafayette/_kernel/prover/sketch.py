@@ -1,0 +1,151 @@
+"""A sketch: some of what is true of a position, and so a set of positions. Proof: Sketches.
+
+It says which cards are in the tableau, but not which lies on which. A card that it does not place
+is *free*: it may be in the tableau, at home, or in the stock after the front. A sketch with no
+free card and no later one is a state of the real game. It means something in one deal only.
+"""
+
+from typing import NamedTuple
+
+from lafayette._kernel import replacing  # noqa: F401
+from lafayette._kernel.cardsets import ALL_CARDS, SEVENS, STRIDE
+from lafayette._kernel.context import Context, Layout
+from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.machine import count_bits
+from lafayette._kernel.stock import plain_redeals, plain_waste
+
+# What only stricter rules need to know. With whole columns, set k holds the cards that lie on
+# their parent in lane k. Without transfers, sets 0 and 1 also hold the cards up and down.
+Notes = tuple[int, int, int, int]
+
+
+class Sketch(NamedTuple):
+    reserve: int
+    front: int  # The first cards of the stock, in their order.
+    later: int  # Cards somewhere after those, which may be played at any time.
+    waste: int
+    redeals: int
+    bottoms: int
+    tableau: int
+    home: int
+    notes: Notes
+
+
+class Facts(NamedTuple):
+    """Which parts of a sketch matter. Reserve and bottoms always do."""
+
+    cut: int  # How many places of the deal's stock are kept in order.
+    cards: int  # The other cards whose pile is kept.
+    noted: int  # Those whose note is kept too.
+
+
+@inlined
+def kept_notes(notes: Notes, cards: int) -> Notes:
+    return notes[0] & cards, notes[1] & cards, notes[2] & cards, notes[3] & cards
+
+
+@inlined
+def with_note(notes: Notes, cards: int, note: int) -> Notes:
+    return (
+        notes[0] | (cards if note == 0 else 0),
+        notes[1] | (cards if note == 1 else 0),
+        notes[2] | (cards if note == 2 else 0),
+        notes[3] | (cards if note == 3 else 0),
+    )
+
+
+@inlined
+def noted_cards(state: Sketch) -> int:
+    return state.notes[0] | state.notes[1] | state.notes[2] | state.notes[3]
+
+
+@inlined
+def reduced(ctx: Context, state: Sketch, facts: Facts) -> Sketch:
+    """The sketch that keeps only these facts, and so covers this one."""
+    front: int = state.front & ctx.stock_front[facts.cut]
+    later = (state.front ^ front | state.later) & facts.cards
+    redeals = plain_redeals(front, state.redeals)
+    waste = plain_waste(ctx, front, min(state.waste, count_bits(front)), redeals)
+    tableau, home = state.tableau & facts.cards | state.bottoms, state.home & facts.cards
+    notes = kept_notes(state.notes, facts.cards & facts.noted)
+    return Sketch(state.reserve, front, later, waste, redeals, state.bottoms, tableau, home, notes)
+
+
+@inlined
+def joined(one: Facts, other: Facts) -> Facts:
+    return Facts(max(one.cut, other.cut), one.cards | other.cards, one.noted | other.noted)
+
+
+@inlined
+def waiting_cards(ctx: Context, state: Sketch) -> int:
+    reserve: int = ctx.reserve_cards[state.reserve]
+    return reserve | state.front | state.later
+
+
+@inlined
+def free_cards(ctx: Context, state: Sketch) -> int:
+    return ALL_CARDS & ~(waiting_cards(ctx, state) | state.tableau | state.home)
+
+
+@inlined
+def reaches_goal(ctx: Context, state: Sketch) -> bool:
+    """With no card waiting, the lowest can always go home. Only a knot has a narrower goal."""
+    return not (waiting_cards(ctx, state) & ctx.goal_waiting or state.bottoms & ctx.goal_bottoms)
+
+
+@inlined
+def lists_all(ctx: Context) -> bool:
+    """Whether a run may be unable to move to a space and back, so that every bottom matters."""
+    return bool(ctx.whole_columns or not ctx.space_runs)
+
+
+@inlined
+def notes_sides(ctx: Context) -> bool:
+    return bool(ctx.worry_back and not ctx.transfer and not ctx.up_only)
+
+
+@inlined
+def takes_space(ctx: Context) -> int:
+    return ALL_CARDS if ctx.any_space else SEVENS
+
+
+@inlined
+def listed(ctx: Context, bottoms: int, reserve: int) -> int:
+    """The bottoms that cannot leave their column and come back to a space."""
+    return bottoms if reserve or lists_all(ctx) else bottoms & ~takes_space(ctx)
+
+
+@inlined
+def awaits_refill(ctx: Context, state: Sketch) -> bool:
+    return bool(state.reserve > 0 and count_bits(state.bottoms) < ctx.columns)
+
+
+@inlined
+def refilled(ctx: Context, state: Sketch) -> Sketch:
+    reserve = state.reserve - 1
+    card: int = 1 << ctx.reserve_card[reserve]
+    bottoms = listed(ctx, state.bottoms | card, reserve)
+    return state._replace(reserve=reserve, bottoms=bottoms, tableau=state.tableau | card)
+
+
+@compiled
+def opening_sketch(ctx: Context, layout: Layout, stock: int) -> Sketch:
+    tableau, bottoms, home, notes = 0, 0, 0, (0, 0, 0, 0)
+    for index in range(ctx.columns):
+        for depth in range(layout.column_sizes[index]):
+            card = 1 << layout.columns[index, depth]
+            tableau |= card
+            if depth == 0:
+                bottoms |= card
+            elif ctx.whole_columns:
+                notes = with_note(notes, card, layout.columns[index, depth - 1] // STRIDE)
+    for lane in range(4):
+        up = (1 << layout.up[lane]) - 1 << STRIDE * lane
+        down = (1 << layout.down[lane]) - 1 << STRIDE * lane + 13 - layout.down[lane]
+        home |= up | down
+        if notes_sides(ctx):
+            notes = with_note(with_note(notes, up, 0), down, 1)
+    reserve, redeals = layout.reserve_size, plain_redeals(stock, layout.redeals)
+    waste = plain_waste(ctx, stock, layout.waste_size, redeals)
+    bottoms = listed(ctx, bottoms, reserve)
+    return Sketch(reserve, stock, 0, waste, redeals, bottoms, tableau, home, notes)

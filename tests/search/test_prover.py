@@ -1,0 +1,141 @@
+"""The prover by itself, without the first try that would hide its faults behind easy wins."""
+
+import random
+from collections import Counter
+from itertools import islice
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from lafayette import Rules, checker, deal, testing
+from lafayette._engine import proofs
+from lafayette._engine.certificates import certificate_of_loss
+from lafayette._engine.flags import LOST, VERDICTS, WON, SearchFlags
+from lafayette._engine.lines import winning_moves
+from lafayette._engine.packing import pack_positions
+from lafayette._engine.prover import Prover
+from lafayette._engine.searcher import Searcher
+from lafayette._engine.workspace import Workspace
+from lafayette._game.rules import RULES
+from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS
+from lafayette._kernel.prover import certify, moves, sketch
+from lafayette._kernel.prover.slots import find_slots
+from lafayette._kernel.stock import load_piles
+from naive import naive_verdict
+from reference_cases import judged_positions
+from stored_lines import states_along, stored_lines
+
+FLAGS = SearchFlags(max_nodes=200_000, memory=8)
+positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable_positions(
+    testing.rules(), max_moves=80
+)
+
+
+def proved(position, flags=FLAGS):
+    """The prover's verdict, once its win has replayed or the plain checker has taken its loss."""
+    workspace, layout = Workspace(position.rules, flags), pack_positions([position])[0]
+    prover = Prover(workspace)
+    found = prover.refute(layout)
+    if found.verdict == WON:
+        winning_moves(workspace.context, position, found.steps)
+    elif found.verdict == LOST:
+        certificate = certificate_of_loss(position, prover.certify(layout, keep=True))
+        assert checker.check(certificate) == "unwinnable"
+    return VERDICTS[found.verdict]
+
+
+def kernels_successors(ctx, state):
+    free = sketch.free_cards(ctx, state)
+    ways = moves.moves_of(ctx, state, find_slots(ctx, state, free), free)
+    return [
+        certify._theirs(moves.after_move(ctx, state, card, way))
+        for way, cards in enumerate(ways)
+        for card in range(CARD_BITS)
+        if moves.reachable_cards(ctx, state, cards & ALL_CARDS) >> card & 1
+    ]
+
+
+@settings(max_examples=150)
+@given(positions, st.integers(0, 51), st.integers(0, 2**32), st.booleans())
+def test_the_moves_of_a_sketch_are_the_checkers(position, cut, seed, whole):
+    """With a free card the kernel may allow more, and with none it must not."""
+    workspace, layout = Workspace(position.rules, FLAGS), pack_positions([position])[0]
+    ctx, bits = workspace.context, random.Random(seed).getrandbits
+    state = sketch.opening_sketch(ctx, layout, load_piles(ctx, layout))
+    if not whole:
+        state = sketch.reduced(ctx, state, sketch.Facts(cut, bits(55) | bits(55), bits(55)))
+    state = type(state)(*map(int, state[:8]), tuple(map(int, state.notes)))
+    rules, piles, redeals, _ = checker.read_position(position.to_dict())
+    table, _ = checker.opening(rules, piles, redeals)
+    theirs = checker.successors(table, certify._theirs(state))
+    ours = [s._make([*map(int, s[:-1]), s.on]) for s in kernels_successors(ctx, state)]
+    assert all(any(checker.covers(table, a, x) for a in ours) for x in theirs)
+    if whole:
+        assert {(s.tableau, s.home, s.on) for s in ours} == {
+            (s.tableau, s.home, s.on) for s in theirs
+        }
+
+
+@settings(max_examples=200)
+@given(testing.end_games(testing.rules(), max_cards=16))
+def test_its_verdicts_equal_a_naive_search(position):
+    expected = naive_verdict(position, limit=400)
+    assume(expected != "unknown")
+    assert proved(position) == expected
+
+
+@settings(max_examples=300)
+@given(testing.end_games(testing.rules(), max_cards=40))
+def test_each_verdict_has_its_proof_under_any_rules(position):
+    assume(proved(position, SearchFlags(max_nodes=5000, memory=8)) != "unknown")
+
+
+def test_tight_positions_are_decided_and_certified():
+    for position, verdict in islice(judged_positions(), 0, None, 7):
+        assert proved(position) == verdict
+
+
+def test_stored_lines_are_spared():
+    found = Counter(
+        searcher.relaxed(state, front, None, 5000).verdict
+        for states in stored_lines()
+        for searcher in [Searcher(states[0].rules, FLAGS)]
+        for state in states[::2]
+        for front in (0, 3, 51)
+    )
+    assert not found["unwinnable"]
+    assert found["winnable"] > 50 * found["unknown"]
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(up_only=True), Rules(game="canfield")], ids=str)
+def test_the_lines_of_the_hardest_deals_are_spared(rules):
+    searcher, seeds = Searcher(rules, SearchFlags(max_nodes=20_000)), range(50_000, 50_300)
+    outcomes = [row for some in searcher.decide(seeds) for row in some.tolist()]
+    wins = [(nodes, seed) for seed, (v, _, nodes) in zip(seeds, outcomes, strict=True) if v == WON]
+    for _, seed in sorted(wins)[-4:]:
+        start = deal(seed, rules)
+        for state in states_along(start, searcher.solve(start).moves):
+            assert searcher.relaxed(state, 12, None, 2000).verdict != "unwinnable"
+
+
+def test_a_full_table_changes_no_verdict_and_still_gives_certificates():
+    rules, seeds, filled = Rules(passes=1), range(32000, 32100), 0
+    roomy, tight = (Searcher(rules, SearchFlags(memory=memory)) for memory in (64, 1))
+    outcomes = [row for some in roomy.decide(seeds) for row in some.tolist()]
+    by_effort = sorted(zip(outcomes, seeds, strict=True), key=lambda pair: -pair[0][2])
+    for (verdict, _, _), seed in by_effort[:4]:
+        position = deal(seed, rules)
+        decision = tight.solve(position)
+        filled += bool(tight.context.has_dropped)
+        assert decision.verdict == VERDICTS[verdict]
+        assert tight.certificate(position, decision)["verdict"] == decision.verdict
+    assert filled
+
+
+def test_the_table_of_proofs_knows_every_rule_and_trusts_no_other(monkeypatch):
+    assert proofs.PROOFS.keys() == RULES.keys() - {"game"}
+    monkeypatch.delitem(proofs.PROOFS, "draw")
+    position = next(position for position, _ in judged_positions() if position.rules.draw == 1)
+    assert Searcher(position.rules).solve(position).method == "exact"
+    assert Searcher(Rules()).solve(deal(32000)).method != "exact"
