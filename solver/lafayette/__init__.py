@@ -8,7 +8,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from lafayette._engine.flags import POLICIES
-from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError
+from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError, SolverError
 from lafayette._game.deals import deal
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
@@ -26,6 +26,7 @@ if _TYPE_CHECKING:
     from lafayette._research.sweep import sweep
     from lafayette._runs.batch import batch
     from lafayette._runs.run import open_run
+    from lafayette._solve.certify import certify
     from lafayette._solve.solve import solve
     from lafayette._statistics import interval
 
@@ -36,11 +37,13 @@ __all__ = [
     "InvalidPositionError",
     "Position",
     "Rules",
+    "SolverError",
     "__version__",
     "analyze",
     "autoplay",
     "autoplay_seeds",
     "batch",
+    "certify",
     "deal",
     "features",
     "find",
@@ -59,6 +62,7 @@ _LATE_IMPORTS = {
     "autoplay": "lafayette._play.autoplay",
     "autoplay_seeds": "lafayette._research.series",
     "batch": "lafayette._runs.batch",
+    "certify": "lafayette._solve.certify",
     "features": "lafayette._analysis.features",
     "find": "lafayette._research.find",
     "hint": "lafayette._play.hint",

@@ -12,9 +12,12 @@ from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._solve.knots import find_knot
+from lafayette._solve.race import race
 from lafayette._solve.reasons import Cause, explain_loss, plain_reason
 from lafayette._solve.short_wins import ShortWin, search_for_shortest, shorten
 from lafayette._workers.threads import interruptible
+
+Certificate = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,8 @@ class Result:
     """Whether it is proved that no win has fewer card moves."""
     lower_bound: int | None = None
     """For a win, a number of card moves that every win needs."""
+    certificate: Certificate | None = field(default=None, repr=False)
+    """The verdict's proof, where one was asked for."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -68,33 +73,38 @@ def solve(
     plain: bool = False,
     shortest: bool = False,
     brief: bool = False,
+    workers: int = 1,
 ) -> Result:
     """Decide whether a position can be won. A win has been replayed in the plain rules.
 
     A small extra effort shortens the win or finds the knot behind the loss; `brief` skips that.
     `shortest` spends a second budget of `max_nodes` on the win with the fewest card moves.
+    `workers` searches race for the verdict, each with a budget and a memory of its own.
     """
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
-    *_, result = improving_results(position, flags, brief=brief, shortest=shortest)
+    *_, result = improving_results(position, flags, workers=workers, brief=brief, shortest=shortest)
     return result
 
 
 def improving_results(
-    position: Position, flags: SearchFlags, *, brief: bool = False, shortest: bool = False
+    position: Position,
+    flags: SearchFlags,
+    *,
+    workers: int = 1,
+    certified: bool = False,
+    brief: bool = False,
+    shortest: bool = False,
 ) -> Iterator[Result]:
     """The verdict, and then each better account of it, so that a caller may stop at any."""
     require_valid(position)
-    searcher = Searcher(position.rules, flags)
-    stages = [_explained] * (not brief) + [_made_shortest] * shortest
-    yield (result := interruptible(partial(_decided, searcher, position), searcher.stop))
-    for stage in stages:
+    searcher, found = race(position, flags, workers)
+    reason = plain_reason(found.verdict, found.method, flags)
+    yield (result := Result(**found._asdict(), reason=reason, rules=position.rules))
+    if certified:  # At once, since any other search clears what the proof is made from.
+        proof = interruptible(partial(searcher.certificate, position, found), searcher.stop)
+        yield (result := replace(result, certificate=proof))
+    for stage in [_explained] * (not brief) + [_made_shortest] * shortest:
         yield (result := interruptible(partial(stage, searcher, position, result), searcher.stop))
-
-
-def _decided(searcher: Searcher, position: Position) -> Result:
-    found = searcher.solve(position)
-    reason = plain_reason(found.verdict, found.method, searcher.flags)
-    return Result(**found._asdict(), reason=reason, rules=position.rules)
 
 
 def _explained(searcher: Searcher, position: Position, result: Result) -> Result:
@@ -115,4 +125,6 @@ def _made_shortest(searcher: Searcher, position: Position, result: Result) -> Re
 
 
 def _with_win(result: Result, win: ShortWin) -> Result:
+    if result.certificate:
+        result = replace(result, certificate=result.certificate | {"moves": [*map(str, win.moves)]})
     return replace(result, moves=win.moves, shortest=win.is_shortest, lower_bound=win.lower_bound)
