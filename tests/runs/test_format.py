@@ -1,4 +1,4 @@
-"""The stored format. The folders in `format-1` were written once and must open for ever."""
+"""The stored format. The folders in `format-*` were written once and must open for ever."""
 
 import json
 import shutil
@@ -13,6 +13,7 @@ import pytest
 import lafayette
 from lafayette import InputError
 from lafayette._runs.manifest import read_manifest
+from lafayette._runs.sources import source_of
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 STORED = Path(__file__).with_name("format-1")
@@ -28,6 +29,27 @@ def test_a_stored_run_opens(command, name):
     for field in ("deals", "winnable", "unwinnable", "unknown", "seeds", "checked"):
         assert stats[field] == summary[field]
     assert stats.rules == lafayette.Rules(**summary["rules"]).to_dict()
+
+
+@pytest.mark.parametrize("name", ["checked", "continued", "positions"])
+def test_a_stored_run_of_format_2_opens(command, name):
+    folder = STORED.with_name("format-2") / name
+    assert command("export", folder).stdout == folder.with_suffix(".csv").read_text()
+    summary, stats = (
+        json.loads((folder / "summary.json").read_text()),
+        lafayette.open_run(folder).stats(),
+    )
+    for field in ("deals", "winnable", "unwinnable", "checked", "certified", "budgets"):
+        assert stats[field] == summary[field]
+
+
+def test_positions_keep_the_digests_that_were_stored():
+    rules = lafayette.Rules(passes=3)
+    positions = [replace(lafayette.deal(32_000 + i, rules), redeals=i) for i in range(3)]
+    with source_of(positions, None) as source:
+        assert source.plan == read_manifest(STORED.with_name("format-2") / "positions").deals
+    with source_of([lafayette.deal(32_000)], None) as source:
+        assert source.plan.digest.startswith("1db16da4bcd86429")  # As release 1.0.0 gives it.
 
 
 def test_a_stored_run_can_be_continued(tmp_path):
