@@ -13,6 +13,8 @@ from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
 _FIRST_ROUND = 500
 _DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
 _STREAMS_A_WORKER = 64
+_FEW_PASSES = 4
+_LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
 
 
 class Prover:
@@ -69,7 +71,7 @@ class Prover:
         budget, worker = int(ctx["max_nodes"]), int(ctx["variation"])
         for number in count():
             nodes = min(_FIRST_ROUND << number, budget)
-            verdict, method = prove_round(ctx, *_shares(nodes, worker))
+            verdict, method = self._round(nodes)
             if ctx["has_dropped"]:
                 self._workspace.memory.require_whole()
             if verdict != OPEN or ctx["nodes"] >= budget or ctx["stop"]:
@@ -80,6 +82,16 @@ class Prover:
                 if length >= 0:
                     return Finding(WON, Method.RESTARTS, int(ctx["nodes"]), ctx["line"][:length])
         return self._workspace.finding(verdict, method)
+
+    def _round(self, nodes: int) -> tuple[int, int]:
+        """With few passes, a loss seldom has a knot for a relaxed game to find."""
+        ctx, worker = self._context, int(self._context["variation"])
+        if not 0 < ctx["passes"] <= _FEW_PASSES or worker > 1:
+            return prove_round(ctx, *_shares(nodes, worker))
+        verdict, method = prove_round(ctx, 0, nodes)
+        if verdict == OPEN and nodes >= _LADDERS_FROM:
+            return prove_round(ctx, nodes // 4, 0)
+        return verdict, method
 
 
 def _shares(nodes: int, worker: int) -> tuple[int, int]:
