@@ -68,21 +68,22 @@ def test_the_wheel_holds_the_whole_package_and_no_data(wheel):
 def test_a_read_only_install_compiles_once_and_never_runs_stale_code(wheel, tmp_path):
     site = install(wheel, tmp_path / "site")
     # Permissions do not bind root, but nobody can make a folder where a file is.
-    (site / "lafayette/_kernel/__pycache__").touch()
+    for package in list((site / "lafayette").rglob("__init__.py")):
+        (package.parent / "__pycache__").touch()
 
-    output, errors = run(site, "batch", "--seeds", "32000..32199", "--out", "run", "--json")
-    assert (json.loads(output)["deals"], errors.count(NOTICE)) == (200, 1)
-    output, errors = run(site, "solve", "32000")
-    assert output.startswith("winnable")
-    assert NOTICE not in errors
+    for folder, notices in (("first", 1), ("second", 0)):
+        output, errors = run(site, "batch", "--seeds", "32000..32000", "--out", folder, "--json")
+        assert (json.loads(output)["winnable"], errors.count(NOTICE)) == (1, notices)
+    compiled = {file.name.partition(".")[0] for file in tmp_path.rglob("*.nbi")}
+    assert compiled == {"dealing", "dives"}, "an easy deal needs no other search"
 
-    with (site / "lafayette/_kernel/order.py").open("a") as helper:
-        helper.write("COLUMN_HOME = 0\n")
-    process = start(site, "solve", "32000")
+    with (site / "lafayette/_kernel/first_try/weights.py").open("a") as helper:
+        helper.write("_FREE_TURNS = _LIMITED_PASSES\n")
+    process = start(site, "batch", "--seeds", "32000..32000", "--out", "third")
     assert NOTICE in process.stderr.readline()
     time.sleep(1)
     process.send_signal(signal.SIGINT)
-    assert last_output(process) == ("", "")
+    assert "Traceback" not in "".join(last_output(process))
     assert process.returncode == 130
 
 

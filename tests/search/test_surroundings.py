@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+from inspect import unwrap
+from itertools import pairwise
 
 import pytest
 
 import lafayette
 from lafayette._engine import memory
+from lafayette._kernel import cache, replay
+from planting import copy_of_package
 
 resource = pytest.importorskip("resource")
 
@@ -76,6 +80,17 @@ def test_every_cap_gives_a_verdict_or_a_refusal(cli, kilobytes):
     else:
         assert done.returncode == 2
         assert done.stderr.startswith("Error: memory:")
+
+
+def test_the_cache_is_keyed_on_every_file_that_an_entry_point_imports(tmp_path, monkeypatch):
+    package = copy_of_package(tmp_path)
+    monkeypatch.setattr(cache, "_PACKAGE", package)
+    digests = [cache.source_digest(unwrap(replay.replay_wins))]
+    for name in ("checker.py", "_kernel/realise.py", "_kernel/cardsets.py", "_cli/main.py"):
+        with (package / name).open("a") as file:
+            file.write("CHANGED = True\n")
+        digests.append(cache.source_digest(unwrap(replay.replay_wins)))
+    assert [old != new for old, new in pairwise(digests)] == [True, True, True, False]
 
 
 def test_short_memory_decides_easy_deals_and_refuses_to_change_a_result(monkeypatch):

@@ -57,7 +57,7 @@ def new_dealer(rules: Rules) -> Dealer:
 def pack_seeds(seeds: Sequence[int], rules: Rules, dealer: Dealer = None) -> Layouts:
     """The seeds' deals, with no `Position` built on the way. A thread may keep its own dealer."""
     if isinstance(seeds, range) and max(seeds.start, seeds.stop) < 2**63:
-        numbers = np.arange(seeds.start, seeds.stop, seeds.step, np.int64)
+        numbers = np.arange(seeds.start, seeds.stop, seeds.step, dtype=np.int64)
     else:
         numbers = np.array(seeds, object)
     highs, lows = (part.astype(np.int64) for part in (numbers >> 32, numbers & 2**32 - 1))

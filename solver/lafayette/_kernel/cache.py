@@ -14,7 +14,7 @@ from numba.core import caching, serialize
 from lafayette._kernel.room import TO_COMPILE, require_room
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from lafayette([\w.]*) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from lafayette([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def source_digest(function: Callable[..., Any]) -> str:
@@ -22,10 +22,11 @@ def source_digest(function: Callable[..., Any]) -> str:
     paths, digest = [Path(function.__code__.co_filename)], hashlib.sha256()
     for path in paths:
         digest.update(source := path.read_bytes())
-        for module in _IMPORT.findall(source):
+        for module, names in _IMPORT.findall(source):
             place = _PACKAGE.joinpath(*module.decode().split("."))
-            found = sorted(place.glob("*.py")) or [place.with_suffix(".py")]
-            paths += [file for file in found if file not in paths]
+            places = [place / name for name in re.findall(r"\w+", names.decode())]
+            files = (each.with_suffix(".py") for each in (places if place.is_dir() else [place]))
+            paths += [file for file in files if file not in paths and file.exists()]
     return digest.hexdigest()[:16]
 
 
