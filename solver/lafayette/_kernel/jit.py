@@ -12,28 +12,31 @@ import numpy as np  # noqa: E402
 from numba.extending import register_jitable  # noqa: E402
 
 from lafayette._kernel.cache import Cache, source_digest, warn_of_no_cache  # noqa: E402
+from lafayette._kernel.linking import HELPER_COMPILER  # noqa: E402
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No kernel divides by zero, and a function that cannot raise compiles to tighter code. A helper is
 # compiled anew for each set of options that its callers have, so all have the same.
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": HELPER_COMPILER}
 
 
 def inlined(function: Function) -> Function:
     """A small helper, compiled into its callers. Called from Python, it is plain Python."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:
     """A larger helper, compiled once. Called from Python, it is plain Python."""
-    return cast(Function, register_jitable(forceinline=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=False, **_HELPER_OPTIONS)(function))
 
 
 def recursive(function: Function) -> Function:
     """A helper that calls itself, which only a dispatcher can. Python cannot call it compiled."""
     return cast(
-        Function, numba.njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)(function)
+        Function,
+        numba.njit(forceinline=False, no_cpython_wrapper=True, **_HELPER_OPTIONS)(function),
     )
 
 
