@@ -2,21 +2,23 @@
 
 Sections (default: speed):
   speed     nodes a second, CPU a deal, undecided deals, and a signature of the node counts
-  stages    each stage's share of the deals and of the time
-  ideas     what switching each idea off costs
+  stages    each stage's share of the deals and of the nodes
+  proofs    the size of the certificates of losses
   short     the length of the wins that `solve` gives
   start     the first compile, and warm commands
-  peers     whole commands beside other solvers, for each one whose path is given
+  peers     whole commands beside release 1.0.0 and other solvers, for each one whose path is given
 
 A change that is meant to leave the search as it is must leave the signature as it is.
 """
 
+import gzip
 import hashlib
+import json
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
@@ -24,47 +26,44 @@ import numpy as np
 import pandas as pd
 
 import lafayette
-from bench_peers import HARD_FOR_PLAIN, compare_with_peers, run_command
+from bench_peers import compare_with_peers, run_command
 from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
-from lafayette._engine.flags import METHODS, OPEN, WON, SearchFlags
-from lafayette._engine.packing import rows_of_seeds
+from lafayette._engine.flags import LOST, METHODS, OPEN, WON, SearchFlags
 from lafayette._engine.searcher import Searcher
-from lafayette._kernel.ideas import IDEAS
-from lafayette._solve.short_wins import card_moves
+from lafayette._text.narration import card_moves
 
 FIRST_SEED = 60_000_000  # Nothing was tuned on these.
-IDEAS_BUDGET = 200_000
+HARD_FOR_PLAIN = [
+    *(80, 91, 107, 1622, 2082, 2155, 2204, 2210, 2493, 2664, 2820, 3198),
+    *(3620, 4649, 4729, 4788, 4901, 5067, 5308, 5719, 5902, 7955, 8147, 8891),
+]
 
 Table = Iterator[tuple[str, ...]]
 
 
-def timed(
-    seeds: range | list[int], rules: Rules, flags: SearchFlags, without: int = 0
-) -> pd.DataFrame:
-    """Each deal's outcome, and the CPU seconds that the kernel spent on it."""
-    searcher, rows, results = Searcher(rules, flags), rows_of_seeds(seeds, rules), []
-    with searcher.settings(without=without):
-        for index in range(len(rows)):
-            start = time.thread_time()
-            outcome = searcher.decide_rows(rows[index : index + 1])
-            results.append((*outcome.item(), time.thread_time() - start))
-    return pd.DataFrame(results, columns=["verdict", "method", "nodes", "seconds"])
+def timed(seeds: Sequence[int], rules: Rules, flags: SearchFlags) -> tuple[pd.DataFrame, float]:
+    """Each deal's outcome, and the CPU seconds of them all."""
+    searcher = Searcher(rules, flags)
+    list(searcher.decide(seeds[:1]))  # Compiling is not to be timed.
+    start = time.thread_time()
+    outcomes = np.concatenate(list(searcher.decide(seeds)))
+    return pd.DataFrame(outcomes), time.thread_time() - start
 
 
 def speed(options: Options) -> Table:
     yield "Work", "Million nodes a second", "CPU a deal", "Undecided", "Nodes", "Signature"
     seeds = seeds_from(FIRST_SEED, options.deals)
     plain = SearchFlags(plain=True, max_nodes=options.plain_nodes)
-    for name, deals in {
+    for name, (deals, seconds) in {
         "Lafayette deals": timed(seeds, Rules(), SearchFlags()),
         "Canfield deals": timed(seeds[: len(seeds) // 20], Rules(game="canfield"), SearchFlags()),
         "hard deals, `--plain`": timed(HARD_FOR_PLAIN, Rules(), plain),
     }.items():
         yield (
             f"{len(deals):,} {name}",
-            f"{deals.nodes.sum() / deals.seconds.sum() / 1e6:.1f}",
-            f"{deals.seconds.mean() * 1000:.3g} ms",
+            f"{deals.nodes.sum() / seconds / 1e6:.1f}",
+            f"{seconds / len(deals) * 1000:.3g} ms",
             f"{(deals.verdict == OPEN).sum()}",
             f"{deals.nodes.sum():,}",
             hashlib.sha256(repr(deals.nodes.tolist()).encode()).hexdigest()[:8],
@@ -72,26 +71,27 @@ def speed(options: Options) -> Table:
 
 
 def stages(options: Options) -> Table:
-    yield "Ended in", "Won", "Not won", "Share of deals", "Share of time"
-    deals = timed(seeds_from(FIRST_SEED, options.deals), Rules(), SearchFlags())
+    yield "Ended in", "Won", "Not won", "Share of deals", "Share of nodes"
+    deals, _ = timed(seeds_from(FIRST_SEED, options.deals), Rules(), SearchFlags())
     for number, method in enumerate(METHODS):
         if len(some := deals[deals.method == number]):
-            won, share = (some.verdict == WON).sum(), some.seconds.sum() / deals.seconds.sum()
+            won, share = (some.verdict == WON).sum(), some.nodes.sum() / deals.nodes.sum()
             shares = f"{len(some) / len(deals):.3%}", f"{share:.0%}"
             yield method, f"{won:,}", f"{len(some) - won:,}", *shares
 
 
-def ideas(options: Options) -> Table:
-    seeds, budget = seeds_from(FIRST_SEED, options.deals // 5), SearchFlags(max_nodes=IDEAS_BUDGET)
-    yield f"{len(seeds):,} deals", "CPU", "Nodes", f"Undecided at {IDEAS_BUDGET:,} nodes"
-    runs = {"Everything on": (whole := timed(seeds, Rules(), budget))}
-    for name, bit in {**IDEAS, "any of these": sum(IDEAS.values())}.items():
-        runs[f"Without {name}"] = timed(seeds, Rules(), budget, without=bit)
-    plain = SearchFlags(max_nodes=IDEAS_BUDGET, plain=True)
-    runs["Without merging too (`--plain`)"] = timed(seeds, Rules(), plain)
-    for name, deals in runs.items():
-        ratios = (deals[cost].sum() / whole[cost].sum() for cost in ("seconds", "nodes"))
-        yield name, *(f"× {ratio:.2f}" for ratio in ratios), f"{(deals.verdict == OPEN).sum()}"
+def proofs(options: Options) -> Table:
+    seeds = seeds_from(FIRST_SEED, max(options.deals // 5, 200))
+    deals, _ = timed(seeds, Rules(), SearchFlags())
+    lost = [seeds[index] for index in np.flatnonzero(deals.verdict == LOST)]
+    searcher, sizes = Searcher(Rules()), []
+    for position in map(lafayette.deal, lost):
+        certificate = searcher.certificate(position, searcher.solve(position)) or {}
+        text = json.dumps(certificate, separators=(",", ":"))
+        sizes.append((len(certificate["states"]), len(gzip.compress(text.encode()))))
+    yield f"{len(lost):,} losses in {len(seeds):,} deals", "Median", "95th percentile", "Most"
+    for name, counts in zip(("Sketches", "Bytes, gzipped"), np.transpose(sizes), strict=True):
+        yield name, *(f"{value:,.0f}" for value in np.percentile(counts, [50, 95, 100]))
 
 
 def short(options: Options) -> Table:
@@ -111,19 +111,19 @@ def short(options: Options) -> Table:
 def start(options: Options) -> Table:
     yield "Command", "Seconds"
     program = [sys.executable, "-m", "lafayette"]
-    with tempfile.TemporaryDirectory() as cache:
-        if not options.quick:
-            cold = run_command(
-                [*program, "solve", "32000"], env=os.environ | {"NUMBA_CACHE_DIR": cache}
-            )
-            yield "`solve 32000`, compiling", f"{cold.seconds:.0f}"
+    cold = ["solve 32000", "solve 32014", "batch --seeds 32000..41999 --out run"]
+    for command in cold * (not options.quick):
+        with tempfile.TemporaryDirectory() as scratch:
+            variables = os.environ | {"NUMBA_CACHE_DIR": scratch}
+            done = run_command([*program, *command.split()], env=variables, cwd=scratch)
+            yield f"`{command}`, compiling", f"{done.seconds:.0f}"
     for command in ("solve 32000", "analyze 32000", "deal 32000"):
         times = [run_command([*program, *command.split()]).seconds for _ in range(3)]
         yield f"`{command}`, warm", f"{np.median(times):.2f}"
 
 
 SECTIONS: dict[str, Callable[[Options], Table]] = {
-    **{section.__name__: section for section in (speed, stages, ideas, short, start)},
+    **{section.__name__: section for section in (speed, stages, proofs, short, start)},
     "peers": lambda options: compare_with_peers(options, FIRST_SEED),
 }
 
@@ -133,7 +133,7 @@ def main(options: Options) -> None:
         raise lafayette.InputError(
             f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}"
         )
-    lafayette.solve(lafayette.deal(1), brief=True)  # Compiling is not to be timed.
+    timed(seeds_from(FIRST_SEED, 200), Rules(), SearchFlags())  # This compiles the prover.
     for name in options.sections or ["speed"]:
         for number, row in enumerate(SECTIONS[name](options)):
             print(f"| {' | '.join(row)} |", flush=True)
@@ -148,6 +148,9 @@ if __name__ == "__main__":
     script.size("--deals", 100_000, 200, f"seeds, from {FIRST_SEED} on")
     script.size("--plain-nodes", 2_000_000, 2_000, "the budget for a hard deal of --plain")
     script.size("--wins", 1000, 3, "wins to shorten")
+    script.add_argument(
+        "--release", type=Path, metavar="DIR", help="a folder that holds release 1.0.0's package"
+    )
     script.add_argument("--solvitaire", type=Path, metavar="PATH", help="Solvitaire's binary")
     script.add_argument(
         "--canfield",
@@ -156,7 +159,4 @@ if __name__ == "__main__":
         metavar="FILE",
         help="Canfield deals with their Solvitaire seeds (default: the sample in tests/cases)",
     )
-    for kind in ("plain", "merged"):
-        text = f"a {kind} solver that speaks the protocol in bench_peers.py"
-        script.add_argument(f"--{kind}-peer", type=Path, metavar="PATH", help=text)
     script.run(main)

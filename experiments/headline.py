@@ -1,19 +1,17 @@
 """The win rate of standard Lafayette. Stop it at any time: the same command goes on.
 
-Stages, all by default:
-  check    solve the first deals, and replay each win in the plain rules
-  bulk     solve the other deals
-  retry    search the undecided deals again, on growing budgets
-  export   write summary.json and not-won.parquet
-  confirm  solve a random sample of the losses again, with the plain search
+It solves the deals, replays every win and certifies every loss, and searches any that is undecided
+again on growing budgets. It then holds the verdicts against those that are published, and writes
+summary.json and not-won.parquet.
+
+With --recheck A..B it does the same for a slice of the published seeds, and writes nothing.
 """
 
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+import tempfile
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -23,125 +21,86 @@ from common import (
     QUICK_NODES,
     Experiment,
     Options,
-    digest,
-    publish,
+    Record,
+    read_json,
     say,
     seeds_from,
+    span,
     write_json,
 )
 
 NAME = "lafayette-standard"
-BYTES_A_NODE = 32
 GROWTH = 4
-OUTCOMES = {"unwinnable": "confirmed", "winnable": "contradicted", "unknown": "undecided"}
+RETRY_MEMORY = 4096  # MiB, for all the workers together.
 
 
-def check(options: Options) -> None:
-    _solve(options, min(options.checked, options.deals), check=True, **_first_budget(options))
+def solve_and_check(seeds: range, folder: Path, options: Options) -> Record:
+    nodes, flags = options.max_nodes, {"workers": options.workers}
+    while True:
+        stats: Record = lafayette.batch(seeds, folder, check=True, max_nodes=nodes, **flags).stats()
+        if not stats["unknown"] or nodes >= options.largest_budget:
+            return stats
+        nodes = min(nodes * GROWTH, options.largest_budget)
+        workers = min(options.workers or os.cpu_count() or 1, 4)
+        flags = {"workers": workers, "memory": RETRY_MEMORY // workers}
+        say(f"{stats['unknown']:,} deals are undecided; trying {nodes:,} nodes")
 
 
-def bulk(options: Options) -> None:
-    _solve(options, options.deals, **_first_budget(options))
-
-
-def retry(options: Options) -> None:
-    run = lafayette.open_run(options.runs / NAME)
-    first = run.stats().budgets[0]
-    for nodes in _growing(first["max_nodes"], options.largest_budget):
-        stats = run.stats()
-        if not stats.unknown:
-            return
-        say(f"{stats.unknown:,} deals are undecided; trying {nodes:,} nodes")
-        memory = min(max(first["memory"], nodes * BYTES_A_NODE >> 20), options.total_memory)
-        workers = min(options.workers or os.cpu_count() or 1, options.total_memory // memory)
-        budget = {"max_nodes": nodes, "memory": memory, "workers": workers}
-        _solve(options, min(options.checked, stats.deals), check=True, **budget)
-        _solve(options, stats.deals, **budget)
-
-
-def export(options: Options) -> None:
-    run, folder = lafayette.open_run(options.runs / NAME), options.out / NAME
-    stats = run.stats()
-    if not stats.complete:
-        raise lafayette.InputError(f"{run.path} is unfinished: run the stage bulk first")
-    folder.mkdir(parents=True, exist_ok=True)
+def export_not_won(run: Path, out: Path) -> None:
     filters = ["--verdict", "unwinnable", "--verdict", "unknown"]
-    command = ["export", str(run.path), *filters, "--out", str(folder / "not-won.parquet")]
+    command = ["export", str(run), *filters, "--out", str(out)]
     subprocess.run([sys.executable, "-m", "lafayette", *command], check=True)
-    write_json(folder / "summary.json", stats)
-    print(stats)
 
 
-def confirm(options: Options) -> None:
-    losses = _sample_of_losses(options.out / NAME / "not-won.parquet", options.losses)
-    seeds = losses.seed.tolist()
-    run = lafayette.batch(
-        seeds,
-        out=options.runs / f"{NAME}-plain-{digest(seeds)}",
-        plain=True,
-        check=True,
-        max_nodes=options.plain_budget,
-        workers=options.workers,
-    )
-    losses["outcome"] = run.to_pandas().verdict.map(OUTCOMES)
-    contradicted = [str(seed) for seed in losses.seed[losses.outcome == "contradicted"]]
-    record = {
-        "losses": len(losses),
-        "search": run.stats().search,
-        **_outcomes(losses),
-        "methods": {method: _outcomes(some) for method, some in losses.groupby("method")},
-        "contradicted_seeds": contradicted,
-    }
-    publish(options, f"{NAME}/plain-check.json", record)
-    if contradicted:
-        sys.exit(f"The plain search wins deals that are stored as lost: {', '.join(contradicted)}")
+def hold_against_published(run: Path, seeds: range, published: Path) -> None:
+    """Exit with status 1 if a deal is won in one and lost in the other."""
+    first, last = map(int, read_json(published / "summary.json")["seeds"].split(".."))
+    shared = range(max(first, seeds.start), min(last + 1, seeds.stop))
+    with tempfile.TemporaryDirectory() as scratch:
+        export_not_won(run, Path(scratch, "not-won.parquet"))
+        verdicts = {
+            name: pd.read_parquet(folder / "not-won.parquet").set_index("seed").verdict
+            for name, folder in (("published", published), ("now", Path(scratch)))
+        }
+    both = pd.DataFrame(verdicts).fillna("winnable")
+    differing = both[(both.published != both.now) & both.index.isin(shared)]
+    print(f"Of {len(shared):,} published verdicts, {len(differing):,} differ.")
+    if len(differing):
+        print(differing.to_string())
+    if (differing != "unknown").all(axis=1).any():
+        sys.exit("A deal is won in one run and lost in the other.")
 
 
-def _solve(options: Options, deals: int, **flags: Any) -> None:
-    flags.setdefault("workers", options.workers)
-    lafayette.batch(seeds_from(FIRST_SEED, deals), out=options.runs / NAME, **flags)
-
-
-def _first_budget(options: Options) -> dict[str, int]:
-    return {"max_nodes": QUICK_NODES} if options.quick else {}
-
-
-def _growing(nodes: int, largest: int) -> Iterator[int]:
-    while nodes < largest:
-        nodes = min(nodes * GROWTH, largest)
-        yield nodes
-
-
-def _sample_of_losses(not_won: Path, size: int) -> pd.DataFrame:
-    if not not_won.exists():
-        raise lafayette.InputError(f"there is no {not_won}: run the stage export first")
-    losses = pd.read_parquet(not_won).query("verdict == 'unwinnable'")
-    sample = losses.sample(min(size, len(losses)), random_state=0)
-    return sample.sort_values("seed", ignore_index=True)
-
-
-def _outcomes(losses: pd.DataFrame) -> dict[str, int]:
-    return {outcome: int((losses.outcome == outcome).sum()) for outcome in OUTCOMES.values()}
-
-
-STAGES = {stage.__name__: stage for stage in (check, bulk, retry, export, confirm)}
+def recheck(text: str, options: Options) -> None:
+    published = read_json(options.out / NAME / "summary.json")["seeds"]
+    (first, last), ends = map(int, published.split("..")), text.split("..")
+    if len(ends) != 2 or not all(map(str.isdecimal, ends)):
+        raise lafayette.InputError(f"--recheck takes seeds as A..B, not {text!r}")
+    seeds = range(int(ends[0]), int(ends[1]) + 1)
+    if not first <= seeds.start < seeds.stop <= last + 1:
+        raise lafayette.InputError(f"--recheck {text}: the published seeds are {published}")
+    folder = options.runs / f"{NAME}-{lafayette.__version__}-{span(seeds)}"
+    print(solve_and_check(seeds, folder, options))
+    hold_against_published(folder, seeds, options.out / NAME)
 
 
 def main(options: Options) -> None:
-    if unknown := set(options.stages) - set(STAGES):
-        raise lafayette.InputError(f"no stage {min(unknown)!r}; choose from {', '.join(STAGES)}")
-    for name in options.stages or STAGES:
-        say(f"Stage: {name}")
-        STAGES[name](options)
+    if options.recheck:
+        recheck(options.recheck, options)
+        return
+    seeds, run, out = seeds_from(FIRST_SEED, options.deals), options.runs / NAME, options.out / NAME
+    print(stats := solve_and_check(seeds, run, options))
+    if (out / "summary.json").exists():
+        hold_against_published(run, seeds, out)
+    out.mkdir(parents=True, exist_ok=True)
+    export_not_won(run, out / "not-won.parquet")
+    write_json(out / "summary.json", stats)
 
 
 if __name__ == "__main__":
     script = Experiment(__doc__)
-    script.add_argument("stages", nargs="*", metavar="STAGE", help="the stages to run")
+    script.add_argument("--recheck", metavar="A..B", help="check these published seeds again")
     script.size("--deals", 10_000_000, 600, f"seeds, from {FIRST_SEED} on")
-    script.size("--checked", 1_000_000, 50, "deals whose wins are replayed")
+    script.size("--max-nodes", 20_000_000, QUICK_NODES, "nodes for each deal at first")
     script.size("--largest-budget", 320_000_000, 2 * QUICK_NODES, "nodes for the last retry")
-    script.size("--total-memory", 20_480, 2048, "MiB for all the workers of a retry")
-    script.size("--losses", 2000, 10, "losses to solve again")
-    script.size("--plain-budget", 1_000_000, QUICK_NODES, "nodes for each of those")
     script.run(main)

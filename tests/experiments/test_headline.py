@@ -1,34 +1,28 @@
 import json
-import shutil
 
+import pandas as pd
 import pytest
 
 pytestmark = pytest.mark.slow
 
 
-def read(path):
-    return json.loads(path.read_text())
+def test_retries_leave_every_deal_decided_and_checked(quick, tmp_path):
+    done = quick("headline", "--max-nodes", 100, "--largest-budget", 10**8)
+    assert done.returncode == 0, done.stderr
+    stats = json.loads((tmp_path / "data/lafayette-standard/summary.json").read_text())
+    assert len(stats["budgets"]) > 1
+    assert (stats["checked"], stats["certified"]) == (stats["winnable"], stats["unwinnable"])
+    assert stats["winnable"] + stats["unwinnable"] == 600
 
 
-def test_the_headline_in_stages_is_the_headline_in_one_go(quick, tmp_path):
-    def outputs():
-        return {path.name: path.read_bytes() for path in tmp_path.glob("data/*/*")}
-
+def test_a_slice_is_checked_again_and_a_wrong_verdict_is_found(quick, tmp_path):
     assert quick("headline").returncode == 0
-    whole = outputs()
-    for folder in ("data", "runs"):
-        shutil.rmtree(tmp_path / folder)
-    assert quick("headline", "confirm").returncode == 2
-    assert quick("headline", "check").returncode == 0
-    assert quick("headline", "bulk", "retry", "export", "confirm").returncode == 0
-    assert outputs() == whole
-    assert len(whole) == 3
+    agreed = quick("headline", "--recheck", "32000..32299")
+    assert (agreed.returncode, "Of 300 published verdicts, 0 differ." in agreed.stdout) == (0, True)
+    assert quick("headline", "--recheck", "31999..32010").returncode == 2
 
-
-def test_a_retry_decides_what_the_first_budget_left(quick, tmp_path):
-    deals = ["--deals", 4000, "--largest-budget", 1_000_000]
-    unknown = []
-    for stage in ("bulk", "retry"):
-        assert quick("headline", stage, "export", *deals).returncode == 0
-        unknown.append(read(tmp_path / "data/lafayette-standard/summary.json")["unknown"])
-    assert unknown[0] > unknown[1]
+    file = tmp_path / "data/lafayette-standard/not-won.parquet"
+    rows = pd.read_parquet(file)
+    rows[1:].to_parquet(file)
+    caught = quick("headline", "--recheck", "32000..32299")
+    assert (caught.returncode, str(rows.seed[0]) in caught.stdout) == (1, True)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lafayette import Rules, checker, deal, testing
+from lafayette import Rules, SolverError, checker, deal, testing
 from lafayette._engine import proofs
 from lafayette._engine.certificates import certificate_of_loss
 from lafayette._engine.flags import LOST, VERDICTS, WON, SearchFlags
@@ -119,18 +119,28 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
             assert searcher.relaxed(state, 12, None, 2000).verdict != "unwinnable"
 
 
-def test_a_full_table_changes_no_verdict_and_still_gives_certificates():
-    rules, seeds, filled = Rules(passes=1), range(32000, 32100), 0
-    roomy, tight = (Searcher(rules, SearchFlags(memory=memory)) for memory in (64, 1))
+def test_a_full_table_changes_no_verdict_and_gives_a_certificate_if_that_fits():
+    rules, seeds, seen = Rules(up_only=True), range(32000, 32200), Counter()
+    roomy, tight = (Searcher(rules, SearchFlags(max_nodes=60_000, memory=m)) for m in (64, 1))
     outcomes = [row for some in roomy.decide(seeds) for row in some.tolist()]
-    by_effort = sorted(zip(outcomes, seeds, strict=True), key=lambda pair: -pair[0][2])
-    for (verdict, _, _), seed in by_effort[:4]:
-        position = deal(seed, rules)
-        decision = tight.solve(position)
-        filled += bool(tight.context.has_dropped)
-        assert decision.verdict == VERDICTS[verdict]
-        assert tight.certificate(position, decision)["verdict"] == decision.verdict
-    assert filled
+    for seed, (verdict, _, nodes) in zip(seeds, outcomes, strict=True):
+        if nodes > 10_000:
+            decision = tight.solve(position := deal(seed, rules))
+            assert "unknown" in (decision.verdict, VERDICTS[verdict]) or (
+                decision.verdict == VERDICTS[verdict]
+            )
+            if tight.context.has_dropped and decision.verdict != "unknown":
+                seen[certified(tight, position, decision)] += 1
+    assert seen["winnable"]
+    assert seen["unwinnable"]
+
+
+def certified(searcher, position, decision):
+    try:
+        return searcher.certificate(position, decision)["verdict"]
+    except SolverError as error:
+        assert "larger --memory" in str(error)
+        return "too large"
 
 
 def test_the_table_of_proofs_knows_every_rule_and_trusts_no_other(monkeypatch):

@@ -13,6 +13,7 @@ from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
 _FIRST_ROUND = 500
 _DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
 _STREAMS_A_WORKER = 64
+_MOST_REPAIRS = 16
 _FEW_PASSES = 4
 _LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
 
@@ -41,7 +42,7 @@ class Prover:
         """
         ctx = self._context
         with self._workspace.settings(nodes=0, max_nodes=self.second_budget):
-            while True:
+            for _ in range(_MOST_REPAIRS):
                 try:
                     proof = certify_loss(ctx, layout, keep)
                 except ValueError:
@@ -51,8 +52,8 @@ class Prover:
                     return proof
                 for sketch in proof.missing:
                     set_root(ctx, sketch)
-                    ctx["nodes"] += len(proof.missing)  # So that this ends if it gains nothing.
                     self.require_loss(self._rounds(None))
+        raise SolverError("its loss cannot be certified: the proof needs a larger --memory")
 
     @property
     def second_budget(self) -> int:
@@ -63,7 +64,7 @@ class Prover:
         if found.verdict == WON:
             raise SolverError("its loss cannot be certified: the prover finds a win")
         if found.verdict != LOST:
-            raise SolverError("its loss cannot be certified within --max-nodes and --memory")
+            raise SolverError("its loss cannot be certified without a larger --max-nodes")
 
     def _rounds(self, layout: Layout | None) -> Finding:
         """With a layout, dives look for a win between the rounds."""

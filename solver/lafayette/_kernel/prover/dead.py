@@ -118,7 +118,8 @@ def _bucket(ctx: Context, piles: int, front: int) -> int:
 def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
     """An entry that covers the state, with as short a front as any, or 0.
 
-    One that was split on any of the refused cases is passed over.
+    One that was split on any of the refused cases is passed over. A state that is one of an
+    entry's cases needs the entry of that case, which a full table may have dropped.
     """
     piles = mixed(state.bottoms, state.reserve)
     cuts = ctx.cuts_in_use[piles % len(ctx.cuts_in_use)]

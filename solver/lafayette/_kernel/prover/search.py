@@ -87,7 +87,7 @@ def refute(ctx: Context, state: Sketch, game: int) -> int:
         if not dead or covers(ctx, dead, state):
             return dead
 
-    dead = find_dead(ctx, state, 0)
+    dead = find_dead(ctx, state, state.tableau)
     if dead or not spend_node(ctx):
         return dead
     if cases:
@@ -138,7 +138,7 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
             if _can_undo(ctx, member, child, card, way, game):
                 if is_member(ctx, first, child):
                     continue
-                refuted = find_dead(ctx, child, 0)
+                refuted = find_dead(ctx, child, child.tableau)
                 if not refuted and _joins(ctx, at, child, step_of_move(ctx, card, way), game):
                     continue
             refuted = refuted or refute(ctx, child, game)
