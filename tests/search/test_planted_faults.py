@@ -24,8 +24,12 @@ FAULTS = {
     "the front's last card is not playable": (
         MOVES, "from_here | 1 << count_bits(stock)", "from_here",
     ),
-    "a later card cannot be played": (MOVES, "lifted = state.front | state.later", "lifted = state.front"),
-    "a finished suit gives back only its top cards": (MOVES, "~(state.home >> 1) | down >> 1", "~(state.home >> 1)"),
+    "a later card cannot be played": (
+        MOVES, "lifted = state.front | state.later", "lifted = state.front",
+    ),
+    "a finished suit gives back only its top cards": (
+        MOVES, "~(state.home >> 1) | down >> 1", "~(state.home >> 1)",
+    ),
     "spare columns take no Sevens": (MOVES, "SEVENS if left_over else 0", "0"),
     "a free card is no parent": (MOVES, "_counts(tableau | free, size)", "_counts(tableau, size)"),
     "a covered parent goes home": (MOVES, "state.notes[lane] & state.tableau", "0"),

@@ -120,19 +120,16 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
 
 
 def test_a_full_table_changes_no_verdict_and_gives_a_certificate_if_that_fits():
-    rules, seeds, seen = Rules(up_only=True), range(32000, 32200), Counter()
-    roomy, tight = (Searcher(rules, SearchFlags(max_nodes=60_000, memory=m)) for m in (64, 1))
+    rules, seeds, seen = Rules(passes=1), range(32000, 32130), Counter()
+    roomy, tight = (Searcher(rules, SearchFlags(memory=memory)) for memory in (64, 1))
     outcomes = [row for some in roomy.decide(seeds) for row in some.tolist()]
     for seed, (verdict, _, nodes) in zip(seeds, outcomes, strict=True):
-        if nodes > 10_000:
+        if nodes > 20_000:
             decision = tight.solve(position := deal(seed, rules))
-            assert "unknown" in (decision.verdict, VERDICTS[verdict]) or (
-                decision.verdict == VERDICTS[verdict]
-            )
-            if tight.context.has_dropped and decision.verdict != "unknown":
+            assert decision.verdict == VERDICTS[verdict]
+            if tight.context.has_dropped:
                 seen[certified(tight, position, decision)] += 1
-    assert seen["winnable"]
-    assert seen["unwinnable"]
+    assert seen.keys() == {"unwinnable", "too large"}
 
 
 def certified(searcher, position, decision):

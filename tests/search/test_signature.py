@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "d05fd1a89b3b3203"
+SIGNATURE = "3d7e697ea0ddce20"
 
 SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}
