@@ -109,6 +109,7 @@ def test_a_fault_names_the_seed_and_the_move(player, cause, tmp_path):
     assert (raised.value.series.games, out.read_text()) == (0, "earlier rows")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "workers", "status"), [("illegal", 1, 2), ("raises", 2, 2), ("dies", 2, 1)]
 )

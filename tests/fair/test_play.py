@@ -184,6 +184,7 @@ def test_stored_games_go_on_and_keep_being_saved(cli, tmp_path):
         assert "6♠ ?? 9♠" in said
 
 
+@pytest.mark.slow
 def test_a_file_of_another_deal_or_a_later_format_is_left_alone(cli, tmp_path):
     saved = json.loads((SAVED / "seed.json").read_text()) | {"moves": ["draw"]}
     (tmp_path / "game").write_text(text := json.dumps(saved))
@@ -194,6 +195,7 @@ def test_a_file_of_another_deal_or_a_later_format_is_left_alone(cli, tmp_path):
     assert (done.returncode, "format 2" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_hint_after_moves_knows_just_the_cards_that_they_turned_up(cli):
     moves = ["draw", "t1-up"]
     position = reduce(Position.play, moves, deal(32000))

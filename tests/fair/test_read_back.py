@@ -42,6 +42,7 @@ def test_a_game_reads_back(assert_read_back, start, chance, length):
         assert_read_back(start, game.moves, "\n".join(game_lines(start, game)), game.to_dict())
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(st.integers(32000, 10**6), testing.rules(), st.integers(0, 60))
 def test_a_hint_reads_back_on_the_deal_and_on_the_view(assert_read_back, seed, rules, length):
