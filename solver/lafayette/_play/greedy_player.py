@@ -30,7 +30,8 @@ class GreedyPlayer:
 
 def greedy_plan(view: Position) -> Plan | None:
     """The greedy player's moves until a card turns up, if one does. Passes must be limited."""
-    player, line, position = GreedyPlayer(), [], view
+    line: list[Move] = []
+    player, position = GreedyPlayer(), view
     while moves := player.moves(position):
         line += moves
         before, position = position, position.play(moves[0])
