@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from lafayette import InputError, Position, Rules, deal, solve
+from lafayette import InputError, Position, Rules, certify, deal, solve
 from lafayette._cli.main import cli
 
 SMALL = Position.from_text(Path(__file__).with_name("small.txt").read_text())
@@ -68,6 +68,14 @@ def test_a_certificate_proves_its_verdict(verify, win):
     done = verify(SMALL, "--certificate", gzip.compress(json.dumps(win).encode()), "--json")
     proved = {"status": "proved", "verdict": "winnable", "reason": None}
     assert json.loads(done.stdout) == proved | {"rules": Rules().to_dict()}
+
+
+def test_a_loss_is_proved_under_its_own_rules_alone(verify):
+    lost = replace(SMALL, rules=Rules(worry_back=False))
+    proof = certify(lost)
+    assert verify(lost, "--certificate", proof).stdout.startswith("proved: unwinnable")
+    for certificate in (proof, proof | {"position": SMALL.to_dict()}):
+        assert verify(SMALL, "--certificate", certificate).exit_code == 1
 
 
 @pytest.mark.parametrize(
