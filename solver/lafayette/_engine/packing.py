@@ -96,6 +96,3 @@ def _layout(position: Position) -> tuple[object, ...]:
         False,
         [0] * 4,
     )
-
-
-rows_of_seeds, rows_of_positions = pack_seeds, pack_positions
