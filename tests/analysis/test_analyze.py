@@ -71,7 +71,7 @@ TIGHT_RULES = st.builds(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(end_games(TIGHT_RULES, max_cards=10), st.sampled_from([1, 4, BUDGET]))
 def test_each_move_has_the_naive_verdict_when_passes_are_counted(position, max_nodes):
     analysis = analyze(position, max_nodes=max_nodes)

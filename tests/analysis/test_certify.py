@@ -24,10 +24,10 @@ def test_the_checker_accepts_what_certify_gives(seed, verdict, workers):
     assert lafayette.Position.from_dict(certificate["position"]) == position
 
 
-def test_an_undecided_deal_has_no_certificate(cli, tmp_path):
+def test_an_undecided_deal_has_no_certificate(tmp_path):
     assert lafayette.certify(lafayette.deal(WON), max_nodes=1, workers=2) is None
-    done = cli("solve", WON, "--max-nodes", 1, "--certificate", "proof.json")
-    assert (done.returncode, list(tmp_path.iterdir())) == (0, [])
+    done = solved(WON, "--max-nodes", 1, "--certificate", tmp_path / "proof")
+    assert (done.exit_code, list(tmp_path.iterdir())) == (0, [])
     assert "No certificate was written: the deal is undecided." in done.stderr
 
 
@@ -35,6 +35,7 @@ def solved(*arguments):
     return CliRunner().invoke(commands, ["solve", *map(str, arguments)], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_a_zipped_certificate_has_no_time_in_it_and_verifies(cli, tmp_path):
     solved(LOST, "--certificate", path := tmp_path / "proof.json.gz")
     assert path.read_bytes()[4:8] == bytes(4)

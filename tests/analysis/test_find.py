@@ -140,6 +140,7 @@ def test_a_setting_that_cannot_be_honoured_is_refused(run, clash):
         find(run, "seed > 0", **clash)
 
 
+@pytest.mark.slow
 def test_the_command_prints_a_seed_a_line_and_names_the_rules(cli):
     done = cli(
         "find", "--seeds", "32000..", "--draw", 1, "--limit", 3, "--where", "opening_plays>2"

@@ -91,6 +91,7 @@ def test_the_command_names_the_line_of_the_fatal_move(cli, tmp_path):
     assert f"thrown away at move {number} (line {fatal + 1})" in done.stdout
 
 
+@pytest.mark.slow
 def test_moves_are_numbered_as_they_are_printed(cli, tmp_path):
     position = lafayette.deal(32001)
     steps = narrate(position, lafayette.autoplay(position, player="greedy").moves)

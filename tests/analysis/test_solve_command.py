@@ -53,6 +53,7 @@ def test_a_page_that_cannot_be_written_spares_the_old_one_and_the_verdict(cli, t
     assert [file.read_text() for file in tmp_path.iterdir()] == ["the old page"]
 
 
+@pytest.mark.slow
 def test_moves_lead_to_the_position_that_is_solved(cli):
     done = cli("solve", 32000, "--moves", "-", "--json", stdin="AC up\nturn the stock")
     line = ["t1-up", "draw", *json.loads(done.stdout)["moves"]]

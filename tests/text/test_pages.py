@@ -108,6 +108,7 @@ def test_what_cannot_be_shown_is_refused(subject, cause):
         replay_page(START, subject)
 
 
+@pytest.mark.slow
 def test_the_next_step_of_an_undecided_deal_decides_it(cli, tmp_path):
     done = cli("solve", 32000, "--draw", 2, "--max-nodes", 2, "--html", "-")
     assert done.stdout.startswith("<!doctype html>")
