@@ -1,10 +1,11 @@
-"""The deals that the first try leaves: rounds of the prover, and of more dives, that double."""
+"""The deals that the first try leaves: rounds of the prover that double, and searches for wins."""
 
 from itertools import count
 
 from lafayette._engine.flags import DEFAULT_FLAGS, LOST, OPEN, WON, Method
 from lafayette._engine.workspace import Finding, Workspace
 from lafayette._errors import SolverError
+from lafayette._kernel.beam.search import beam_wins
 from lafayette._kernel.context import MOST_IN_TALON, Layout
 from lafayette._kernel.first_try.dives import try_again
 from lafayette._kernel.prover.certify import Proof, certify_loss
@@ -16,6 +17,8 @@ _STREAMS_A_WORKER = 64
 _MOST_REPAIRS = 16
 _FEW_PASSES = 4
 _LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
+# After which rounds. Narrow beams find most wins, and wide ones hardly outrun the prover.
+_BEAM_WIDTHS = {0: 16, 1: 64, 5: 256, 8: 1024, 11: 4096}
 
 
 class Prover:
@@ -67,31 +70,36 @@ class Prover:
             raise SolverError("its loss cannot be certified without a larger --max-nodes")
 
     def _rounds(self, layout: Layout | None) -> Finding:
-        """With a layout, dives look for a win between the rounds."""
+        """With a layout, a bolder search looks for a win between the rounds."""
         ctx = self._context
         budget, worker = int(ctx["max_nodes"]), int(ctx["variation"])
+        steady = 0 < ctx["passes"] <= _FEW_PASSES and worker <= 1
         for number in count():
             nodes = min(_FIRST_ROUND << number, budget)
-            verdict, method = self._round(nodes)
+            if steady:
+                verdict, method = self._steady_round(nodes)
+            else:
+                verdict, method = prove_round(ctx, *_shares(nodes, worker))
             if ctx["has_dropped"]:
                 self._workspace.memory.require_whole()
             if verdict != OPEN or ctx["nodes"] >= budget or ctx["stop"]:
                 break
-            if layout is not None:
+            if layout is None:
+                continue
+            if not steady:
                 dives = min(_DIVING_SHARE * nodes, budget - ctx["nodes"])
                 length = try_again(ctx, layout, dives, _STREAMS_A_WORKER * worker + number + 1)
                 if length >= 0:
                     return Finding(WON, Method.RESTARTS, int(ctx["nodes"]), ctx["line"][:length])
+            elif number in _BEAM_WIDTHS and beam_wins(ctx, layout, _BEAM_WIDTHS[number]):
+                return self._workspace.finding(WON, Method.RESTARTS)
         return self._workspace.finding(verdict, method)
 
-    def _round(self, nodes: int) -> tuple[int, int]:
+    def _steady_round(self, nodes: int) -> tuple[int, int]:
         """With few passes, a loss seldom has a knot for a relaxed game to find."""
-        ctx, worker = self._context, int(self._context["variation"])
-        if not 0 < ctx["passes"] <= _FEW_PASSES or worker > 1:
-            return prove_round(ctx, *_shares(nodes, worker))
-        verdict, method = prove_round(ctx, 0, nodes)
+        verdict, method = prove_round(self._context, 0, nodes)
         if verdict == OPEN and nodes >= _LADDERS_FROM:
-            return prove_round(ctx, nodes // 4, 0)
+            return prove_round(self._context, nodes // 4, 0)
         return verdict, method
 
 
