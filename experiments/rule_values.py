@@ -27,12 +27,13 @@ from common import (
 )
 
 STANDARD: Record = {}
+UP_ONLY: Record = {"up_only": True}
 STRICTER: list[Record] = [
     {"worry_back": False},
     {"transfer": False},
     {"space_runs": False},
     {"whole_columns": True},
-    {"up_only": True},
+    UP_ONLY,
 ]
 LOOSER: list[Record] = [{"any_space": True}, {"build": "any-suit"}]
 FIGURES = [
@@ -85,7 +86,10 @@ def path(seeds: range, options: Options) -> list[Record]:
 
 def against_standard(name: str, seeds: range, options: Options) -> list[Record]:
     """A variant that only forbids moves can gain no deal, and one that only adds can lose none."""
-    rows = swept(TABLES[name], seeds, options)
+    cells = TABLES[name]
+    rows = swept([cell for cell in cells if cell != UP_ONLY], seeds, options)
+    if UP_ONLY in cells:  # It costs more than all the others together.
+        rows += swept([STANDARD, UP_ONLY], seeds[: options.up_only_deals], options)[1:]
     for row in rows:
         stricter = row["settings"] in STRICTER or "passes" in row["settings"]
         if (stricter and row["gained"]) or (row["settings"] in LOOSER and row["given_up"]):
@@ -113,6 +117,7 @@ if __name__ == "__main__":
     script = Experiment(__doc__)
     script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
     script.size("--variant-deals", 100_000, 20, f"seeds for the variants, from {FIRST_SEED} on")
+    script.size("--up-only-deals", 100_000, 20, "at most this many of them for --up-only")
     script.size("--deals", 10_000, 10, "seeds for each other table")
     script.size("--max-nodes", 20_000_000, QUICK_NODES // 4, "nodes for each deal")
     script.run(main)
