@@ -15,6 +15,7 @@ import lafayette
 from common import Options, seeds_from, span
 
 SOLVITAIRE_FLAGS = "--type canfield --classify --streamliners smart-solvability --timeout 10000"
+_REPEATS = 5
 PEER_WORDS = {"solved": "winnable", "unsolvable": "unwinnable"}
 
 
@@ -55,10 +56,14 @@ def compare_with_peers(options: Options, first_seed: int) -> Iterator[tuple[str,
         ours = _batch_positions([case["position"] for case in cases])
         theirs = _solvitaire(options.solvitaire, [case["solvitaire_seed"] for case in cases])
         yield _cpu_row(f"{len(cases)} Canfield deals, Solvitaire", theirs, ours)
+        # So few deals take us less than starting does. Repeats show their own cost.
+        repeated = _batch_positions([case["position"] for case in cases] * (1 + _REPEATS))
+        own = ours._replace(cpu=(repeated.cpu - ours.cpu) / _REPEATS)
+        yield _cpu_row("The same, without our start-up", theirs, own)
 
 
 def _cpu_row(name: str, theirs: Score, ours: Score) -> tuple[str, ...]:
-    times = (f"{score.cpu:.1f} s of CPU" for score in (theirs, ours))
+    times = (f"{score.cpu:.3g} s of CPU" for score in (theirs, ours))
     return name, *times, f"{theirs.cpu / ours.cpu:.1f} times", *_agreement(theirs, ours)
 
 

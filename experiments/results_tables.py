@@ -113,6 +113,12 @@ def path(sweep: Record) -> str:
     return _paired(sweep, "Step", {cell["step"]: cell for cell in sweep["cells"]})
 
 
+def _fewer_deals(cells: dict[str, Record]) -> str:
+    most = max(cell["deals"] for cell in cells.values())
+    fewer = {name: cell["deals"] for name, cell in cells.items() if cell["deals"] < most}
+    return "".join(f"{name} has only the first {deals:,}. " for name, deals in fewer.items())
+
+
 def _paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
     rows = []
     for name, cell in cells.items():
@@ -125,7 +131,7 @@ def _paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
         (title, "Undecided", "Win rate, %", "Change, points", "Gained", "Given up"),
         rows,
         f"Seeds {sweep['seeds']}, with {nodes} nodes a deal, by release {sweep['version']}. "
-        f"{_checked(*cells.values())}",
+        f"{_fewer_deals(cells)}{_checked(*cells.values())}",
     )
 
 

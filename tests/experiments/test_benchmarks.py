@@ -28,5 +28,5 @@ def test_a_peer_that_is_wrong_is_contradicted(script, tmp_path):
     own = Path(lafayette.__file__).parents[1]
     done = script("bench", "--quick", "peers", "--solvitaire", peer, "--release", own)
     assert done.returncode == 0, done.stderr
-    itself, canfield = (int(row.split("|")[-2]) for row in done.stdout.strip().splitlines()[2:])
+    itself, canfield, _ = (int(row.split("|")[-2]) for row in done.stdout.strip().splitlines()[2:])
     assert (itself, canfield > 0) == (0, True)

@@ -10,12 +10,16 @@ from typing import NamedTuple
 from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE
 from lafayette._kernel.context import Context
 from lafayette._kernel.jit import compiled, inlined
+from lafayette._kernel.machine import count_bits
 from lafayette._kernel.prover.moves import (
+    DOWN,
     WAYS,
     Moves,
     has_space,
     moves_of,
+    neighbours,
     reachable_cards,
+    settled_by,
 )
 from lafayette._kernel.prover.sketch import (
     Facts,
@@ -46,7 +50,7 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     sketch = reduced(ctx, state, facts)
     if reaches_goal(ctx, sketch):
         if state.front & ctx.goal_waiting:
-            return facts._replace(cut=cut_with(ctx, facts.cut, state.front))
+            return facts._replace(cut=_cut_with(ctx, facts.cut, state.front))
         goal = state.later & ctx.goal_waiting
         return facts._replace(cards=facts.cards | goal & -goal)
     if has_space(ctx, state) and takes_space(ctx) & ~facts.cards:
@@ -59,7 +63,7 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     out_of_reach = _breaches(ctx, state, Facts(facts.cut, ALL_CARDS, ALL_CARDS), claim)
     if out_of_reach:  # Only the order of the stock bars these. A front's last card is never barred.
         wanted = state.front if out_of_reach & sketch.front else out_of_reach
-        return facts._replace(cut=cut_with(ctx, facts.cut, wanted))
+        return facts._replace(cut=_cut_with(ctx, facts.cut, wanted))
     return _fewest_facts(ctx, state, facts, claim)
 
 
@@ -70,8 +74,25 @@ def with_reasons_for_cases(ctx: Context, state: Sketch, facts: Facts, cases: int
     return _fewest_facts(ctx, state, facts, claim) if _breaches(ctx, state, facts, claim) else facts
 
 
+@compiled
+def needs_before(
+    ctx: Context, state: Sketch, child: Sketch, card: int, way: int, needs: Facts
+) -> Facts:
+    """The facts that give the child what it needs, less those that the move itself shows."""
+    shown = settled_by(ctx, card, way) | 1 << card
+    cut, cards, noted = needs.cut, needs.cards & ~shown, needs.noted & ~shown
+    if way > DOWN:  # A parent keeps its own note.
+        noted |= needs.noted & ~(1 << card)
+        cards |= noted
+    if state.home >> card & 1 and needs.cards & child.home & ~state.home:
+        cards |= neighbours(1 << card)  # They are what shows that the suit is finished.
+    if cut and child.redeals < state.redeals:  # And only the order shows that a pass was spent.
+        cut = max(cut, _cut_with(ctx, count_bits(ctx.stock_before[card]) + 1, state.front))
+    return Facts(cut, cards & ~ctx.reserve_cards[state.reserve], noted)
+
+
 @inlined
-def cut_with(ctx: Context, cut: int, cards: int) -> int:
+def _cut_with(ctx: Context, cut: int, cards: int) -> int:
     """The nearest later cut that takes in one more of these cards."""
     beyond = cards & ~ctx.stock_front[cut]
     while not beyond & ctx.stock_front[cut]:

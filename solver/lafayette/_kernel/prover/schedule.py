@@ -9,8 +9,9 @@ from lafayette._kernel.order import deal_bonuses
 from lafayette._kernel.policies import apply_policy
 from lafayette._kernel.prover.alive import forget_alive
 from lafayette._kernel.prover.dead import forget_dead
+from lafayette._kernel.prover.games import GHOST, REAL, RELAXED
 from lafayette._kernel.prover.groups import clear_groups
-from lafayette._kernel.prover.search import GHOST, REAL, RELAXED, refute
+from lafayette._kernel.prover.search import refute
 from lafayette._kernel.prover.sketch import Facts, Sketch, opening_sketch, reduced
 from lafayette._kernel.stock import load_piles
 

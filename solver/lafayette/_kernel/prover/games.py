@@ -1,0 +1,141 @@
+"""Three games, played by the same moves.
+
+The *real* one starts with no free card. A *relaxed* one starts with the stock cut short. The
+*ghost* game also forgets each card that goes home, and so has few states. Proof: Relaxed games.
+"""
+
+from lafayette._kernel.cardsets import ALL_CARDS, above, below, children_of, parents_of
+from lafayette._kernel.context import Context
+from lafayette._kernel.jit import compiled, inlined, variable
+from lafayette._kernel.machine import count_bits, lowest_bit
+from lafayette._kernel.prover.moves import (
+    DOWN,
+    UP,
+    after_move,
+    next_home,
+    uncovered,
+)
+from lafayette._kernel.prover.reasons import (
+    NO_LAYOUT,
+)
+from lafayette._kernel.prover.sketch import (
+    Facts,
+    Sketch,
+    awaits_refill,
+    free_cards,
+    lists_all,
+    reaches_goal,
+    reduced,
+    refilled,
+    takes_space,
+    waiting_cards,
+)
+from lafayette._kernel.prover.slots import Slots, find_slots
+from lafayette._kernel.stock import front_length
+
+REAL, RELAXED, GHOST = map(variable, range(3))
+
+
+@inlined
+def is_won(ctx: Context, state: Sketch, game: int) -> bool:
+    # Where every free card could take a space, a relaxed game would only drown.
+    gives_up = game != REAL and lists_all(ctx) and ctx.any_space and not state.reserve
+    return bool(reaches_goal(ctx, state) or gives_up)
+
+
+@compiled
+def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, int]:
+    """The state to search, its slots, and the cases to split it into, if any.
+
+    Cases come before a refill, which may bring a parent that the tableau did not have till then.
+    """
+    while True:
+        free, simpler = free_cards(ctx, state), state
+        slots = find_slots(ctx, state, free)
+        cases = cases_due(ctx, state, slots, game)
+        if awaits_refill(ctx, state) and not cases:
+            simpler = refilled(ctx, state)
+        elif game == GHOST and not cases:
+            simpler = _lighter_ghost(ctx, state, slots)
+        if simpler == state:
+            break
+        state = simpler
+    return state, slots, cases
+
+
+@inlined
+def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -> Sketch:
+    child = after_move(ctx, state, card, way)
+    return child._replace(home=0, notes=(0, 0, 0, 0)) if game == GHOST else child
+
+
+@inlined
+def _lighter_ghost(ctx: Context, state: Sketch, slots: Slots) -> Sketch:
+    """Forget what could go home, from the tableau or the end of the front: this only relaxes."""
+    up, down = next_home(ctx, state, 0)
+    ready = state.tableau & ~state.bottoms & slots.open & (up | down)
+    if ready or not state.front & (up | down):
+        return state._replace(tableau=state.tableau ^ ready)
+    cut = front_length(ctx, state.front, count_bits(state.front) - 1)
+    if state.front & (up | down) & ~ctx.stock_front[cut]:
+        return reduced(ctx, state, Facts(cut, state.tableau | state.later, 0))
+    return state
+
+
+@inlined
+def ghost_of(ctx: Context, state: Sketch, stock: Facts) -> Sketch:
+    return reduced(ctx, state, Facts(stock.cut, stock.cards | state.tableau, 0))
+
+
+@compiled
+def easier_ghost(ctx: Context, state: Sketch, game: int) -> Sketch:
+    """A short front shows most dead ends at a fraction of the cost."""
+    # In the last pass the waste is a stack, and most dead ends lie in it.
+    size = ctx.ghost_front if state.redeals else state.waste
+    if game == GHOST:
+        if state.later or not state.front or not state.redeals:
+            return state
+        size = (count_bits(state.front) - 1) // size * size
+    return ghost_of(ctx, state, Facts(front_length(ctx, state.front, size), 0, 0))
+
+
+@inlined
+def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
+    """The free cards of one class that the tableau needs more of. Those that could never go home
+    from there come first, since they are likelier to matter."""
+    if not slots.possible:
+        return NO_LAYOUT
+    short = slots.short & free_cards(ctx, state)
+    if game == GHOST or not short:
+        return 0
+    pinned = waiting_cards(ctx, state) | state.bottoms
+    hopeful = short & ~(above(pinned) & (ALL_CARDS if ctx.up_only else below(pinned)))
+    doomed = short & ~_classmates(ctx, hopeful)
+    card = (doomed or short) & -(doomed or short)
+    return _classmates(ctx, card) & short | NO_LAYOUT
+
+
+@inlined
+def _classmates(ctx: Context, cards: int) -> int:
+    """Only a card with children is ever short."""
+    return parents_of(children_of(cards, ctx.build), ctx.build)
+
+
+@compiled
+def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]:
+    """A card that can go home from the tableau and come straight back. Proof: Automatic moves."""
+    up, down = next_home(ctx, state, free_cards(ctx, state))
+    ready = state.tableau & ~state.bottoms & uncovered(ctx, state, slots) & (up | down)
+    if not ready or not ctx.worry_back:
+        return -1, 0
+    return lowest_bit(ready), UP if ready & -ready & up else DOWN
+
+
+@inlined
+def can_undo(ctx: Context, state: Sketch, child: Sketch, card: int, way: int, game: int) -> bool:
+    """Whether play might come back to the state. Any other move is progress, and is recursed on."""
+    stuck_bottoms = state.bottoms if state.reserve else state.bottoms & ~takes_space(ctx)
+    if (waiting_cards(ctx, state) | stuck_bottoms) >> card & 1:
+        return False
+    same_free = child.tableau | child.home == state.tableau | state.home
+    return bool(game == GHOST or (same_free and (ctx.worry_back or way > DOWN)))
