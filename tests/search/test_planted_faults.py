@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 EXACT = "test_exact.py::test_the_split_of_a_finished_suit_is_in_the_key_without_transfers"
 MOVES = "test_prover.py::test_the_moves_of_a_sketch_are_the_checkers"
-PROOFS = "test_prover.py::test_tight_positions_are_decided_and_certified"
+PROOFS = "test_prover.py::test_a_tiny_budget_gives_the_right_verdict_or_none"
 
 # The fault: the test that must catch it, the sound code, and the faulty code.
 FAULTS = {
@@ -53,7 +53,9 @@ def run_tests(package, *tests):
     options = ["-xq", "--tb=short", "-p", "no:cacheprovider", "--hypothesis-profile=no-shrinking"]
     command = [sys.executable, "-m", "pytest", *options, *tests]
     here = Path(__file__).parent
-    return subprocess.run(command, cwd=here, env=environment, capture_output=True, text=True)
+    return subprocess.run(
+        command, cwd=here, env=environment, capture_output=True, text=True, timeout=300
+    )
 
 
 def test_the_sound_kernel_passes_with_the_jit_off(tmp_path):

@@ -96,6 +96,14 @@ def test_tight_positions_are_decided_and_certified():
         assert proved(position) == verdict
 
 
+def test_a_tiny_budget_gives_the_right_verdict_or_none():
+    """Small enough to run without the JIT, against planted faults."""
+    flags = SearchFlags(max_nodes=60, memory=1)
+    found = [(proved(p, flags), known) for p, known in islice(judged_positions(), 0, None, 13)]
+    assert all(verdict in (known, "unknown") for verdict, known in found)
+    assert {verdict for verdict, _ in found} == set(VERDICTS)
+
+
 def test_stored_lines_are_spared():
     found = Counter(
         searcher.relaxed(state, front, None, 5000).verdict
