@@ -24,7 +24,7 @@ MAX_MEMORY = 65_536  # Beyond this the table's index would overflow.
 METHODS = tuple(method.label for method in Method)
 METHOD_MEANINGS = {
     "first-try": "Won by the first short search.",
-    "restarts": "Won by a later short search, in a varied order.",
+    "restarts": "Won by a later search that only looks for wins.",
     "ghost": "Lost even if all but the first cards of the stock are taken out of the game.",
     "ladder": "Lost even if the later cards of the stock can be played at any time.",
     "merged": "A complete search of the real game, which learns from each dead end.",

@@ -28,6 +28,8 @@ from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.jit import compiled, entry_point, inlined, spliced
 from lafayette._kernel.machine import lowest_bit
+from lafayette._kernel.prover.games import automatic_move
+from lafayette._kernel.prover.groups import finish_line
 from lafayette._kernel.prover.moves import (
     DOWN,
     UP,
@@ -37,8 +39,6 @@ from lafayette._kernel.prover.moves import (
     reachable_cards,
     step_of_move,
 )
-from lafayette._kernel.prover.search import _automatic_move as automatic_move
-from lafayette._kernel.prover.search import _finish_line as finish_line
 from lafayette._kernel.prover.sketch import (
     Sketch,
     awaits_refill,

@@ -38,23 +38,23 @@ def certify_loss(ctx: Context, layout: Layout, keep: bool) -> Proof:
     deal, start = checker.opening(rules, checkers_piles(ctx, layout), redeals)
     proof = Proof([start][:0], [0][:0], [0][:0], [_ours(start)][:0])
     forget_numbers(ctx)
-    _add_hints(ctx, deal, [start], proof)
+    _settle(ctx, deal, [start], proof)
     while len(proof.ends) <= len(proof.states) and not ctx.stop:
-        _add_hints(ctx, deal, checker.successors(deal, proof.states[len(proof.ends) - 1]), proof)
-    if not proof.missing and not ctx.stop:
-        _check(ctx, deal, start, proof)
+        state = proof.states[len(proof.ends) - 1]
+        checker.check_form(deal, state)
+        _settle(ctx, deal, checker.successors(deal, state), proof)
     if keep:
         return proof
     return Proof(proof.states[:0], proof.hints[:0], proof.ends[:0], proof.missing)
 
 
 @compiled
-def _check(ctx: Context, deal: checker.Deal, start: checker.Sketch, proof: Proof) -> None:
-    checker.discharge(deal, [start], proof.states, proof.hints[: proof.ends[0]])
-    for index, state in enumerate(proof.states):
-        if not ctx.stop:
-            hints = proof.hints[proof.ends[index] : proof.ends[index + 1]]
-            checker.check_state(deal, state, proof.states, hints)
+def _settle(ctx: Context, deal: checker.Deal, owed: list[checker.Sketch], proof: Proof) -> None:
+    """The hints are checked as they are made, so that no state's successors are listed twice."""
+    first = len(proof.hints)
+    _add_hints(ctx, deal, owed.copy(), proof)
+    if not proof.missing:
+        checker.discharge(deal, owed, proof.states, proof.hints[first:])
 
 
 @compiled

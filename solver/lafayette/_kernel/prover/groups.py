@@ -9,13 +9,14 @@ A winning line is written backwards from the far end of the stack.
 """
 
 from lafayette._kernel import order
-from lafayette._kernel.cardsets import parents_of
+from lafayette._kernel.cardsets import STRIDE, parents_of
 from lafayette._kernel.context import Context
 from lafayette._kernel.jit import compiled, inlined
 from lafayette._kernel.machine import lowest_bit, words_at
 from lafayette._kernel.prover.hashing import hash_of_table
 from lafayette._kernel.prover.moves import (
     DOWN,
+    UP,
     WAYS,
     Moves,
     movers,
@@ -148,6 +149,15 @@ def _score(ctx: Context, state: Sketch, card: int, goes_home: bool, useful: int)
 def prepend_step(ctx: Context, step: int) -> None:
     ctx.line_start -= 1
     words_at(ctx.stack)[ctx.line_start] = step
+
+
+@compiled
+def finish_line(ctx: Context, state: Sketch) -> None:
+    """With no card waiting, the tableau goes up from its lowest card."""
+    for height in range(12, -1, -1):
+        for lane in range(4):
+            if state.tableau >> STRIDE * lane + height & 1:
+                prepend_step(ctx, step_of_move(ctx, STRIDE * lane + height, UP))
 
 
 @compiled

@@ -7,7 +7,7 @@ Groups.
 """
 
 from lafayette._kernel.budget import spend_node
-from lafayette._kernel.cardsets import ALL_CARDS, STRIDE
+from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.context import Context
 from lafayette._kernel.jit import compiled, inlined, recursive, spliced
 from lafayette._kernel.prover.alive import is_alive, note_alive
@@ -28,6 +28,7 @@ from lafayette._kernel.prover.groups import (
     FRAME,
     add_member,
     close_group,
+    finish_line,
     is_member,
     keep_path,
     mark_closed,
@@ -38,7 +39,7 @@ from lafayette._kernel.prover.groups import (
     take_best_move,
 )
 from lafayette._kernel.prover.hashing import hash_of
-from lafayette._kernel.prover.moves import UP, after_move, step_of_move
+from lafayette._kernel.prover.moves import after_move, step_of_move
 from lafayette._kernel.prover.reasons import needs_before, with_reasons, with_reasons_for_cases
 from lafayette._kernel.prover.sketch import Facts, Sketch, free_cards, joined, reaches_goal, reduced
 from lafayette._kernel.prover.slots import Slots, find_slots
@@ -51,7 +52,7 @@ def refute(ctx: Context, state: Sketch, game: int) -> int:
     state, slots, cases = looked_at(ctx, state, game)
     if is_won(ctx, state, game) and not cases:
         if game == REAL:
-            _finish_line(ctx, state)
+            finish_line(ctx, state)
         return 0
     key = hash_of(state) + game if game != REAL else 0
     if game != REAL and is_alive(ctx, key):
@@ -140,14 +141,6 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
         dead = _learn_group(ctx, first, state, facts, ctx.nodes - nodes)
     close_group(ctx, first)
     return dead
-
-
-@compiled
-def _finish_line(ctx: Context, state: Sketch) -> None:
-    for height in range(12, -1, -1):
-        for lane in range(4):
-            if state.tableau >> STRIDE * lane + height & 1:
-                prepend_step(ctx, step_of_move(ctx, STRIDE * lane + height, UP))
 
 
 @inlined
