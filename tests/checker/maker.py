@@ -23,6 +23,8 @@ def loss(position, vague=0, limit=300):
     def settled(owed):
         hints = []
         while owed:
+            if len(hints) > 4 * limit:  # Cases within cases can multiply without bound.
+                raise TooLargeError
             sketch = owed.pop()
             free = checker.free_cards(deal, sketch)
             cases = _cases(deal.rules, sketch, free) if free else None

@@ -5,11 +5,19 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
+import pytest
+
 from lafayette import Rules, deal
+from lafayette._engine.flags import VERDICTS, SearchFlags
+from lafayette._engine.searcher import Searcher
 from lafayette.testing._positions import arranged, playout
 
 BUILDS = ("alternate", "any-suit", "same-suit")
 SWITCHES = ("worry_back", "transfer", "space_runs", "whole_columns", "any_space", "up_only")
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def any_rules(rng):
@@ -36,8 +44,24 @@ def any_position(rng):
     return list(islice(playout(rng.randrange, start), rng.choice([1, 1, 2, 6])))[-1]
 
 
-def tight_endgame(rng):
-    return arranged(rng.randrange, any_rules(rng), rng.randint(6, 16), tight=True)
+def searcher(rules):
+    return Searcher(rules, SearchFlags(max_nodes=20_000, memory=16))
+
+
+def with_verdict(verdict, candidates):
+    """Those of some positions, all under the same rules, that the solver finds to have it."""
+    slices = searcher(candidates[0].rules).decide(candidates) if candidates else []
+    found = [VERDICTS[number] for outcomes in slices for number in outcomes["verdict"]]
+    return [one for one, its in zip(candidates, found, strict=True) if its == verdict]
+
+
+def lost_endgames(seed):
+    """Without end, and at most three under one set of rules."""
+    rng = random.Random(seed)
+    while True:
+        rules = any_rules(rng)
+        tight = [arranged(rng.randrange, rules, rng.randint(6, 24), tight=True) for _ in range(12)]
+        yield from with_verdict("unwinnable", tight)[:3]
 
 
 @cache

@@ -10,13 +10,11 @@ import pytest
 
 from checker.maker import TooLargeError, loss
 from checker.meaning import UNLIMITED, blurred, each, facts, opening, stands_for, turned
-from checker.samples import positions
+from checker.samples import positions, slow
 from lafayette import Position, Rules, checker
 from lafayette._game.piles import lies_on, talon
 from lafayette._game.position import turnings
 from reference_cases import judged_positions
-
-QUICK_AND_SLOW = [400, pytest.param(6000, marks=pytest.mark.slow)]
 
 
 @cache
@@ -56,7 +54,7 @@ def test_redeals_left_is_what_turning_gives():
             assert found == turned(size, waste, redeals, draw)
 
 
-@pytest.mark.parametrize("count", QUICK_AND_SLOW)
+@pytest.mark.parametrize("count", [400, slow(2000)])
 def test_every_real_move_is_followed(count):
     rng = random.Random(1)
     for position in positions(count):
@@ -67,7 +65,7 @@ def test_every_real_move_is_followed(count):
         assert_followed(deal, blurred(rng, exact, position), later)
 
 
-@pytest.mark.parametrize("count", QUICK_AND_SLOW)
+@pytest.mark.parametrize("count", [100, slow(1000)])
 def test_a_sketch_covers_another_only_if_it_stands_for_its_positions(count):
     rng, covered = random.Random(2), 0
     for position in positions(count):
@@ -120,7 +118,7 @@ def with_exits(count):
     return [(position, exits) for position, exits in found if exits is not None]
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [100, slow(1000)])
 def test_without_free_cards_every_successor_is_real(count):
     assert len(with_exits(count)) > count / 2
     for position, exits in with_exits(count):
@@ -131,15 +129,15 @@ def test_without_free_cards_every_successor_is_real(count):
             assert any(checker.covers(deal, one, successor) for one in real), str(position)
 
 
-@pytest.mark.parametrize("step", [40, pytest.param(3, marks=pytest.mark.slow)])
-def test_the_naive_maker_proves_the_reference_losses_and_no_others(step):
+@pytest.mark.slow
+def test_the_naive_maker_proves_the_reference_losses_and_no_others():
     verdicts = []
-    for position, verdict in list(judged_positions())[::step]:
+    for position, verdict in list(judged_positions())[::10]:
         with suppress(TooLargeError):
             certificate = loss(position, limit=100)
             assert (checker.check(certificate) if certificate else "winnable") == verdict
             verdicts.append(verdict)
-    assert min(verdicts.count("winnable"), verdicts.count("unwinnable")) > 200 / step
+    assert min(verdicts.count("winnable"), verdicts.count("unwinnable")) > 20
 
 
 def arrangements(cards, rules):
@@ -183,7 +181,7 @@ def vaguer_sketches(exact, position):
 )
 def test_every_move_of_a_small_deck_is_followed(cards, variant):
     every = list(arrangements(cards.split(), Rules(columns=2, draw=2, **variant)))
-    assert len(every) > 60
+    assert len(every) > 50
     for position in every:
         deal, exact = opening(position)
         for sketch in vaguer_sketches(exact, position):

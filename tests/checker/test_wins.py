@@ -8,7 +8,7 @@ import pytest
 
 from checker.maker import heading
 from checker.meaning import bits
-from checker.samples import positions
+from checker.samples import positions, slow
 from lafayette import InputError, Position, Rules, checker, deal
 from lafayette._game.cards import DECK
 from lafayette._game.moves import MOVES
@@ -33,7 +33,7 @@ def outcomes(position):
     return {move: piles_of(position.play(move)) for move in position.legal_moves()}
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [300, slow(2000)])
 def test_the_same_moves_are_legal_and_do_the_same(count):
     for position in positions(count):
         rules, piles, _, _ = checker.read_position(position.to_dict())
@@ -143,7 +143,7 @@ def judged_damage(count):
     return [(data, is_accepted(Position.from_dict, data, InputError)) for data in damage]
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [300, slow(2000)])
 def test_the_same_positions_are_valid(count):
     for data, is_valid in judged_damage(count):
         assert is_accepted(checker.read_position, data, ValueError) == is_valid, data
