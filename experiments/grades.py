@@ -63,6 +63,6 @@ def main(options: Options) -> None:
 if __name__ == "__main__":
     script = Experiment(__doc__)
     script.size("--deals", 40_000, 500, "seeds to fit the points on")
-    script.size("--games", 600, 2, "deals of each grade")
+    script.size("--games", 500, 2, "deals of each grade")
     script.size("--max-nodes", 1_000_000, QUICK_NODES, "nodes for each deal")
     script.run(main)

@@ -12,7 +12,7 @@ from lafayette._game.rules import Rules
 SAMPLE = range(FIRST_STRONG_SEED, FIRST_STRONG_SEED + 1000)
 GRADES = {"easy": 0, "medium": 50, "hard": 80, "very hard": 95}  # From which percentile on.
 
-# Hundredths of the log odds of a loss, from experiments/grades.py. A change regrades every deal.
+# Hundredths of the log odds of a loss, as in experiments/grades.py. A change regrades every deal.
 _POINTS = {
     "first_turn_blocks": 147,
     "idle_openers": 79,
