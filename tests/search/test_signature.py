@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "3a36aeaa537d453a"
+SIGNATURE = "4b83cd3c242a4043"
 
 SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}

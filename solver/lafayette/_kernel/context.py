@@ -95,6 +95,7 @@ CONTEXT = record(
     ghost_hints=(),
     member_chains=(256,),
     cuts_in_use=(1024,),
+    branches=(3 * CARD_BITS,),
     buckets=(),
     bucket_count=(),
     entries=(),

@@ -1,14 +1,17 @@
 """The sketches that are known to be dead, looked up by cover. Proof: Learning.
 
-    word 0       the next entry of its bucket
-    word 1       the maker's number | worth 8 | cut 8 | redeals 8 | waste 8 | reserve 8
+    word 0       the numbers of its two children: with the pivot 32 | without it 32
+    word 1       the maker's number | pivot 8 | worth 6 | cut 6 | redeals 6 | waste 6 | reserve 6
     words 2..6   front, bottoms, later, tableau, home
     word 7       0, or the cases that it was split into
     words 8..11  the notes, under rules that have any
 
-An entry is known by its address. A bucket holds those of equal reserve, bottoms and front, the one
-used last first. When the entries fill their room, the half that was cheapest to learn is dropped:
-that can only make the search learn something again.
+An entry is known by its address, and to others by its number from 1. A bucket holds those of equal
+reserve, bottoms and front, as a tree: each entry may have a *pivot*, one card in one pile, and the
+entries below it that say so are passed over for a state that does not.
+
+When the entries fill their room, the half that was cheapest to learn is dropped. That can only make
+the search learn something again.
 """
 
 from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context
@@ -18,9 +21,13 @@ from lafayette._kernel.prover.hashing import mixed
 from lafayette._kernel.prover.sketch import Facts, Sketch, noted_cards, notes_sides
 from lafayette._kernel.stock import places_this_pass, reachable_places
 
-_NEXT, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _CASES, _NOTES = range(9)
-_WASTE, _REDEALS, _CUT, _WORTH, _NUMBER = 8, 16, 24, 32, 40
+_CHILDREN, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _CASES, _NOTES = range(9)
+_WASTE, _REDEALS, _CUT, _WORTH, _PIVOT_CARD, _PIVOT_PILE = range(6, 42, 6)
+_NUMBER = _PIVOT_PILE + 2
+_HALF = 32
 _FEWEST_BUCKETS = 512
+
+Piles = tuple[int, int, int, int]  # As a pivot numbers them: none, the stock, the tableau, home.
 
 
 @compiled
@@ -35,7 +42,7 @@ def forget_dead(ctx: Context) -> None:
 
 @inlined
 def _field(entry: int, shift: int) -> int:
-    value: int = words_at(entry)[_PILES] >> shift & 255
+    value: int = words_at(entry)[_PILES] >> shift & 63
     return value
 
 
@@ -60,8 +67,8 @@ def give_number(entry: int, number: int) -> None:
 
 @compiled
 def forget_numbers(ctx: Context) -> None:
-    for number in range(ctx.entry_count):
-        words_at(ctx.entries + number * ctx.entry_bytes)[_PILES] &= (1 << _NUMBER) - 1
+    for number in range(1, ctx.entry_count + 1):
+        words_at(_entry(ctx, number))[_PILES] &= (1 << _NUMBER) - 1
 
 
 @inlined
@@ -129,20 +136,45 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
         front = state.front & ctx.stock_front[cut]
         if cut and not front & ~ctx.stock_front[cut - 1]:
             continue
-        bucket = link = _bucket(ctx, piles, front)
-        entry: int = words_at(link)[_NEXT]
-        while entry:
-            if covers(ctx, entry, state) and not cases_of(entry) & refused_cases:
-                words_at(link)[_NEXT] = words_at(entry)[_NEXT]
-                _put_first(bucket, entry)
-                return entry
-            link, entry = entry, words_at(entry)[_NEXT]
+        entry = _search_tree(ctx, words_at(_bucket(ctx, piles, front))[0], state, refused_cases)
+        if entry:
+            return entry
     return 0
 
 
 @inlined
-def _put_first(bucket: int, entry: int) -> None:
-    words_at(entry)[_NEXT], words_at(bucket)[_NEXT] = words_at(bucket)[_NEXT], entry
+def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -> int:
+    piles, waiting = (0, state.front | state.later, state.tableau, state.home), 0
+    while number:
+        entry = _entry(ctx, number)
+        if covers(ctx, entry, state) and not cases_of(entry) & refused_cases:
+            return entry
+        children = words_at(entry)[_CHILDREN]
+        if children >> _HALF and _has_pivot(entry, piles):
+            ctx.branches[waiting] = children >> _HALF  # No pivot repeats on the way down.
+            waiting += 1
+        number = children & (1 << _HALF) - 1
+        if not number and waiting:
+            waiting -= 1
+            number = ctx.branches[waiting]
+    return 0
+
+
+@inlined
+def _entry(ctx: Context, number: int) -> int:
+    address: int = ctx.entries + (number - 1) * ctx.entry_bytes
+    return address
+
+
+@inlined
+def _has_pivot(entry: int, piles: Piles) -> int:
+    return piles[_field(entry, _PIVOT_PILE) & 3] >> _field(entry, _PIVOT_CARD) & 1
+
+
+@inlined
+def _piles_of(entry: int) -> Piles:
+    words = words_at(entry)
+    return 0, words[_LATER], words[_TABLEAU], words[_HOME]
 
 
 @compiled
@@ -152,8 +184,8 @@ def learn_dead(ctx: Context, dead: Sketch, cases: int, nodes: int) -> int:
         _drop_cheaper_half(ctx)
     elif ctx.entry_count == ctx.bucket_count // 2 and 32 * ctx.bucket_count <= ctx.arena_words:
         _rebuild_index(ctx, 4 * ctx.bucket_count)
-    entry: int = ctx.entries + ctx.entry_count * ctx.entry_bytes
     ctx.entry_count += 1
+    entry = _entry(ctx, ctx.entry_count)
     cut = _cut_of(ctx, dead.front)
     words, worth = words_at(entry), highest_bit(nodes | 1)
     piles = dead.reserve | dead.waste << _WASTE | dead.redeals << _REDEALS
@@ -162,7 +194,7 @@ def learn_dead(ctx: Context, dead: Sketch, cases: int, nodes: int) -> int:
     words[_TABLEAU], words[_HOME] = dead.tableau, dead.home
     for note in range(ctx.entry_bytes // 8 - _NOTES):
         words[_NOTES + note] = dead.notes[note]
-    _index(ctx, entry)
+    _index(ctx, ctx.entry_count)
     return entry
 
 
@@ -179,11 +211,34 @@ def _cut_of(ctx: Context, front: int) -> int:
     return fewest
 
 
+@compiled
+def _index(ctx: Context, number: int) -> None:
+    """Make the entry a leaf of its bucket's tree."""
+    entry = _entry(ctx, number)
+    words, piles = words_at(entry), _piles_of(entry)
+    words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(255 << _PIVOT_CARD)
+    key = mixed(words[_BOTTOMS], _field(entry, 0))
+    ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
+    link, shift = _bucket(ctx, key, words[_FRONT]), 0
+    while words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1:
+        link = _entry(ctx, words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1)
+        if not _field(link, _PIVOT_PILE) & 3:
+            _choose_pivot(link, piles, mixed(number, 0))
+        shift = _HALF * _has_pivot(link, piles)
+    words_at(link)[_CHILDREN] |= number << shift
+
+
 @inlined
-def _index(ctx: Context, entry: int) -> None:
-    piles = mixed(words_at(entry)[_BOTTOMS], _field(entry, 0))
-    ctx.cuts_in_use[piles % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
-    _put_first(_bucket(ctx, piles, words_at(entry)[_FRONT]), entry)
+def _choose_pivot(entry: int, other: Piles, chance: int) -> None:
+    """Any fact that tells the two apart. One that half of all entries have is the likeliest."""
+    for step in range(3):
+        pile = 1 + (chance + step) % 3
+        cards = _piles_of(entry)[pile] ^ other[pile]
+        if cards:
+            for _ in range((chance >> 8) % count_bits(cards)):
+                cards &= cards - 1
+            words_at(entry)[_PILES] |= pile << _PIVOT_PILE | lowest_bit(cards) << _PIVOT_CARD
+            return
 
 
 @compiled
@@ -193,8 +248,8 @@ def _rebuild_index(ctx: Context, buckets: int) -> None:
         words_at(ctx.buckets)[at] = 0
     for at in range(len(ctx.cuts_in_use)):
         ctx.cuts_in_use[at] = 0
-    for number in range(ctx.entry_count):
-        _index(ctx, ctx.entries + number * ctx.entry_bytes)
+    for number in range(1, ctx.entry_count + 1):
+        _index(ctx, number)
 
 
 @compiled
@@ -214,8 +269,8 @@ def _drop_cheaper_half(ctx: Context) -> None:
         if _field(entry, _WORTH) == least and to_drop:
             to_drop -= 1
         elif _field(entry, _WORTH) >= least:
-            kept = words_at(ctx.entries + ctx.entry_count * ctx.entry_bytes)
+            ctx.entry_count += 1
+            kept = words_at(_entry(ctx, ctx.entry_count))
             for word in range(ctx.entry_bytes // 8):
                 kept[word] = words_at(entry)[word]
-            ctx.entry_count += 1
     _rebuild_index(ctx, ctx.bucket_count)

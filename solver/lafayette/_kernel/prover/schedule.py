@@ -5,6 +5,7 @@ from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.codes import LOST, OPEN, WON, Method
 from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
 from lafayette._kernel.jit import entry_point, inlined, spliced
+from lafayette._kernel.machine import highest_bit
 from lafayette._kernel.order import deal_bonuses
 from lafayette._kernel.policies import apply_policy
 from lafayette._kernel.prover.alive import forget_alive
@@ -62,7 +63,9 @@ def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> tuple[int, 
     With no nodes for the ladders, the real game is searched in one attempt and a steady order.
     """
     root = _root(ctx)
-    ctx.ghost_hints = ladder_nodes >= _GHOST_HINTS_FROM
+    # Hints end some deals at once and only slow the others, so long rounds take turns.
+    is_due = ladder_nodes < 8 * _GHOST_HINTS_FROM or highest_bit(ladder_nodes) % 3 == 0
+    ctx.ghost_hints = ladder_nodes >= _GHOST_HINTS_FROM and is_due
     if _ghost_refutes(ctx, root, ladder_nodes):
         return LOST, Method.GHOST.value
     for ladder in range(2 if ladder_nodes >= _LOOSE_FROM else 1):
