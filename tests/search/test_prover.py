@@ -128,7 +128,7 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
 
 
 def test_a_full_table_changes_no_verdict_and_gives_a_certificate_if_that_fits():
-    rules, seeds, seen = Rules(passes=1), range(32000, 32130), Counter()
+    rules, seeds, seen = Rules(passes=1), range(32000, 32300), Counter()
     roomy, tight = (Searcher(rules, SearchFlags(memory=memory)) for memory in (64, 1))
     outcomes = [row for some in roomy.decide(seeds) for row in some.tolist()]
     for seed, (verdict, _, nodes) in zip(seeds, outcomes, strict=True):

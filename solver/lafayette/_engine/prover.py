@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from lafayette._engine.flags import DEFAULT_FLAGS, LOST, OPEN, WON, Method
+from lafayette._engine.flags import LOST, OPEN, WON, Method
 from lafayette._engine.workspace import Finding, Workspace
 from lafayette._errors import SolverError
 from lafayette._kernel.beam.search import beam_wins
@@ -10,11 +10,12 @@ from lafayette._kernel.context import MOST_IN_TALON, Layout
 from lafayette._kernel.first_try.dives import try_again
 from lafayette._kernel.prover.certify import Proof, certify_loss
 from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
+from lafayette._kernel.prover.sketch import Sketch
 
 _FIRST_ROUND = 500
 _DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
 _STREAMS_A_WORKER = 64
-_MOST_REPAIRS = 16
+_MOST_REPAIRS = 8
 _FEW_PASSES = 4
 _LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
 # After which rounds. Narrow beams find most wins, and wide ones hardly outrun the prover.
@@ -41,10 +42,10 @@ class Prover:
     def certify(self, layout: Layout, *, keep: bool) -> Proof:
         """The proof of the loss that was found last, once the checker has accepted it.
 
-        Entries that a full table dropped are learnt again, on a second budget.
+        Entries that a full table dropped are learnt again, for a few times the search's cost.
         """
         ctx = self._context
-        with self._workspace.settings(nodes=0, max_nodes=self.second_budget):
+        with self._workspace.settings(nodes=0, max_nodes=_MOST_REPAIRS * int(ctx["nodes"])):
             for _ in range(_MOST_REPAIRS):
                 try:
                     proof = certify_loss(ctx, layout, keep)
@@ -53,21 +54,13 @@ class Prover:
                 self._workspace.require_going()
                 if not proof.missing:
                     return proof
-                for sketch in proof.missing:
-                    set_root(ctx, sketch)
-                    self.require_loss(self._rounds(None))
+                if not all(map(self._learns_again, proof.missing)):
+                    break
         raise SolverError("its loss cannot be certified: the proof needs a larger --memory")
 
-    @property
-    def second_budget(self) -> int:
-        return max(int(self._context["max_nodes"]), DEFAULT_FLAGS.max_nodes)
-
-    @staticmethod
-    def require_loss(found: Finding) -> None:
-        if found.verdict == WON:
-            raise SolverError("its loss cannot be certified: the prover finds a win")
-        if found.verdict != LOST:
-            raise SolverError("its loss cannot be certified without a larger --max-nodes")
+    def _learns_again(self, sketch: Sketch) -> bool:
+        set_root(self._context, sketch)
+        return self._rounds(None).verdict == LOST
 
     def _rounds(self, layout: Layout | None) -> Finding:
         """With a layout, a bolder search looks for a win between the rounds."""

@@ -234,8 +234,12 @@ class Searcher:
     def _certify(self, layout: Layout, keep: bool) -> Proof:
         """The exact search learns nothing, so the prover goes over its losses."""
         if self._exact_only:
-            with self._workspace.settings(max_nodes=self._prover.second_budget):
-                self._prover.require_loss(self._prover.refute(layout))
+            nodes = max(self.flags.max_nodes, DEFAULT_FLAGS.max_nodes)
+            with self._workspace.settings(max_nodes=nodes):
+                verdict = self._prover.refute(layout).verdict
+            if verdict != LOST:
+                cause = "finds a win" if verdict == WON else "needs a larger --max-nodes"
+                raise SolverError(f"its loss cannot be certified: the prover {cause}")
         return self._prover.certify(layout, keep=keep)
 
     def _decision(self, position: Position, found: Finding) -> Decision:
