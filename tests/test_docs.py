@@ -58,7 +58,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_proof_is_named_in_the_code_and_guarded_by_a_test():
-    named = re.findall(r"Proofs?:\s+([^.]+)\.", text_of("solver/**/*.py"))
+    source = " ".join(text_of("solver/**/*.py").split())
+    named = re.findall(r"Proofs?: (?!\")([^.]+)\.", source)
     proofs = set(re.findall(r"^## (.*)\n\n", PROOFS, re.MULTILINE)) - {"That the tests can fail"}
     assert {name for names in named for name in names.split(", and ")} == proofs
     tests = set(re.findall(r"def (test_\w+)", text_of("tests/search/*.py")))

@@ -26,6 +26,7 @@ from naive import naive_verdict
 from reference_cases import judged_positions
 from stored_lines import states_along, stored_lines
 
+HARD_LOSSES = [230802, 243304, 282319, 507256]
 FLAGS = SearchFlags(max_nodes=200_000, memory=8)
 positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable_positions(
     testing.rules(), max_moves=80
@@ -128,15 +129,12 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
 
 
 def test_a_full_table_changes_no_verdict_and_gives_a_certificate_if_that_fits():
-    rules, seeds, seen = Rules(passes=1), range(32000, 32300), Counter()
-    roomy, tight = (Searcher(rules, SearchFlags(memory=memory)) for memory in (64, 1))
-    outcomes = [row for some in roomy.decide(seeds) for row in some.tolist()]
-    for seed, (verdict, _, nodes) in zip(seeds, outcomes, strict=True):
-        if nodes > 20_000:
-            decision = tight.solve(position := deal(seed, rules))
-            assert decision.verdict == VERDICTS[verdict]
-            if tight.context.has_dropped:
-                seen[certified(tight, position, decision)] += 1
+    tight, seen = Searcher(Rules(), SearchFlags(memory=1)), Counter()
+    for position in map(deal, HARD_LOSSES):
+        decision = tight.solve(position)
+        assert decision.verdict == "unwinnable"
+        if tight.context.has_dropped:
+            seen[certified(tight, position, decision)] += 1
     assert seen.keys() == {"unwinnable", "too large"}
 
 

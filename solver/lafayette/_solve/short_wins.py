@@ -6,7 +6,7 @@ from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
-from lafayette._text.narration import card_moves as card_moves
+from lafayette._text.narration import card_moves
 
 _PROBES_FOR_MOVES = 60
 _PROBES_FOR_TURNS = 24
