@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, Phase, settings
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
-settings.register_profile("no-shrinking", settings.get_profile("seeded"), phases=[Phase.generate])
+settings.register_profile(
+    "no-shrinking", settings.get_profile("seeded"), phases=[Phase.explicit, Phase.generate]
+)
 settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and the commands that we interrupt would inherit that.

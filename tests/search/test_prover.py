@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import islice
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from lafayette import Rules, SolverError, checker, deal, testing
+from lafayette import Position, Rules, SolverError, checker, deal, testing
 from lafayette._engine import proofs
 from lafayette._engine.certificates import certificate_of_loss
 from lafayette._engine.flags import LOST, VERDICTS, WON, SearchFlags
@@ -28,6 +28,15 @@ from stored_lines import states_along, stored_lines
 
 HARD_LOSSES = [230802, 243304, 282319, 507256]
 FLAGS = SearchFlags(max_nodes=200_000, memory=8)
+# The 7♥ tops its foundation although the 8♥ is at home too, and can come back onto the 8♠.
+SPLIT_HEARTS = Position.from_dict(
+    {
+        "tableau": [["8S"], ["7S"], ["9S"], []],
+        "up": {"C": 13, "D": 13, "H": 7, "S": 6},
+        "down": {"H": 6, "S": 4},
+    },
+    Rules(transfer=False),
+)
 positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable_positions(
     testing.rules(), max_moves=80
 )
@@ -58,6 +67,7 @@ def kernels_successors(ctx, state):
 
 
 @settings(max_examples=150)
+@example(SPLIT_HEARTS, 0, 0, True)
 @given(positions, st.integers(0, 51), st.integers(0, 2**32), st.booleans())
 def test_the_moves_of_a_sketch_are_the_checkers(position, cut, seed, whole):
     """With a free card the kernel may allow more, and with none it must not."""
