@@ -63,7 +63,7 @@ def speed(options: Options) -> Table:
         yield (
             f"{len(deals):,} {name}",
             f"{deals.nodes.sum() / seconds / 1e6:.1f}",
-            f"{seconds / len(deals) * 1000:.3g} ms",
+            f"{seconds / len(deals) * 1000:,.3f} ms",
             f"{(deals.verdict == OPEN).sum()}",
             f"{deals.nodes.sum():,}",
             hashlib.sha256(repr(deals.nodes.tolist()).encode()).hexdigest()[:8],
