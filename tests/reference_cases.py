@@ -1,4 +1,4 @@
-"""Readers for the cases in tests/cases, or in the folder that LAFAYETTE_CASES names."""
+"""Readers for the cases in tests/cases, or for fuller sets in the folder LAFAYETTE_CASES."""
 
 import csv
 import json
@@ -7,16 +7,22 @@ from pathlib import Path
 
 from lafayette import Position, Rules
 
-FOLDER = Path(os.environ.get("LAFAYETTE_CASES", Path(__file__).parent / "cases"))
+SAMPLES = Path(__file__).parent / "cases"
+FOLDER = Path(os.environ.get("LAFAYETTE_CASES", SAMPLES))
+
+
+def _lines(name):
+    """Some sets have no fuller form than the one here."""
+    folder = FOLDER if (FOLDER / name).exists() else SAMPLES
+    return (folder / name).read_text().splitlines()
 
 
 def read_cases(name):
-    return [json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text().splitlines()]
+    return [json.loads(line) for line in _lines(f"{name}.jsonl")]
 
 
 def seed_verdicts():
-    rows = csv.DictReader((FOLDER / "seeds.csv").read_text().splitlines())
-    return {int(row["seed"]): row["verdict"] for row in rows}
+    return {int(row["seed"]): row["verdict"] for row in csv.DictReader(_lines("seeds.csv"))}
 
 
 def rules_of(flags):
