@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lafayette
-from lafayette import InputError, Rules
+from lafayette import InputError, Rules, checker
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Searcher
 
@@ -47,6 +47,11 @@ def test_it_is_called_once_a_deal():
     outcomes(policy, SEEDS[:3])
     lafayette.solve(lafayette.deal(1), policy=policy, shortest=True, max_nodes=1000)
     assert seen == [lafayette.deal(seed) for seed in (*SEEDS[:3], 1)]
+
+    seen.clear()
+    lost = lafayette.deal(20000160)
+    assert checker.check(lafayette.certify(lost, policy=policy)) == "unwinnable"
+    assert seen == [lost]
 
 
 def test_it_goes_by_its_name_and_is_imported_only_for_a_search(tmp_path, monkeypatch):

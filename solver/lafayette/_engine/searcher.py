@@ -106,7 +106,8 @@ class Searcher:
         A loss's has passed the checker, and a win's moves the plain engine.
         """
         if decision.verdict == UNWINNABLE:
-            return certificate_of_loss(position, self._certify(self._packed([position])[0], True))
+            proof = self._certify(pack_positions([position])[0], keep=True)
+            return certificate_of_loss(position, proof)
         return None if decision.verdict == UNKNOWN else certificate_of_win(position, decision.moves)
 
     def decide_orders(
