@@ -31,7 +31,7 @@ from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
 from lafayette._engine.flags import LOST, METHODS, OPEN, WON, SearchFlags
 from lafayette._engine.searcher import Searcher
-from lafayette._text.narration import card_moves
+from lafayette._game.narration import card_moves
 
 FIRST_SEED = 60_000_000  # Nothing was tuned on these.
 HARD_FOR_PLAIN = [

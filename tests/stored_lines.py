@@ -9,7 +9,7 @@ from lafayette import Position
 
 def stored_lines():
     """The states along each win."""
-    for text in (Path(__file__).parent / "search/lines.jsonl").read_text().splitlines():
+    for text in (Path(__file__).parent / "engine/lines.jsonl").read_text().splitlines():
         line = json.loads(text)
         yield states_along(Position.from_dict(line["position"]), line["moves"].split())
 

@@ -16,18 +16,18 @@ from lafayette._version import __version__
 
 if _TYPE_CHECKING:
     from lafayette._analysis.analyze import analyze
+    from lafayette._analysis.certify import certify
     from lafayette._analysis.features import features
-    from lafayette._play.autoplay import autoplay
-    from lafayette._play.hint import hint
+    from lafayette._analysis.solve import solve
+    from lafayette._players.autoplay import autoplay
+    from lafayette._players.hint import hint
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.report.page import report
-    from lafayette._research.find import find
-    from lafayette._research.series import autoplay_seeds
-    from lafayette._research.sweep import sweep
     from lafayette._runs.batch import batch
+    from lafayette._runs.find import find
     from lafayette._runs.run import open_run
-    from lafayette._solve.certify import certify
-    from lafayette._solve.solve import solve
+    from lafayette._runs.series import autoplay_seeds
+    from lafayette._runs.sweep import sweep
     from lafayette._statistics import interval
 
 __all__ = [
@@ -59,19 +59,19 @@ __all__ = [
 # Imported on first use, because Numba and pandas take most of a second to load.
 _LATE_IMPORTS = {
     "analyze": "lafayette._analysis.analyze",
-    "autoplay": "lafayette._play.autoplay",
-    "autoplay_seeds": "lafayette._research.series",
+    "autoplay": "lafayette._players.autoplay",
+    "autoplay_seeds": "lafayette._runs.series",
     "batch": "lafayette._runs.batch",
-    "certify": "lafayette._solve.certify",
+    "certify": "lafayette._analysis.certify",
     "features": "lafayette._analysis.features",
-    "find": "lafayette._research.find",
-    "hint": "lafayette._play.hint",
+    "find": "lafayette._runs.find",
+    "hint": "lafayette._players.hint",
     "interval": "lafayette._statistics",
     "open_run": "lafayette._runs.run",
     "replay_page": "lafayette._present.pages.replay_page",
     "report": "lafayette._present.report.page",
-    "solve": "lafayette._solve.solve",
-    "sweep": "lafayette._research.sweep",
+    "solve": "lafayette._analysis.solve",
+    "sweep": "lafayette._runs.sweep",
 }
 
 

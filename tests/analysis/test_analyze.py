@@ -11,8 +11,8 @@ from analysis.critical import CRITICAL
 from lafayette import Position, Rules, analyze
 from lafayette._analysis.analyze import settled_by_what_follows
 from lafayette._analysis.judge import Judge
+from lafayette._analysis.solve import Result
 from lafayette._engine.flags import SearchFlags
-from lafayette._solve.solve import Result
 from lafayette.testing import end_games
 from naive import naive_verdict
 from reference_cases import read_cases

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 
 import lafayette
 from lafayette import Rules, checker
+from lafayette._analysis.race import race
 from lafayette._cli.main import cli as commands
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Decision, Searcher
-from lafayette._solve.race import race
 
 WON, LOST = 32000, 20000160
 

@@ -21,7 +21,7 @@ def endless(*arguments):
     print("searching", file=sys.stderr, flush=True)
     time.sleep(60)
 
-setattr(import_module("lafayette._solve.solve"), sys.argv.pop(1), endless)
+setattr(import_module("lafayette._analysis.solve"), sys.argv.pop(1), endless)
 main()
 """
 

@@ -12,9 +12,9 @@ from pandas.testing import assert_frame_equal
 import lafayette
 from lafayette import InputError, Rules
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, VERDICTS
+from lafayette._runs.pool import Threads
 from lafayette._runs.sources import source_of
 from lafayette._runs.task import Decider
-from lafayette._workers.pool import Threads
 from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)

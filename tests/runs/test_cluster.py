@@ -130,7 +130,7 @@ def test_a_lost_scheduler_is_a_clear_error(dask, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("lafayette._workers.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("lafayette._runs.cluster._CONNECT_SECONDS", 1)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
@@ -147,6 +147,6 @@ def test_a_bad_address_is_refused(tmp_path, address):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "lafayette._workers.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "lafayette._runs.cluster", raising=False)
     with pytest.raises(ImportError, match='"cluster" extra'):
         lafayette.batch(SEEDS, tmp_path, scheduler="")

@@ -1,7 +1,7 @@
 import pytest
 
 from lafayette import InputError
-from lafayette._research.precision import sample_size, seeds_for, shortfall
+from lafayette._runs.precision import sample_size, seeds_for, shortfall
 from runs.support import forge
 
 

@@ -15,9 +15,8 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs import task, writer
+from lafayette._runs import pool, task, writer
 from lafayette._runs.task import Decider
-from lafayette._workers import pool
 from processes import last_output
 from runs.support import (
     BATCH,
@@ -152,28 +151,22 @@ def test_a_task_that_ends_early_gives_the_rest_back(undisturbed, tmp_path, monke
 def test_a_stalled_task_hands_in_its_deals_and_the_hard_one_goes_alone(
     undisturbed, tmp_path, monkeypatch
 ):
-    from lafayette._engine.searcher import Searcher, SearchStoppedError
+    from lafayette._engine.searcher import Searcher
+    from lafayette._engine.threads import current_stop
 
     hard, company = SEEDS[1500], []
 
     class Stalling(Searcher):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            self.stopped = threading.Event()
-
         def decide(self, deals, check):
             if hard in deals:
                 company.append(len(deals) - 1)
                 if len(deals) > 1:
                     if easy := deals[: deals.index(hard)]:
                         yield from super().decide(easy, check=check)
-                    self.stopped.wait()
-                    raise SearchStoppedError
+                    while True:
+                        current_stop().require_going()
+                        time.sleep(0.01)
             yield from super().decide(deals, check=check)
-
-        def stop(self):
-            super().stop()
-            self.stopped.set()
 
     monkeypatch.setattr("lafayette._engine.searcher.Searcher", Stalling)
     monkeypatch.setattr(task, "_LONG_BUDGET", 0)

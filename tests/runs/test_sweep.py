@@ -125,7 +125,7 @@ def test_an_interrupted_sweep_says_how_to_go_on_and_shows_what_it_has(command, m
             raise KeyboardInterrupt
         solve_into(folder, *arguments, **work)
 
-    monkeypatch.setattr("lafayette._research.sweep.solve_into", interrupted)
+    monkeypatch.setattr("lafayette._runs.sweep.solve_into", interrupted)
     assert "To resume" in command(*SMALL, "--vary", "draw=1,2").stderr
     done = command("stats", "s", "--json")
     assert [row["settings"] for row in rows_of(done)] == [{"draw": 1}]

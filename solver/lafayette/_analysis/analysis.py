@@ -6,13 +6,13 @@ from typing import Any
 
 from lafayette._analysis.choices import Choice
 from lafayette._analysis.difficulty import Difficulty
+from lafayette._analysis.reasons import Cause, note_lines
 from lafayette._analysis.review import Review
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.cards import SUIT_NAMES, pretty
 from lafayette._game.moves import SIDES, Move
+from lafayette._game.narration import board_lines, card_moves, counted
 from lafayette._game.rules import Rules
-from lafayette._solve.reasons import Cause, note_lines
-from lafayette._text.narration import board_lines, card_moves, counted
 
 EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}

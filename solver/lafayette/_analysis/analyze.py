@@ -10,6 +10,7 @@ from lafayette._analysis.choices import choices
 from lafayette._analysis.difficulty import difficulty
 from lafayette._analysis.judge import Judge
 from lafayette._analysis.review import Played, review
+from lafayette._analysis.solve import Result, improving_results
 from lafayette._analysis.traits import traits
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
@@ -21,7 +22,6 @@ from lafayette._engine.flags import (
 )
 from lafayette._game.position import Position
 from lafayette._game.validity import require_valid
-from lafayette._solve.solve import Result, improving_results
 
 
 def analyze(

@@ -9,8 +9,8 @@ from typing import Any
 from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.moves import Move
+from lafayette._game.narration import describe, narrate
 from lafayette._game.position import Position, turnings
-from lafayette._text.narration import describe, narrate
 
 Line = tuple[Move, ...]
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Decision, Searcher
+from lafayette._engine.threads import interruptible
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._workers.threads import interruptible
 
 _SHARE = 40  # An analysis asks a few dozen questions, and together they get about one budget.
 _LEAST_NODES = 50_000
@@ -23,6 +23,6 @@ class Judge:
     def decide(self, position: Position) -> Decision:
         if position not in self._decisions:
             searcher = self._searcher
-            decision = interruptible(lambda: searcher.solve(position), searcher.stop)
+            decision = interruptible(lambda: searcher.solve(position))
             self._decisions[position] = decision
         return self._decisions[position]

@@ -14,9 +14,9 @@ from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.moves import Move, parse_move
+from lafayette._game.narration import card_moves, describe
 from lafayette._game.position import Position
 from lafayette._game.table import Table
-from lafayette._text.narration import card_moves, describe
 
 _MOST_UNDECIDED = 16  # Each costs a whole budget.
 

@@ -16,11 +16,11 @@ from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._errors import InputError
 from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
+from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
-from lafayette._play.autoplay import FAIR, Playthrough, autoplay, play_seed, player_name, terms
-from lafayette._research.scores import Series, new_series
-from lafayette._text.narration import counted, narrate, numbered
+from lafayette._players.autoplay import FAIR, Playthrough, autoplay, play_seed, player_name, terms
+from lafayette._runs.scores import Series, new_series
 
 
 @click.command("autoplay")
@@ -122,7 +122,7 @@ def _play_many(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    from lafayette._research.series import play_series
+    from lafayette._runs.series import play_series
 
     if seeds.start < FIRST_STRONG_SEED:
         warn([f"seeds below {FIRST_STRONG_SEED} come from a weak generator"])
@@ -143,7 +143,7 @@ def _play_many(
 
 
 def _write_rows(scores: Sequence[Series], out: Path) -> bool:
-    from lafayette._research.series import has_rows_for, write_rows
+    from lafayette._runs.series import has_rows_for, write_rows
 
     if writes := has_rows_for(scores[0], out):
         with output(out) as sink:

@@ -10,13 +10,13 @@ from lafayette._cli.options import Command, rule_options
 from lafayette._cli.output import warn
 from lafayette._errors import InputError
 from lafayette._game.deals import deal, parse_seed
+from lafayette._game.files import read_moves, read_position
+from lafayette._game.lines import file_name
+from lafayette._game.move_reader import MoveList
+from lafayette._game.narration import card_moves
 from lafayette._game.position import Position
+from lafayette._game.replay import Replay, replay
 from lafayette._game.rules import Rules, as_flags, rules_from
-from lafayette._text.files import read_moves, read_position
-from lafayette._text.lines import file_name
-from lafayette._text.move_reader import MoveList
-from lafayette._text.narration import card_moves
-from lafayette._text.replay import Replay, replay
 
 INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.
 

@@ -8,8 +8,8 @@ import click
 
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
+from lafayette._game.narration import counted
 from lafayette._game.rules import rules_from
-from lafayette._text.narration import counted
 
 
 @click.command("check-engine", context_settings={"allow_interspersed_args": False})

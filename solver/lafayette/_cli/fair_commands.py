@@ -12,9 +12,9 @@ from lafayette._cli.game_so_far import game_so_far
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
 from lafayette._game.rules import rules_from
-from lafayette._play.advice import DEFAULT_SAMPLES, MAX_SAMPLES
-from lafayette._play.sitting import Sitting
-from lafayette._play.view import deduced, shows_unseen
+from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES
+from lafayette._players.sitting import Sitting
+from lafayette._players.view import deduced, shows_unseen
 
 
 @click.command("hint")
@@ -49,7 +49,7 @@ def hint_command(
             "the moves turn up a card that is still ??: name it in the position, "
             "or go on with `lafayette play`, which asks for it"
         )
-    from lafayette._play.hint import hint
+    from lafayette._players.hint import hint
 
     advice = hint(deduced(view), samples=samples)
     click.echo(json.dumps(advice.to_dict()) if as_json else str(advice))

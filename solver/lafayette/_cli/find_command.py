@@ -11,11 +11,11 @@ from lafayette._cli.output import PATH, output, warn
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.deals import MAX_SEED, parse_seed_range
+from lafayette._game.narration import counted
 from lafayette._game.rules import rules_from
-from lafayette._text.narration import counted
 
 if TYPE_CHECKING:
-    from lafayette._research.find import Finder
+    from lafayette._runs.find import Finder
 
 
 @click.command("find")
@@ -46,7 +46,7 @@ def find_command(
       lafayette find --seeds 32000.. --limit 10 --where \\
         "verdict == 'winnable' and grade == 'hard' and aces_in_reserve == 0"
     """
-    from lafayette._research.find import Finder
+    from lafayette._runs.find import Finder
     from lafayette._runs.manifest import read_manifest
 
     if run is None and seeds is not None:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from lafayette._cli.deal_argument import chosen_position, played_from
 from lafayette._errors import InputError
 from lafayette._game.deals import deal, parse_seed
+from lafayette._game.files import read_moves
+from lafayette._game.lines import file_name, located
+from lafayette._game.move_reader import MoveList
 from lafayette._game.rules import rules_from
-from lafayette._play.saved_game import is_saved_game, saved_opening
-from lafayette._play.sitting import Sitting
-from lafayette._play.view import named_cards, unseen_cards, view_of
-from lafayette._text.files import read_moves
-from lafayette._text.lines import file_name, located
-from lafayette._text.move_reader import MoveList
+from lafayette._players.saved_game import is_saved_game, saved_opening
+from lafayette._players.sitting import Sitting
+from lafayette._players.view import named_cards, unseen_cards, view_of
 
 
 class GameSoFar(NamedTuple):

@@ -83,8 +83,8 @@ def batch(
     if dots and not last.strip() and not precision:
         raise InputError(f"bad seed range {quoted(seeds)}: give its last seed, or --precision")
     with saying_how_to_go_on(out):
-        from lafayette._research.precision import seeds_for, shortfall
         from lafayette._runs.batch import default_policy, solve_into
+        from lafayette._runs.precision import seeds_for, shortfall
 
         if click.get_current_context().get_parameter_source("policy") == ParameterSource.DEFAULT:
             flags = replace(flags, policy=default_policy(out))
@@ -150,7 +150,7 @@ def _source(
 
     if positions is None:
         return source_of(parse_seed_range(seeds or ""), rules_from(asked))
-    from lafayette._text.files import read_positions
+    from lafayette._game.files import read_positions
 
     return spooled(read_positions(positions, asked), positions)
 

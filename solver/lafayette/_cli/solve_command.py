@@ -13,13 +13,13 @@ from lafayette._cli.output import PATH, check_output, write_output
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
+from lafayette._game.lines import file_name
 from lafayette._game.moves import Move
+from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position
-from lafayette._text.lines import file_name
-from lafayette._text.narration import card_moves, counted
 
 if TYPE_CHECKING:
-    from lafayette._solve.solve import Result
+    from lafayette._analysis.solve import Result
 
 
 @click.command("solve")
@@ -63,8 +63,8 @@ def solve_command(
     _check_certificate_path(certificate, page, as_json)
     played = played_from(position, moves_file)
     position = played.position
+    from lafayette._analysis.solve import improving_results
     from lafayette._present.verdicts import account_lines, verdict_line
-    from lafayette._solve.solve import improving_results
 
     in_words = not (as_json or takes_stdout(page) or takes_stdout(certificate))
     results = improving_results(
@@ -98,7 +98,7 @@ def _check_certificate_path(path: Path | None, page: Path | None, as_json: bool)
 
 
 def _write_certificate(path: Path | None, result: "Result") -> None:
-    from lafayette._solve.certify import certificate_bytes
+    from lafayette._analysis.certify import certificate_bytes
 
     if path and result.certificate:
         zipped = path.name.lower().endswith(".gz")

@@ -59,8 +59,8 @@ def sweep(
     """
     if form and as_json:
         raise InputError("give --format or --json, not both")
-    from lafayette._research.cells import grid_of
-    from lafayette._research.sweep import run_sweep
+    from lafayette._runs.cells import grid_of
+    from lafayette._runs.sweep import run_sweep
 
     grid, fixed = grid_of(map(_name_and_values, vary)), asked | _stated(flags)
     with saying_how_to_go_on(out):

@@ -17,11 +17,11 @@ from lafayette._cli.deal_argument import (
 from lafayette._cli.engine_command import check_engine_command
 from lafayette._cli.options import json_option
 from lafayette._errors import InputError
+from lafayette._game.files import read_certificate, read_moves
+from lafayette._game.lines import located
+from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position, cards_left
-from lafayette._text.files import read_certificate, read_moves
-from lafayette._text.lines import located
-from lafayette._text.narration import card_moves, counted
-from lafayette._text.replay import Replay
+from lafayette._game.replay import Replay
 
 
 @click.command("deal")

@@ -24,19 +24,19 @@ _BEAM_WIDTHS = {0: 16, 1: 64, 5: 256, 8: 1024, 11: 4096}
 
 class Prover:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._context = workspace, workspace.context
+        self._workspace = workspace
 
     def decide(self, layout: Layout, spent: int) -> Finding:
         """Decide a deal on which these nodes are spent already."""
-        ctx = self._context
+        ctx = self._workspace.context
         ctx["nodes"] = spent
         start_proof(ctx, layout, MOST_IN_TALON)
         return self._rounds(layout)
 
     def refute(self, layout: Layout, front: int = MOST_IN_TALON) -> Finding:
         """With the prover alone, and only `front` cards of the stock kept in order."""
-        self._context["nodes"] = 0
-        start_proof(self._context, layout, front)
+        self._workspace.context["nodes"] = 0
+        start_proof(self._workspace.context, layout, front)
         return self._rounds(None)
 
     def certify(self, layout: Layout, *, keep: bool) -> Proof:
@@ -44,7 +44,7 @@ class Prover:
 
         Entries that a full table dropped are learnt again, for a few times the search's cost.
         """
-        ctx = self._context
+        ctx = self._workspace.context
         with self._workspace.settings(nodes=0, max_nodes=_MOST_REPAIRS * int(ctx["nodes"])):
             for _ in range(_MOST_REPAIRS):
                 try:
@@ -59,12 +59,12 @@ class Prover:
         raise SolverError("its loss cannot be certified: the proof needs a larger --memory")
 
     def _learns_again(self, sketch: Sketch) -> bool:
-        set_root(self._context, sketch)
+        set_root(self._workspace.context, sketch)
         return self._rounds(None).verdict == LOST
 
     def _rounds(self, layout: Layout | None) -> Finding:
         """With a layout, a bolder search looks for a win between the rounds."""
-        ctx = self._context
+        ctx = self._workspace.context
         budget, worker = int(ctx["max_nodes"]), int(ctx["variation"])
         steady = 0 < ctx["passes"] <= _FEW_PASSES and worker <= 1
         for number in count():
@@ -73,9 +73,10 @@ class Prover:
                 verdict, method = self._steady_round(nodes)
             else:
                 verdict, method = prove_round(ctx, *_shares(nodes, worker))
+            self._workspace.require_going()
             if ctx["has_dropped"]:
                 self._workspace.memory.require_whole()
-            if verdict != OPEN or ctx["nodes"] >= budget or ctx["stop"]:
+            if verdict != OPEN or ctx["nodes"] >= budget:
                 break
             if layout is None:
                 continue
@@ -90,9 +91,9 @@ class Prover:
 
     def _steady_round(self, nodes: int) -> tuple[int, int]:
         """With few passes, a loss seldom has a knot for a relaxed game to find."""
-        verdict, method = prove_round(self._context, 0, nodes)
+        verdict, method = prove_round(self._workspace.context, 0, nodes)
         if verdict == OPEN and nodes >= _LADDERS_FROM:
-            return prove_round(self._context, nodes // 4, 0)
+            return prove_round(self._workspace.context, nodes // 4, 0)
         return verdict, method
 
 

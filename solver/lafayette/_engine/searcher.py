@@ -32,8 +32,8 @@ from lafayette._engine.packing import (
 from lafayette._engine.policies import meeting_heights
 from lafayette._engine.proofs import is_proved_for
 from lafayette._engine.prover import Prover
+from lafayette._engine.threads import SearchStoppedError
 from lafayette._engine.workspace import Finding, Workspace
-from lafayette._engine.workspace import SearchStoppedError as SearchStoppedError
 from lafayette._errors import SolverError
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal
@@ -41,7 +41,7 @@ from lafayette._game.moves import Move
 from lafayette._game.piles import talon
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._kernel.context import LONGEST_DIVE, OUTCOME, Layout
+from lafayette._kernel.context import LONGEST_DIVE, OUTCOME, Context, Layout
 from lafayette._kernel.dealing import Dealer
 from lafayette._kernel.exact.detours import MOST_DETOURS
 from lafayette._kernel.exact.tasks import ANY_LENGTH, COMPLETE, search_layout
@@ -66,6 +66,7 @@ class Decision(NamedTuple):
     method: str
     nodes: int
     moves: list[Move]
+    checked: bool = False
 
 
 class Searcher:
@@ -79,7 +80,6 @@ class Searcher:
         self._exact_only = flags.plain or not is_proved_for(rules)
         self._workspace = Workspace(rules, flags)
         self._prover = Prover(self._workspace)
-        self.context = self._workspace.context
         self.context.variation = worker
 
     def decide(self, deals: Deals, *, check: bool = False) -> Iterator[Outcomes]:
@@ -92,13 +92,16 @@ class Searcher:
             layouts = self._packed(deals[first : first + _BLOCK])
             yield from filter(len, self._decide_layouts(layouts, check))
 
-    def solve(self, position: Position) -> Decision:
+    def solve(self, position: Position, *, check: bool = False) -> Decision:
         """Decide a valid position. A win comes with its moves, replayed in the plain engine."""
         layouts = self._packed([position])
         outcomes, lines = self._try(layouts)
         verdict, method, nodes = outcomes[0].tolist()
         found = Finding(verdict, method, nodes, lines[0, 1 : 1 + lines[0, 0]])
-        return self._decision(position, found if verdict == WON else self._prove(layouts[0], nodes))
+        found = found if verdict == WON else self._prove(layouts[0], nodes)
+        if check and found.verdict == LOST:
+            self._certify(layouts[0], keep=False)
+        return self._decision(position, found)._replace(checked=check and found.verdict != OPEN)
 
     def certificate(self, position: Position, decision: Decision) -> Certificate | None:
         """The proof of what `solve` has just decided, or None if it is undecided.
@@ -158,9 +161,9 @@ class Searcher:
         too_many = detours > MOST_DETOURS and found.verdict == UNWINNABLE
         return found._replace(verdict=UNKNOWN) if too_many else found
 
-    def stop(self) -> None:
-        """End the search in hand and all later ones. Any thread may call this."""
-        self.context.stop = True
+    @property
+    def context(self) -> Context:
+        return self._workspace.context
 
     @cached_property
     def _dealer(self) -> Dealer:

@@ -10,16 +10,13 @@ from lafayette._engine.flags import DEFAULT_FLAGS, OPEN, POLICIES, Method, Searc
 from lafayette._engine.lines import Steps
 from lafayette._engine.memory import Memory
 from lafayette._engine.packing import pack_rules
+from lafayette._engine.threads import current_stop
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.context import CONTEXT
+from lafayette._kernel.context import CONTEXT, Context
 
 _STACK_SHARE = 8  # The stack has this fraction of the memory, and the tables the rest.
 _SMALLEST_STACK = 2**15
-
-
-class SearchStoppedError(Exception):
-    """`Searcher.stop` was called. The deal in hand has no result."""
 
 
 class Finding(NamedTuple):
@@ -36,13 +33,18 @@ class Workspace:
         stack_words = max(len(words) // _STACK_SHARE, _SMALLEST_STACK)
         arena, self._stack = np.split(words, [len(words) - stack_words])
 
-        ctx = self.context = np.zeros(1, CONTEXT)[0]
+        ctx = self._context = np.zeros(1, CONTEXT)[0]
         pack_rules(ctx, rules)
         ctx.max_nodes, ctx.goal_waiting = flags.max_nodes, ALL_CARDS
         policy = flags.policy if flags.policy in POLICIES else DEFAULT_FLAGS.policy
         ctx.policy = POLICIES.index(policy)
         ctx.arena, ctx.arena_words = arena.ctypes.data, len(arena)
         ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
+
+    @property
+    def context(self) -> Context:
+        self._context["stop"] = current_stop().address
+        return self._context
 
     @contextmanager
     def settings(self, **fields: int) -> Iterator[None]:
@@ -56,8 +58,7 @@ class Workspace:
                 self.context[name] = value
 
     def require_going(self) -> None:
-        if self.context["stop"]:
-            raise SearchStoppedError
+        current_stop().require_going()
 
     def finding(self, verdict: int, method: int) -> Finding:
         """What the search that has just ended found. A win's line is on the stack."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from lafayette._analysis.reasons import note_lines
+from lafayette._analysis.solve import Result
 from lafayette._engine.flags import WINNABLE
+from lafayette._game.narration import board_lines, card_moves, counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._solve.reasons import note_lines
-from lafayette._solve.solve import Result
-from lafayette._text.narration import board_lines, card_moves, counted, narrate, numbered
 
 
 def verdict_line(result: Result) -> str:

@@ -8,22 +8,22 @@ from pathlib import Path
 
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, OwnPolicy, Policy, SearchFlags
 from lafayette._errors import InputError
+from lafayette._game.narration import counted
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._runs.dispatch import Dispatcher
 from lafayette._runs.folder import manifest_for, writing
 from lafayette._runs.manifest import Manifest, read_manifest, write_json
 from lafayette._runs.names import SUMMARY
+from lafayette._runs.pool import Pool, Threads
+from lafayette._runs.progress import notify
 from lafayette._runs.run import Run
 from lafayette._runs.sample import Sample
 from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
 from lafayette._runs.task import Decider, Job
 from lafayette._statistics import CONFIDENCE
-from lafayette._text.narration import counted
 from lafayette._version import __version__
-from lafayette._workers.pool import Pool, Threads
-from lafayette._workers.progress import notify
 
 
 def batch(
@@ -91,7 +91,7 @@ def solve_into(
 def _pool(job: Job, workers: int | None, address: str | None) -> Pool:
     if address is None:
         return Threads(partial(Decider, job), workers)
-    from lafayette._workers.cluster import Cluster
+    from lafayette._runs.cluster import Cluster
 
     if workers is not None:
         notify("Warning: --workers is ignored; a cluster uses all the threads of its workers.")

@@ -11,13 +11,13 @@ import numpy as np
 from lafayette._engine.flags import LOST, METHODS, VERDICTS, WON
 from lafayette._errors import SolverError
 from lafayette._runs.parts import part_numbers, slots_within
+from lafayette._runs.pool import Pool
+from lafayette._runs.progress import progress_bar
 from lafayette._runs.rows import RESULT_ROW, Rows, SlotNumbers, labels, name_codes
 from lafayette._runs.sources import Source
 from lafayette._runs.task import Done, Job, Share
 from lafayette._runs.writer import Writer
 from lafayette._version import __version__
-from lafayette._workers.pool import Pool
-from lafayette._workers.progress import progress_bar
 
 _LARGEST_TASK = 8192
 _WAKE_SECONDS = 0.2

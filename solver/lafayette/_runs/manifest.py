@@ -10,9 +10,9 @@ from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._files import write_whole
 from lafayette._game.deals import parse_seed
+from lafayette._game.narration import counted
 from lafayette._game.rules import RULE_NAMES, Rules, differences
 from lafayette._runs.names import MANIFEST, part_files
-from lafayette._text.narration import counted
 
 FORMAT = 2
 SEED_RANGE, SEED_LIST, POSITIONS = KINDS = ("seed-range", "seed-list", "positions")

@@ -10,10 +10,10 @@ import numpy as np
 
 from lafayette._errors import InputError
 from lafayette._game.deals import FIRST_STRONG_SEED
+from lafayette._game.narration import counted
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, SEED_RANGE, RunPlan, read_manifest
 from lafayette._runs.parts import read_part, slots_within, stored_numbers
 from lafayette._runs.rows import PART_SIZE, Rows, best_rows, joined
-from lafayette._text.narration import counted
 
 
 class Reading:

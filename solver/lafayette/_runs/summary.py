@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, VERDICTS, WINNABLE
+from lafayette._game.narration import counted
 from lafayette._game.rules import Rules
 from lafayette._runs.commands import batch_command
 from lafayette._runs.manifest import SEED_RANGE
 from lafayette._runs.rows import NAMES, Rows
 from lafayette._runs.sample import Sample
 from lafayette._statistics import CONFIDENCE, from_to, interval, level, observed, valid_confidence
-from lafayette._text.narration import counted
 
 THOUGHTFUL = "a player who knows where every card is"
 UNDECIDED_WARNING = (

@@ -10,13 +10,13 @@ from typing import Any
 from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed_range
+from lafayette._game.narration import counted
 from lafayette._game.rules import STANDARD
 from lafayette._runs.manifest import write_json
 from lafayette._runs.names import MANIFEST, SWEEP
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import Fields, summarize
 from lafayette._runs.versus import compare, contradiction
-from lafayette._text.narration import counted
 
 FORMAT = 1
 BUDGET = ("max_nodes", "memory")  # The settings that may change as a run goes on.

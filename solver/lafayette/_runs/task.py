@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
+from lafayette._engine.threads import SearchStoppedError, Stop
 from lafayette._errors import SolverError
 from lafayette._game.rules import Rules
 from lafayette._runs.sources import Deals
@@ -50,8 +51,13 @@ class Decider:
     def __init__(self, job: Job) -> None:
         self._job, self._stopped = job, False
         self._searcher: Searcher | None = None
+        self._stop = Stop()
 
     def do(self, task: Share) -> Done:
+        self._stop = Stop()
+        return self._stop.guard(lambda: self._decide(task))
+
+    def _decide(self, task: Share) -> Done:
         # Numba loads only where there is searching to do.
         from lafayette._engine.searcher import Searcher
 
@@ -75,12 +81,7 @@ class Decider:
 
     def stop(self) -> None:
         self._stopped = True
-        self._drop_searcher()
-
-    def _drop_searcher(self) -> None:
-        searcher, self._searcher = self._searcher, None  # A stopped searcher stays stopped.
-        if searcher:
-            searcher.stop()
+        self._stop.set()
 
     @contextmanager
     def _stopped_if_stalled(self) -> Iterator[None]:
@@ -88,9 +89,7 @@ class Decider:
 
         The deal is then sent again in a task of its own.
         """
-        from lafayette._engine.searcher import SearchStoppedError
-
-        timer = threading.Timer(_STALL_SECONDS, self._drop_searcher)
+        timer = threading.Timer(_STALL_SECONDS, self._stop.set)
         timer.start()
         try:
             with suppress(SearchStoppedError):

@@ -4,6 +4,7 @@ import numpy as np
 
 from lafayette._engine.flags import LOST, OPEN, WON
 from lafayette._errors import InputError
+from lafayette._game.narration import counted
 from lafayette._game.rules import Rules
 from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
@@ -16,7 +17,6 @@ from lafayette._runs.summary import (
     summarize,
 )
 from lafayette._statistics import CONFIDENCE, from_to, level, observed, tango_low, valid_confidence
-from lafayette._text.narration import counted
 
 _EXAMPLES = 5
 

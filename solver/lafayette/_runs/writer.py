@@ -10,6 +10,7 @@ from lafayette._engine.flags import OPEN
 from lafayette._runs.manifest import Manifest
 from lafayette._runs.names import SUMMARY, part_path
 from lafayette._runs.parts import DamagedPartError, read_part, write_part
+from lafayette._runs.progress import notify
 from lafayette._runs.rows import (
     NO_ROWS,
     PART_SIZE,
@@ -19,7 +20,6 @@ from lafayette._runs.rows import (
     joined,
     name_codes,
 )
-from lafayette._workers.progress import notify
 
 _STORE_SECONDS = 5
 _MOST_PARTS_WAITING = 8  # So that the last store, after Ctrl-C, takes well under a second.

@@ -5,8 +5,8 @@ from typing import Any
 
 from lafayette._errors import IllegalMoveError, quoted
 from lafayette._game.moves import SIDES
+from lafayette._game.narration import describe
 from lafayette._game.position import Position
-from lafayette._text.narration import describe
 
 
 def disagreements(position: Position, answer: object) -> Iterator[str]:

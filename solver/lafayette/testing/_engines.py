@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from typing import Any
 
+from lafayette._engine.threads import in_background
 from lafayette._errors import InputError, quoted
-from lafayette._workers.threads import in_background
 
 Function = Callable[[dict[str, Any]], object]
 Engine = Function | Sequence[str | os.PathLike[str]]

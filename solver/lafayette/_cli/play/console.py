@@ -6,7 +6,7 @@ from typing import Protocol
 
 import click
 
-from lafayette._text.lines import stream_lines
+from lafayette._game.lines import stream_lines
 
 YES = "y"
 

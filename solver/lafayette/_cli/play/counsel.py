@@ -9,11 +9,11 @@ import click
 from lafayette._engine.flags import UNWINNABLE
 from lafayette._errors import InputError
 from lafayette._game.moves import Move
+from lafayette._game.narration import narrate
 from lafayette._game.position import Position
-from lafayette._play.advice import advice_lines
-from lafayette._play.sitting import Sitting
-from lafayette._play.view import deduced, unseen_cards
-from lafayette._text.narration import narrate
+from lafayette._players.advice import advice_lines
+from lafayette._players.sitting import Sitting
+from lafayette._players.view import deduced, unseen_cards
 
 if TYPE_CHECKING:
     from lafayette._analysis.review import Review
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def give_hint(view: Position) -> list[Move]:
     """Returns the moves advised."""
-    from lafayette._play.hint import hint
+    from lafayette._players.hint import hint
 
     advice = hint(view)
     click.echo("\n".join(advice_lines(advice)))
@@ -38,8 +38,8 @@ def give_verdict(game: Sitting) -> tuple[list[Move], int | None]:
             f"solve must know every card, and {len(unseen)} have not turned up; try hint"
         )
     from lafayette._analysis.review import review_game
+    from lafayette._analysis.solve import solve
     from lafayette._present.verdicts import account_lines, verdict_line
-    from lafayette._solve.solve import solve
 
     click.echo("solve looks at every card, the hidden ones too.")
     position = reduce(Position.play, game.moves, start)

@@ -16,13 +16,13 @@ from lafayette._cli.play.table_text import table_text
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.cards import UNSEEN
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
+from lafayette._game.narration import card_moves, counted, describe, narrate
 from lafayette._game.position import Position, moved_cards, pile
+from lafayette._game.replay import said_moves
 from lafayette._game.stock import next_turn
 from lafayette._game.typed import typed_card
-from lafayette._play.sitting import Place, Sitting
-from lafayette._play.view import deduced, unseen_cards
-from lafayette._text.narration import card_moves, counted, describe, narrate
-from lafayette._text.replay import said_moves
+from lafayette._players.sitting import Place, Sitting
+from lafayette._players.view import deduced, unseen_cards
 
 HELP = """\
 Enter        turn the stock, or turn the waste over

@@ -8,9 +8,9 @@ import click
 
 from lafayette._errors import InputError
 from lafayette._files import users_file
-from lafayette._play.saved_game import is_saved_game, saved_form
-from lafayette._play.sitting import Sitting
-from lafayette._text.files import read_moves
+from lafayette._game.files import read_moves
+from lafayette._players.saved_game import is_saved_game, saved_form
+from lafayette._players.sitting import Sitting
 
 
 class SaveFile:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lafayette._kernel.budget import is_stopped
 from lafayette._kernel.cardsets import CARD_BITS, LANE, STRIDE
 from lafayette._kernel.codes import OPEN, WON, Method
 from lafayette._kernel.context import LAYOUT, LONGEST_DIVE, OUTCOME, Context, Layout
@@ -67,7 +68,7 @@ def _dive_until_won(ctx: Context, layout: Layout, nodes: int, stream: int) -> tu
     stock = load_piles(ctx, layout)
     apply_policy(ctx, layout)
     ctx.nodes, dives, length = 0, 0, -1
-    while nodes > 0 and length < 0 and not ctx.stop:
+    while nodes > 0 and length < 0 and not is_stopped(ctx):
         before = ctx.nodes
         _set_order(ctx, stream << 32 | dives)
         dives += 1

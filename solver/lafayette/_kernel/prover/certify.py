@@ -7,6 +7,7 @@ for each. Only the entries that this reaches are listed.
 from typing import NamedTuple
 
 from lafayette import checker
+from lafayette._kernel.budget import is_stopped
 from lafayette._kernel.checking import checkers_piles, checkers_redeals, checkers_rules
 from lafayette._kernel.context import UNLIMITED, Context, Layout
 from lafayette._kernel.jit import compiled, entry_point, inlined
@@ -39,7 +40,7 @@ def certify_loss(ctx: Context, layout: Layout, keep: bool) -> Proof:
     proof = Proof([start][:0], [0][:0], [0][:0], [_ours(start)][:0])
     forget_numbers(ctx)
     _settle(ctx, deal, [start], proof)
-    while len(proof.ends) <= len(proof.states) and not ctx.stop:
+    while len(proof.ends) <= len(proof.states) and not is_stopped(ctx):
         state = proof.states[len(proof.ends) - 1]
         checker.check_form(deal, state)
         _settle(ctx, deal, checker.successors(deal, state), proof)

@@ -6,8 +6,8 @@ from functools import reduce
 
 from lafayette._game.cards import Card
 from lafayette._game.moves import Move
+from lafayette._game.narration import narrate
 from lafayette._game.position import Position
-from lafayette._text.narration import narrate
 
 MOVED, REFILL, FATAL = "lf-marked", "lf-marked lf-refill", "lf-marked lf-fatal"
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 from lafayette._analysis.analysis import EFFECTS, Analysis, review_summary
 from lafayette._analysis.choices import Choice
 from lafayette._analysis.review import Review, review_game
+from lafayette._analysis.solve import Result, solve
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, WINNABLE
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import pretty
 from lafayette._game.deals import parse_seed
 from lafayette._game.moves import Move
+from lafayette._game.narration import counted
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, as_flags
 from lafayette._game.validity import require_valid
@@ -18,8 +20,6 @@ from lafayette._present.html import render
 from lafayette._present.pages.board import drawn, face
 from lafayette._present.pages.frames import FATAL, MOVED, REFILL, Frame, step_frames
 from lafayette._present.verdicts import terms, win_length
-from lafayette._solve.solve import Result, solve
-from lafayette._text.narration import counted
 
 Subject = Result | Analysis | Review | Iterable[str]
 

@@ -1,0 +1,205 @@
+"""Reads a list of moves: the notation, JSON, or steps in words. It reads no further than asked."""
+
+import contextlib
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from itertools import chain, islice, pairwise, takewhile
+from typing import Any, NamedTuple
+
+from lafayette._errors import InputError, quoted
+from lafayette._game.cards import RANK_NAMES
+from lafayette._game.deals import parse_seed
+from lafayette._game.json_form import folded
+from lafayette._game.layout_reader import LABEL, unwrapped
+from lafayette._game.lines import located
+from lafayette._game.moves import DRAW, MOVES, REDEAL, SIDES, Move, parse_move
+from lafayette._game.rules import Rules, rules_from
+from lafayette._game.sentences import Sentence, parse_sentence
+from lafayette._game.typed import CARD, Line, typed_card, typed_lines, typed_rules
+
+_MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
+_MOST_TITLES = 2000
+_BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
+_HEADING = re.compile(
+    r"(?:(?P<lost>(?i:unwinnable|unknown)|lost)|(?P<hint>Advice|No way on was found)"
+    r"|(?i:winnable)|(?:not )?won) (?i:under)\b|won: all 52"
+)
+_NUMBERED_STEP = re.compile(r"\d+ ?[.):] \S")
+_NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
+_NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
+_VERBS = ("turn", "play", "move", "transfer", "put")
+_DIRECTIONS = (*SIDES, "home", "on", "onto", "to")
+_STEP_LIKE = re.compile(
+    rf"^(?:{'|'.join(_VERBS)})\b.*(?:{CARD}|stock|waste)"
+    rf"|(?<!\w){CARD} (?:{'|'.join(_DIRECTIONS)})\b"
+    rf"|^(?:{'|'.join(_VERBS)}|[wr]|t\d|waste|reserve|column|{'|'.join(RANK_NAMES.values())})\b"
+    r".*\b(?:up|down|t\d|column \d)$",
+    re.IGNORECASE,
+)
+
+
+class Entry(NamedTuple):
+    """One move or step of a file, and where it stands there."""
+
+    place: str
+    move: Move | Sentence
+
+
+@dataclass(frozen=True)
+class MoveList:
+    """The entries, which can be gone through once, and what the file says that they are for."""
+
+    entries: Iterable[Entry]
+    rules: Rules | None = None
+    seed: int | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """All that a JSON file holds."""
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+
+def moves_in_json(data: object) -> MoveList:
+    fields = folded(data) if isinstance(data, dict) else {"moves": data}
+    moves = fields.get("line" if "samples" in fields else "moves")  # A hint's advice is its line.
+    if not isinstance(moves, list):
+        raise InputError('JSON moves are a list of strings, or an object with one under "moves"')
+    rules = seed = None
+    with contextlib.suppress(InputError):  # These fields may be the user's own.
+        if isinstance(stated := fields.get("rules"), Mapping):
+            rules = rules_from(folded(stated))
+    with contextlib.suppress(InputError):
+        seed = parse_seed(fields.get("seed"))
+    return MoveList(_items(moves), rules, seed, fields)
+
+
+def _items(moves: list[object]) -> Iterator[Entry]:
+    for number, item in enumerate(moves, 1):
+        sentence = parse_sentence(item) if isinstance(item, str) else None
+        with located(place := f"item {number}"):
+            yield Entry(place, sentence or _notation(item))
+
+
+def moves_in_text(text: str) -> MoveList:
+    lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
+    rules = None
+    for number, line in islice(lines, _MOST_TITLES):
+        if label := LABEL.match(line):
+            rules = _leading_rules(label["rest"]) if label["name"].lower() == "rules" else rules
+        elif (heading := _HEADING.match(line)) or not _is_title(line):
+            ahead = [(number, line), *islice(lines, _MOST_WRAPPED)]
+            if heading:
+                rules = _leading_rules(" ".join(line for _, line in ahead)[heading.end() :])
+            return MoveList(
+                [] if heading and heading["lost"] else _entries(chain(ahead, lines)), rules
+            )
+    raise InputError("it holds no moves; moves look like draw, w-t2, t3-t1:4 or 7H up")
+
+
+def moves_on(line: str) -> Iterator[Move | Sentence]:
+    """The moves on one line, which may be numbered."""
+    if sentence := _sentence(line):
+        yield sentence
+        return
+    closed_up = re.sub(" ?(?:->?|→) ?", "-", re.sub(" ?: ?", ":", _NUMBER.sub(" ", line)))
+    if not _is_in_words(line):
+        yield from map(_notation, _words(closed_up))
+        return
+    for part in re.split("[,;]", _NUMBER.sub(";", line)):
+        if move := parse_sentence(part) or _BY_LOWER_CASE.get(part.strip(" .").lower()):
+            yield move
+        elif part.strip():
+            raise InputError(
+                f"{quoted(line, 80)} is not a step; steps look like `7H up`, `7H on 8S`, "
+                f"`turn the stock` or `turn until the 7H shows, then move it to column 2`"
+            )
+
+
+def _leading_rules(text: str) -> Rules | None:
+    with contextlib.suppress(InputError):
+        if stated := typed_rules(text, prose_follows=True):
+            return rules_from(stated)
+    return None
+
+
+def _entries(lines: Iterator[Line]) -> Iterator[Entry]:
+    steps = _whole_steps(line for line in lines if not LABEL.match(line[1]))
+    for number, line in _without_prose(steps):
+        with located(place := f"line {number}"):
+            for count, move in enumerate(moves_on(line), 1):
+                yield Entry(place if count == 1 else f"{place}, item {count}", move)
+
+
+def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
+    """Commands print a heading, prose and numbered steps. A hint ends in prose about moves."""
+    in_prose = is_hint = False
+    for (before, last), (number, line) in pairwise(chain([(0, "")], lines)):
+        is_fresh = number > before + 1 or last.endswith(".")  # It is not the rest of a sentence.
+        if heading := _HEADING.match(line):
+            in_prose, is_hint = True, bool(heading["hint"])
+        elif _NUMBERED_STEP.match(line):
+            in_prose = False
+        elif is_hint:
+            in_prose = (in_prose and not is_fresh) or not _is_move(line)
+        elif in_prose:
+            in_prose = not _is_move(line) and (_is_title(line) or not is_fresh)
+        if not in_prose:
+            yield number, line
+
+
+def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
+    """A step that mail has wrapped takes in as many of the next lines as still make a step."""
+    ahead = deque(islice(lines, _MOST_WRAPPED))
+    while ahead:
+        number, line = ahead.popleft()
+        if _is_in_words(line):
+            rests = [*takewhile(lambda rest: not _NUMBER.match(rest), (rest for _, rest in ahead))]
+            while rests and not _sentence(" ".join([line, *rests])):
+                rests.pop()
+            line = " ".join([line, *(ahead.popleft()[1] for _ in rests)])
+        yield number, line
+        ahead += islice(lines, _MOST_WRAPPED - len(ahead))
+
+
+def _sentence(line: str) -> Sentence | None:
+    number = _NUMBER.match(line)
+    return parse_sentence(line[number.end() if number else 0 :])
+
+
+def _is_in_words(line: str) -> bool:
+    return bool(re.search(rf"\b(?:{'|'.join(_VERBS)})\b|(?<!\w){CARD}(?!\w)", line, re.IGNORECASE))
+
+
+def _is_move(line: str) -> bool:
+    try:
+        return bool(list(moves_on(line)))
+    except InputError:
+        return False
+
+
+def _is_title(line: str) -> bool:
+    """Whether a line before the first move is surely no move, not even a mistyped one."""
+    words = _words(line.lower())
+    if _NUMBER.match(line) or _NOTATION_LIKE.search(line) or not words:
+        return False
+    if _STEP_LIKE.search(line) or _sentence(line):
+        return False
+    if typed_card(words[0]) and not re.match(r"A[sdh] \w{4}", line):  # As in "As played today".
+        return False
+    if get_close_matches(words[0], (DRAW, REDEAL), cutoff=0.75) and words[0] != "deal":
+        return False
+    if len(words) == 1:
+        return not line.islower() or line.endswith(":") or line in ("move", "moves")
+    return 2 * sum(word in (DRAW, REDEAL) for word in words) < len(words)
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r'[^ ,;"`]+', line.rstrip("."))
+
+
+def _notation(word: object) -> Move:
+    move = _BY_LOWER_CASE.get(word.strip().lower()) if isinstance(word, str) else None
+    return move or parse_move(word)

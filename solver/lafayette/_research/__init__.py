@@ -1,1 +1,0 @@
-"""Questions that take many runs or many tools: sweeps, sample sizes, and deals by property."""

@@ -1,1 +1,0 @@
-"""Threads, processes, clusters, progress and interruption."""

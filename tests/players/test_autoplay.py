@@ -1,0 +1,130 @@
+from dataclasses import replace
+from functools import reduce
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lafayette
+from lafayette import Position, Rules, autoplay, deal
+from lafayette._game.position import cards_left
+from lafayette._players.autoplay import PLAYERS, play_out
+from lafayette._players.fair_player import FairPlayer
+from lafayette._players.view import face_up, view_of
+from reference_cases import seed_verdicts
+
+VARIANTS = [
+    Rules(),
+    Rules(draw=1),
+    Rules(draw=7),
+    Rules(worry_back=False),
+    Rules(transfer=False, whole_columns=True),
+    Rules(any_space=True, up_only=True),
+    Rules(game="canfield"),
+    Rules(passes=3, draw=2, reserve=5, columns=7),
+    Rules(columns=6, reserve=0, build="same-suit", space_runs=False),
+]
+
+
+class Spy:
+    """The fair player, with a record of what it was shown and what it answered."""
+
+    def __init__(self, rules):
+        self.player, self.record = FairPlayer(rules), []
+
+    def moves(self, view):
+        self.record.append((view, self.player.moves(view)))
+        return self.record[-1][1]
+
+
+def showing(position):
+    return position.reserve[-1:], position.waste, position.tableau
+
+
+@pytest.mark.parametrize("player", PLAYERS)
+@pytest.mark.parametrize("rules", VARIANTS, ids=str)
+def test_a_game_replays_to_what_it_reports(rules, player):
+    for seed in (32000, 32002):
+        game = autoplay(deal(seed, rules), player=player)
+        end = reduce(Position.play, game.moves, deal(seed, rules))
+        assert (game.won, game.cards_left, game.rules) == (end.is_won, cards_left(end), rules)
+
+
+@settings(max_examples=16)
+@given(
+    seed=st.integers(32000, 10**6),
+    rules=st.sampled_from([Rules(), *VARIANTS]),
+    player=st.sampled_from(["fair", "fair", "greedy"]),
+    in_reserve=st.integers(2, 12),
+    in_stock=st.sampled_from([0, 0, 0, 5, 34]),
+    chance=st.randoms(use_true_random=True),
+)
+def test_deals_are_played_alike_until_a_difference_turns_up(
+    seed, rules, player, in_reserve, in_stock, chance
+):
+    one = deal(seed, rules)
+    hidden = one.reserve[:in_reserve] + one.stock[:in_stock]
+    hidden = tuple(chance.sample(hidden, len(hidden)))
+    other = replace(
+        one,
+        reserve=hidden[:in_reserve] + one.reserve[in_reserve:],
+        stock=hidden[in_reserve:] + one.stock[in_stock:],
+    )
+    games = [[*autoplay(position, player=player).moves, "stop"] for position in (one, other)]
+    for move, twin in zip(*games, strict=False):
+        if showing(one) != showing(other):
+            break
+        assert move == twin
+        if move != "stop":
+            one, other = one.play(move), other.play(move)
+
+
+def test_the_player_is_shown_only_what_has_been_face_up():
+    position, spy = deal(32000), Spy(Rules())
+    assert play_out(position, spy).position.is_won
+    first, second = (view for view, _ in spy.record[:2])
+    assert first == replace(
+        position, reserve=("??",) * 12 + position.reserve[-1:], stock=("??",) * 35
+    )
+    assert second.waste == position.stock[::-1]
+    assert all(set(view.reserve[:-1]) <= {"??"} for view, _ in spy.record)
+
+
+@pytest.mark.parametrize("seed", range(32000, 32006))
+def test_in_the_middle_of_a_pass_a_plan_ends_at_the_first_new_card(seed):
+    dealt = deal(seed)
+    position = replace(dealt, stock=dealt.stock[:-20], waste=dealt.stock[-20:])
+    view = view_of(position, face_up(position))
+    plan = FairPlayer(Rules()).plan(view)
+    known = []
+    for move in plan.moves:
+        view = view.play(move)
+        known.append("??" not in face_up(view))
+    assert known == [True] * (len(known) - 1) + [False]
+
+
+def test_a_view_gets_the_same_moves_whatever_came_before():
+    spy = Spy(Rules())
+    play_out(deal(32002), spy)
+    fresh = FairPlayer(Rules())
+    assert all(fresh.moves(view) == moves for view, moves in reversed(spy.record))
+
+
+def test_the_fair_player_wins_most_deals_and_the_greedy_one_few():
+    deals = [deal(seed) for seed in range(32000, 32030)]
+    assert sum(autoplay(position).won for position in deals) >= 26
+    assert 3 <= sum(autoplay(position, player="greedy").won for position in deals) <= 18
+
+
+def test_a_deal_that_cannot_be_won_ends():
+    lost = [seed for seed, verdict in seed_verdicts().items() if verdict == "unwinnable"]
+    assert not any(autoplay(deal(seed)).won for seed in lost[:3])
+
+
+def test_bad_arguments_are_named(reserve_unseen):
+    with pytest.raises(lafayette.InputError, match="no player 'psychic'"):
+        autoplay(deal(1), player="psychic")
+    with pytest.raises(lafayette.InputError, match="lafayette hint"):
+        autoplay(reserve_unseen(1))
+    with pytest.raises(lafayette.InputError, match="expected a Position"):
+        autoplay(1)

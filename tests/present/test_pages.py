@@ -1,0 +1,254 @@
+import re
+import shlex
+from dataclasses import replace
+from functools import reduce
+from html import unescape
+
+import pytest
+
+import lafayette
+from analysis.critical import CRITICAL
+from lafayette import Position, Rules
+from lafayette._game.moves import parse_move
+from lafayette._game.narration import narrate
+from lafayette._present.pages.frames import step_frames
+from lafayette._present.pages.replay_page import replay_page
+from naive import naive_verdict
+
+START = lafayette.deal(32000)
+PHONE, ON_ITS_SIDE, DESK = (320, 568), (568, 320), (1280, 720)
+
+
+@pytest.fixture(scope="module")
+def win():
+    return lafayette.solve(START)
+
+
+@pytest.fixture
+def visit(page, tmp_path):
+    """Opens a page from a file, and fails the test if it errs or asks for anything else."""
+    path, troubles = tmp_path / "page.html", []
+    page.on("pageerror", troubles.append)
+    page.on("request", lambda asked: asked.url.startswith(path.as_uri()) or troubles.append(asked))
+
+    def open_page(html, size=PHONE, fragment=""):
+        path.write_text(html, encoding="utf-8")
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.goto(path.as_uri() + fragment)
+
+    yield open_page
+    assert not troubles
+
+
+def cards_in(page, selector):
+    found = page.locator(f".lafayette-board {selector}")
+    return tuple(found.evaluate_all("all => all.map(e => e.dataset.card)"))
+
+
+def in_sight(page, selector):
+    box = page.locator(selector).bounding_box()
+    return box["y"] >= 0 and box["y"] + box["height"] <= page.viewport_size["height"]
+
+
+def thrown_away_by(is_wanted):
+    return next(
+        (position, move)
+        for position in CRITICAL
+        for move in position.legal_moves()
+        if is_wanted(move) and naive_verdict(position.play(move)) == "unwinnable"
+    )
+
+
+def test_a_position_draws_itself_without_a_script():
+    html = START._repr_html_()
+    assert len(set(re.findall(r'data-card="(..)"', html))) == 52
+    assert not re.search("<script|src=|href=|url\\(", html)
+
+
+def test_a_board_has_the_columns_and_the_passes_of_its_rules():
+    html = lafayette.deal(32000, Rules(columns=7, passes=3))._repr_html_()
+    assert re.findall(r'data-pile="t(\d)"', html) == list("1234567")
+    assert "passes after this one: 2" in html
+
+
+def test_a_reason_stays_text(win):
+    loss = replace(win, verdict="unwinnable", moves=[], reason="<b>{{ x }}", notes={"4D": '"><i>'})
+    html = replay_page(START, loss)
+    assert "&lt;b&gt;{{ x }}" in html
+    assert "<i>" not in html
+
+
+def test_the_frames_of_a_win_are_the_steps_that_solve_prints(win):
+    *frames, last = step_frames(START, win.moves)
+    *steps, final = narrate(START, win.moves)
+    assert [(f.text, f.position) for f in frames] == [(s.full_text, s.position) for s in steps]
+    assert last.text == f"{final.full_text}. The game is won!"
+
+
+def test_the_frames_of_a_game_are_positions_that_it_had():
+    moves = [parse_move(move) for move in ("draw", "t1-up", "draw")]
+    frames = list(step_frames(START, moves))
+    assert [f.position for f in frames] == [reduce(Position.play, moves[:n], START) for n in (2, 3)]
+    assert re.fullmatch("turn .*, then play the A♣ up .*", frames[0].text)
+
+
+def test_a_losing_turn_is_marked_as_one():
+    position, _ = thrown_away_by(lambda move: move == "draw")
+    html = replay_page(position, ["draw"])
+    assert "Turning past the" in html
+    assert re.findall(r'lf-fatal" data-card="(..)"', html) == [position.waste[-1]]
+
+
+@pytest.mark.parametrize(
+    ("subject", "cause"),
+    [(3, "list of moves"), ("draw", "list of moves"), (["redeal"], "move 1")],
+)
+def test_what_cannot_be_shown_is_refused(subject, cause):
+    with pytest.raises(lafayette.InputError, match=cause):
+        replay_page(START, subject)
+
+
+@pytest.mark.slow
+def test_the_next_step_of_an_undecided_deal_decides_it(cli, tmp_path):
+    done = cli("solve", 32000, "--draw", 2, "--max-nodes", 2, "--html", "-")
+    assert done.stdout.startswith("<!doctype html>")
+    assert not list(tmp_path.iterdir())
+    command = shlex.split(unescape(re.search("<code>(.*?)</code>", done.stdout)[1]))
+    assert cli(*command[1:]).stdout.startswith("winnable under Lafayette with draw 2")
+
+
+def test_a_page_and_json_cannot_share_standard_output(cli):
+    done = cli("analyze", 32000, "--html", "-", "--json")
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+@pytest.mark.browser
+def test_buttons_and_keys_step_through_the_win(page, visit, win):
+    visit(replay_page(START, win, 32000))
+    steps = narrate(START, win.moves)
+
+    def assert_shows(number):
+        step = steps[number - 1]
+        assert page.inner_text("#caption").startswith(
+            f"Step {number} of {len(steps)}: {step.full_text}"
+        )
+        assert cards_in(page, ".lf-marked:not(.lf-refill)") == step.cards
+        assert cards_in(page, "[data-pile=t1] .lf-card") == step.position.tableau[0]
+        assert cards_in(page, "[data-pile=waste] .lf-card") == step.position.waste
+
+    page.keyboard.press("ArrowLeft")
+    assert cards_in(page, "[data-pile=stock] .lf-card") == START.stock[::-1]
+    page.click("#next")
+    assert_shows(1)
+    page.keyboard.press("ArrowRight")
+    assert_shows(2)
+    page.click("#previous")
+    assert_shows(1)
+    page.keyboard.press("End")
+    page.keyboard.press("ArrowRight")
+    assert_shows(len(steps))
+    assert page.inner_text("#caption").endswith("The game is won!")
+    page.locator("#slider").fill("20")
+    page.keyboard.press("ArrowRight")
+    assert_shows(21)
+    page.click("#first")
+    assert not cards_in(page, ".lf-marked")
+
+
+@pytest.mark.browser
+def test_the_address_keeps_the_step(page, visit, win):
+    visit(replay_page(START, win), fragment="#step=7")
+    page.click("#next")
+    page.reload()
+    assert page.url.endswith("#step=8")
+    assert page.inner_text("#caption").startswith("Step 8 ")
+    page.goto("about:blank")
+    page.go_back()
+    assert page.inner_text("#caption").startswith("Step 8 ")
+    for fragment, start in [
+        ("step=3", "Step 3 "),
+        ("step=x", "A win"),
+        ("step=999", "The game is"),
+    ]:
+        page.evaluate("fragment => location.hash = fragment", fragment)
+        page.locator("#caption", has_text=start).wait_for(timeout=5000)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("size", [PHONE, ON_ITS_SIDE, DESK])
+def test_the_controls_stay_still_in_sight_and_apart(page, visit, win, size):
+    visit(replay_page(START, win, 32000), size)
+    box = page.locator("#next").bounding_box()
+    assert min(box["width"], box["height"]) >= 48
+    for _ in range(0, 52, 4):
+        page.evaluate("for (const e of document.querySelectorAll('html, main')) e.scrollTop = 9999")
+        assert page.locator("#next").bounding_box() == box
+        assert in_sight(page, "#next")
+        assert in_sight(page, "#caption")
+        page.evaluate("go(step + 4)")
+    page.click("#first")
+    for near in (box["y"] - 8, box["y"] + box["height"] + 7):
+        page.mouse.click(box["x"] + box["width"] / 2, near)
+        assert page.input_value("#slider") == "0"
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("columns", [4, 7])
+def test_every_ten_fits_its_card_on_a_phone(page, visit, win, columns):
+    tens = [[card] for card in ("TC", "TD", "TH", "TS")]
+    hearts = [rank + "H" for rank in "JQK"]
+    others = [rank + suit for rank in "JQK" for suit in "CDS"]
+    layouts = [
+        {"tableau": tens + [[]] * (columns - 4), "up": dict.fromkeys("CDHS", 9)},
+        {"tableau": [[]] * columns, "up": dict.fromkeys("CDHS", 10)},
+    ]
+    positions = [
+        Position.from_dict({**data, "stock": hearts + others}, Rules(columns=columns))
+        for data in layouts
+    ]
+    for position in [*positions, lafayette.deal(32000, Rules(columns=columns, passes=2))]:
+        visit(replay_page(position, replace(win, moves=[], rules=position.rules)))
+        too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.outerHTML)"
+        assert not page.locator("html, main, .lf-card, .lf-label").evaluate_all(too_wide)
+
+
+@pytest.mark.browser
+def test_the_card_that_fills_a_space_is_marked(page, visit):
+    visit(replay_page(START, ["t1-up"]), fragment="#step=1")
+    assert cards_in(page, ".lf-refill") == START.reserve[-1:]
+    assert "filled a space" in page.inner_text("#legend")
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("size", [PHONE, DESK])
+def test_each_marked_card_of_a_loss_is_in_sight_with_its_reason(page, visit, size):
+    position = lafayette.deal(20000160)
+    loss = lafayette.solve(position)
+    visit(replay_page(position, loss), size)
+    assert page.inner_text("#caption") == loss.reason
+    assert sorted(cards_in(page, ".lf-marked")) == sorted(loss.notes) != []
+    for card, note in loss.notes.items():
+        page.locator(f"[data-card='{card}']").evaluate("e => e.scrollIntoView({block: 'end'})")
+        assert note in page.inner_text(f"[data-about='{card}']")
+        assert in_sight(page, f"[data-about='{card}']")
+    assert not page.is_visible("#next")
+
+
+@pytest.mark.browser
+def test_a_link_leads_to_the_losing_move(page, visit):
+    position, move = thrown_away_by(lambda move: move.target)
+    visit(replay_page(position, [move]))
+    page.click("text=Go to the losing move")
+    assert page.inner_text(".alert") == "This move lost the game."
+    assert cards_in(page, ".lf-fatal") == narrate(position, [move])[0].cards
+    assert page.locator("#words li").count() > 0
+
+
+@pytest.mark.browser
+def test_the_page_follows_the_colour_scheme(page, visit, win):
+    visit(replay_page(START, win))
+    papers = []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        papers.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert papers == ["rgb(255, 255, 255)", "rgb(20, 24, 22)"]

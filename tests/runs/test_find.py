@@ -1,0 +1,163 @@
+import json
+from dataclasses import astuple
+
+import pytest
+
+import lafayette
+from lafayette import InputError, Rules, find
+from lafayette._engine.searcher import Searcher
+from lafayette._runs import find_columns
+
+SEEDS = range(32000, 32120)
+BUDGET = {"max_nodes": 100_000}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return lafayette.batch(SEEDS, out=tmp_path_factory.mktemp("run"), workers=1, **BUDGET)
+
+
+@pytest.fixture(scope="module")
+def deals(run):
+    return run.to_pandas().merge(lafayette.features(SEEDS), on="seed")
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "verdict == 'unwinnable'",
+        "aces_in_reserve == 0 & verdict != 'unknown' | seed % 7 == 0",
+        'not (1 <= `aces_in_reserve` + kings_in_reserve < 3) and verdict in ["winnable"]',
+        "~(reserve_blocks > 2) and nodes < 10**2 and opening_plays not in (0, 1)",
+        "seed < 0",
+    ],
+)
+def test_seeds_and_runs_give_what_pandas_gives(where, run, deals):
+    expected = deals.query(where).seed.tolist()
+    assert find(SEEDS, where, **BUDGET).seed.tolist() == expected
+    assert find(run, where).seed.tolist() == expected
+    assert find(run.path, where, limit=2).seed.tolist() == expected[:2]
+
+
+def test_a_cause_is_that_of_solve(run):
+    found = find(run, "cause_pile == 'Reserve'", limit=2, show=["cause", "cause_card"])
+    assert len(found) == 2
+    for row in found.itertuples():
+        cause = lafayette.solve(lafayette.deal(row.seed)).cause
+        assert astuple(cause) == (row.cause, row.cause_card, row.cause_pile)
+    assert find([32014, 32000], "cause_card == '7♥'").seed.tolist() == [32014]
+
+
+def test_grades_have_an_order_and_are_those_of_analyze():
+    found = find(SEEDS, "grade >= 'hard' and verdict == 'winnable'", show="percentile", **BUDGET)
+    assert set(found.grade) == {"hard", "very hard"}
+    first = found.iloc[0]
+    graded = lafayette.analyze(lafayette.deal(first.seed), **BUDGET).difficulty
+    assert (graded.grade, graded.percentile) == (first.grade, first.percentile)
+
+
+def test_only_the_columns_and_the_deals_that_are_needed_are_worked_out(monkeypatch, deals):
+    solved, decide = [], Searcher.decide
+    monkeypatch.setattr(
+        Searcher, "decide", lambda self, some: solved.extend(some) or decide(self, some)
+    )
+    monkeypatch.delattr(find_columns, "difficulty")
+    monkeypatch.delattr(find_columns, "find_knot")
+    assert len(find(range(32000, 10**20), "aces_in_reserve == 3", limit=2)) == 2
+    assert not solved
+    find(SEEDS, "verdict == 'winnable' and aces_in_reserve == 0", **BUDGET)
+    assert solved == deals.query("aces_in_reserve == 0").seed.tolist()
+
+
+def test_seeds_beyond_64_bits_compare_exactly(tmp_path):
+    seeds = range(10**20 - 4, 10**20)
+    run = lafayette.batch(seeds, out=tmp_path, max_nodes=1)
+    for source in (seeds, run):
+        found = find(source, f"{10**20 - 4} < seed < {10**20 - 2} and aces_in_stock < 9")
+        assert found.seed.tolist() == [str(10**20 - 3)]
+
+
+def test_undecided_deals_get_a_warning():
+    with pytest.warns(UserWarning, match="3 deals undecided"):
+        assert find(SEEDS[:3], "verdict == 'winnable'", max_nodes=1).empty
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "abs(seed) > 1",
+        "seed.real > 1",
+        "verdict.str.len() > 1",
+        "__import__('os')",
+        "@pd.__version__",
+        "seed[0] == 1",
+        "[x for x in seed]",
+        "(lambda: 1)",
+        "(x := 1) > 0",
+        "f'{seed}' == ''",
+        "seed in [print()]",
+        "seed is None",
+        "9**9**9 > 0",
+        "verdict * 9 == ''",
+        "seed > 1; seed > 2",
+        "seed > 1 / 0",
+        "(" * 500 + "1",
+        "-" * 1900 + "1 > 0",
+        "seed\0",
+        "",
+    ],
+    ids=lambda where: ascii(where[:20]),
+)
+def test_an_expression_can_do_nothing_but_compare(where):
+    with pytest.raises(InputError):
+        find(SEEDS, where)
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("ace_in_reserve == 0", "Did you mean aces_in_reserve.*seed, verdict.*grade.*cause_pile"),
+        ("verdict == winnable", "Text needs quotes"),
+        ("verdict = 'winnable'", "write it like verdict == "),
+        ("verdict == 'won'", "it is 'winnable' or 'unwinnable' or 'unknown'"),
+        ("grade in ['easy', 'tough']", "never 'tough'"),
+        ("cause_card == 'Q'", "a card, such as"),
+        ("verdict > 'unknown'", "no order"),
+        ("aces_in_reserve", "is a number, where the expression needs true or false"),
+        ("nodes == '5'", "is text"),
+    ],
+)
+def test_a_slip_is_named(where, message):
+    with pytest.raises(InputError, match=message):
+        find(SEEDS, where)
+
+
+@pytest.mark.parametrize(
+    "clash", [{"rules": Rules(draw=1)}, {"plain": True}, {"limit": 0}, {"show": ["x"]}]
+)
+def test_a_setting_that_cannot_be_honoured_is_refused(run, clash):
+    with pytest.raises(InputError):
+        find(run, "seed > 0", **clash)
+
+
+@pytest.mark.slow
+def test_the_command_prints_a_seed_a_line_and_names_the_rules(cli):
+    done = cli(
+        "find", "--seeds", "32000..", "--draw", 1, "--limit", 3, "--where", "opening_plays>2"
+    )
+    expected = find(SEEDS, "opening_plays > 2", limit=3, rules=Rules(draw=1)).seed
+    assert done.stdout.split("\n") == [*map(str, expected), ""]
+    assert f"among {expected[2] - 31999} deals of Lafayette with draw 1" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_run_of_positions_is_searched_by_line_while_its_file_stands(cli, tmp_path):
+    lines = [json.dumps(lafayette.deal(seed).to_dict()) for seed in (32000, 32014)]
+    (tmp_path / "deals.jsonl").write_text("\n\n".join(lines))
+    cli("batch", "--positions", "deals.jsonl", "--out", "run")
+    answer = json.loads(cli("find", "run", "--where", "cause == 'stuck-card'", "--json").stdout)
+    assert answer["deals"] == [{"line": 3, "cause": "stuck-card"}]
+    (tmp_path / "deals.jsonl").write_text(lines[0])
+    assert "is gone or has changed" in cli("find", "run", "--where", "opening_plays > 0").stderr
+    shown = cli("find", "run", "--where", "nodes > 0", "--show", "verdict").stdout
+    assert shown == "line,verdict\n1,winnable\n3,unwinnable\n"
