@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from lafayette._engine.flags import POLICIES
 from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError, SolverError
 from lafayette._game.deals import deal
+from lafayette._game.game import Game
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._version import __version__
@@ -32,6 +33,7 @@ if _TYPE_CHECKING:
 
 __all__ = [
     "POLICIES",
+    "Game",
     "IllegalMoveError",
     "InputError",
     "InvalidPositionError",

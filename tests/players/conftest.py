@@ -1,7 +1,7 @@
 import pytest
 
 from lafayette import deal
-from lafayette._players.view import face_up, view_of
+from lafayette._game.view import face_up, view_of
 
 
 @pytest.fixture

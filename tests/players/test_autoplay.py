@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import lafayette
 from lafayette import Position, Rules, autoplay, deal
 from lafayette._game.position import cards_left
+from lafayette._game.view import face_up, view_of
 from lafayette._players.autoplay import PLAYERS, play_out
 from lafayette._players.fair_player import FairPlayer
-from lafayette._players.view import face_up, view_of
 from reference_cases import seed_verdicts
 
 VARIANTS = [

@@ -8,9 +8,9 @@ import pytest
 import lafayette
 from lafayette import Position, Rules, deal, hint
 from lafayette._engine.searcher import Searcher
+from lafayette._game.view import face_up, view_of
 from lafayette._players.fair_player import SAMPLE_FLAGS
 from lafayette._players.samples import Samples
-from lafayette._players.view import face_up, view_of
 from reference_cases import judged_positions
 
 # Nothing on show can move, whatever the reserve hides.

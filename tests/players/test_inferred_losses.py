@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Rules, autoplay, deal, hint, testing
+from lafayette._game.game import Game
+from lafayette._game.view import face_up, filled, is_one_way, shows_unseen, unseen_cards, view_of
 from lafayette._players.fair_player import FairPlayer
 from lafayette._players.plans import ShortestPlans, free_look
-from lafayette._players.sitting import Sitting
-from lafayette._players.view import face_up, filled, is_one_way, shows_unseen, unseen_cards, view_of
 from naive import naive_verdict
 
 RULES = testing.rules() | st.builds(Rules, passes=st.integers(1, 3), draw=st.integers(1, 4))
@@ -70,7 +70,7 @@ def test_a_search_that_finds_no_plan_has_missed_no_line():
     @settings(max_examples=60)
     @given(testing.deals(RULES), st.integers(0, 12), st.booleans())
     def check(start, taken_back, knows_all):
-        game, moves = Sitting(start), autoplay(start, player="greedy").moves
+        game, moves = Game(start), autoplay(start, player="greedy").moves
         for move in moves[: len(moves) - taken_back]:
             game.play(move)
         view = game.position if knows_all else game.view

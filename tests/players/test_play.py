@@ -17,8 +17,8 @@ from lafayette._cli.play.dialogue import Dialogue
 from lafayette._cli.play.real_cards import ask_for_opening
 from lafayette._cli.play.table_text import table_text
 from lafayette._game.cards import parse_card
-from lafayette._players.sitting import Sitting
-from lafayette._players.view import face_up, view_of
+from lafayette._game.game import Game
+from lafayette._game.view import face_up, view_of
 
 SAVED = Path(__file__).with_name("saved-games")
 OPENING = view_of(deal(32000), face_up(deal(32000)))  # 9D, then AC 9C 2S 4H; 6S 8S 9S come next.
@@ -55,7 +55,7 @@ def cards_named(text):
 
 
 def test_moves_are_taken_as_people_say_them_and_a_wrong_one_gets_its_reason(sit):
-    game = Sitting(deal(32000), 32000)
+    game = Game(deal(32000), seed=32000)
     said = sit(
         game, "", "9c on 4h", "ac", "# a remark", "R-UP", "hnit", "2c up", "undo", "", "t1-t2"
     )
@@ -70,16 +70,16 @@ def test_nothing_but_solve_tells_a_hidden_card(sit):
     other = replace(position, reserve=position.stock[:12] + position.reserve[-1:])
     other = replace(other, stock=position.reserve[:12] + position.stock[12:])
     lines = ("moves", "", "hint", "5s up", "turn until the 5s shows, then play it up", "7s", "undo")
-    said = sit(Sitting(position), *lines)
-    assert said == sit(Sitting(other), *lines)
+    said = sit(Game(position), *lines)
+    assert said == sit(Game(other), *lines)
     assert cards_named(said) == {"9D", "AC", "9C", "2S", "4H", "6S", "8S", "9S", "AS", "5S", "7S"}
 
 
 def test_a_hint_is_accepted_and_undone_as_one(sit):
-    game = Sitting(deal(32000))
+    game = Game(deal(32000))
     sit(game, "hint", "y", "y")
     assert game.moves == ["draw"] * 12
-    sit(game := Sitting(deal(32000)), "ac up", "hint", "y", "undo")
+    sit(game := Game(deal(32000)), "ac up", "hint", "y", "undo")
     assert game.moves == ["t1-up"]
 
 
@@ -91,7 +91,7 @@ def test_solve_names_the_last_chance_and_goes_back_there(sit):
         for review in [lafayette.analyze(deal(seed), moves, max_nodes=100_000).game]
         if review.status == "thrown-away"
     )
-    game = Sitting(deal(seed))
+    game = Game(deal(seed))
     said = sit(game, " ".join(moves), "solve", "y")
     assert "looks at every card" in said
     assert f"could last be won after move {review.move_number - 1}:" in said
@@ -108,7 +108,7 @@ def test_real_cards_are_each_asked_for_once_and_the_saved_game_holds_them(sit, r
     real, saved = deal(32002, rules), Path("game.json")
     base = [real.base + "CDHS"[real.up.index(1)]] if rules.game == "canfield" else []
     opening = [*base, *real.reserve[-1:], *(column[0] for column in real.tableau)]
-    game = Sitting.with_real_cards(ask_for_opening(Typist(opening), rules))
+    game = Game.with_real_cards(ask_for_opening(Typist(opening), rules))
     lines, seen, position = ["save game.json"], set(opening), real
     moves = lafayette.autoplay(real, player="greedy").moves
     for move in moves:
@@ -124,7 +124,7 @@ def test_real_cards_are_each_asked_for_once_and_the_saved_game_holds_them(sit, r
 
 
 def test_a_real_card_that_was_seen_is_refused_and_a_slip_can_be_mended(sit):
-    game = Sitting.with_real_cards(OPENING)
+    game = Game.with_real_cards(OPENING)
     said = sit(game, "", "6s ac 9s", "6s 6s", "6s 8s ??", "hint", "6s 8s 9h", "fix 9h 9s", "solve")
     assert game.position.waste == ("6S", "8S", "9S")
     for cause in ("A♣ has been seen", "6♠ has been seen", "must be named", "44 have not turned up"):
@@ -134,7 +134,7 @@ def test_a_real_card_that_was_seen_is_refused_and_a_slip_can_be_mended(sit):
 
 
 def test_a_covered_card_is_asked_for_when_it_comes_to_the_top(sit):
-    game = Sitting.with_real_cards(OPENING)
+    game = Game.with_real_cards(OPENING)
     sit(game, typist := Typist(["", "?? ?? ad", "ad up", "kh"]))
     assert typist.questions[3] == "Top card of the waste?"
     assert game.start.stock[-3:] == ("AD", "KH", "??")
@@ -142,7 +142,7 @@ def test_a_covered_card_is_asked_for_when_it_comes_to_the_top(sit):
 
 def test_the_last_unseen_card_is_deduced_and_still_asked_for(sit):
     layout = "column 1: 7S\nstock (next first): 6S\nup: KC KD KH 5S\ndown: 8S"
-    game = Sitting.with_real_cards(replace(Position.from_text(layout), stock=("??",)))
+    game = Game.with_real_cards(replace(Position.from_text(layout), stock=("??",)))
     assert "won: all 52" in sit(game, "solve", "y", "6s")
 
 
@@ -154,7 +154,7 @@ def test_the_table_reads_back(reserve_unseen):
 
 def test_saving_spares_other_files_and_a_failure_does_not_end_the_game(sit):
     Path("notes.txt").write_text("mine")
-    game = Sitting(deal(32000), 32000)
+    game = Game(deal(32000), seed=32000)
     said = sit(game, "save notes.txt", "", "y", "save no/where", "save", 'save "my game"', "")
     assert Path("notes.txt").read_text() == "mine"
     assert "there is no folder" in said

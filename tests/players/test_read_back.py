@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from lafayette import Position, autoplay, deal, hint, testing
 from lafayette._cli.autoplay_command import game_lines
 from lafayette._game.files import read_moves
+from lafayette._game.game import Game
 from lafayette._game.replay import replay
-from lafayette._players.sitting import Sitting
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_a_game_reads_back(assert_read_back, start, chance, length):
 @settings(max_examples=8)
 @given(st.integers(32000, 10**6), testing.rules(), st.integers(0, 60))
 def test_a_hint_reads_back_on_the_deal_and_on_the_view(assert_read_back, seed, rules, length):
-    game = Sitting(deal(seed, rules))
+    game = Game(deal(seed, rules))
     for move in autoplay(game.start, player="greedy").moves[:length]:
         game.play(move)
     advice = hint(game.view, samples=2)

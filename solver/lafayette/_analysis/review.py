@@ -13,10 +13,10 @@ from lafayette._analysis.choices import Choice, choices
 from lafayette._analysis.judge import Judge
 from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._game.game import Game
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.narration import card_moves, describe
 from lafayette._game.position import Position
-from lafayette._game.table import Table
 
 _MOST_UNDECIDED = 16  # Each costs a whole budget.
 
@@ -68,7 +68,7 @@ class Played:
     def of(position: Position, moves: Iterable[str]) -> "Played":
         if isinstance(moves, str | bytes) or not isinstance(moves, Iterable):
             raise InputError(f"give a list of moves, not {quoted(moves)}")
-        table, positions = Table(position), [position]
+        table, positions = Game(position), [position]
         for number, move in enumerate(moves, 1):
             try:
                 table.play(parse_move(move))

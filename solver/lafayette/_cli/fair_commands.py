@@ -11,10 +11,10 @@ from lafayette._cli.deal_argument import moves_option, position_option
 from lafayette._cli.game_so_far import game_so_far
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
+from lafayette._game.game import Game
 from lafayette._game.rules import rules_from
+from lafayette._game.view import deduced, shows_unseen
 from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES
-from lafayette._players.sitting import Sitting
-from lafayette._players.view import deduced, shows_unseen
 
 
 @click.command("hint")
@@ -75,7 +75,7 @@ def play_command(
     with suppress(EOFError):
         if (seed, position_file, moves_file) == (None, None, None):
             rules, console = rules_from(asked), open_console()
-            game, saved_as = Sitting.with_real_cards(ask_for_opening(console, rules)), None
+            game, saved_as = Game.with_real_cards(ask_for_opening(console, rules)), None
         else:
             game, saved_as = game_so_far(
                 seed, position_file, moves_file, asked, named_is_seen=False

@@ -8,16 +8,16 @@ from lafayette._cli.deal_argument import chosen_position, played_from
 from lafayette._errors import InputError
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.files import read_moves
+from lafayette._game.game import Game
 from lafayette._game.lines import file_name, located
 from lafayette._game.move_reader import MoveList
 from lafayette._game.rules import rules_from
-from lafayette._players.saved_game import is_saved_game, saved_opening
-from lafayette._players.sitting import Sitting
-from lafayette._players.view import named_cards, unseen_cards, view_of
+from lafayette._game.saved_game import is_saved_game, saved_opening
+from lafayette._game.view import named_cards, unseen_cards, view_of
 
 
 class GameSoFar(NamedTuple):
-    game: Sitting
+    game: Game
     saved_as: Path | None
     """The file of moves, if it is this very game as `play` saved it."""
 
@@ -50,21 +50,21 @@ def game_so_far(
 
 def _chosen(
     seed: str | None, position_file: str | None, asked: Mapping[str, Any], named_is_seen: bool
-) -> Sitting:
+) -> Game:
     start = chosen_position(seed, position_file, asked, allow_unseen=True)
     if seed is not None:
-        return Sitting(start, parse_seed(seed))
+        return Game(start, seed=parse_seed(seed))
     is_real = named_is_seen or unseen_cards(start)
-    return Sitting.with_real_cards(start) if is_real else Sitting(start)
+    return Game.with_real_cards(start) if is_real else Game(start)
 
 
-def _stated(listed: MoveList, asked: Mapping[str, Any]) -> Sitting | None:
+def _stated(listed: MoveList, asked: Mapping[str, Any]) -> Game | None:
     if listed.seed:
         rules = rules_from({**(listed.rules.to_dict() if listed.rules else {}), **asked})
-        return Sitting(deal(listed.seed, rules), listed.seed)
+        return Game(deal(listed.seed, rules), seed=listed.seed)
     return saved_opening(listed.fields, asked) if "position" in listed.fields else None
 
 
-def _is_of(saved: Sitting, chosen: Sitting) -> bool:
+def _is_of(saved: Game, chosen: Game) -> bool:
     """A game with real cards knows more of its deal than the position that it began from."""
     return view_of(saved.start, named_cards(chosen.start)) == chosen.start

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from lafayette._errors import IllegalMoveError
+from lafayette._game.game import Game
 from lafayette._game.move_reader import Entry, moves_on
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.sentences import Sentence
-from lafayette._game.table import Table
 from lafayette._game.typed import typed_lines
 
 
@@ -40,7 +40,7 @@ class Replay:
 
 
 def replay(position: Position, entries: Iterable[Entry]) -> Replay:
-    table = Table(position)
+    table = Game(position)
     places: list[str] = []
     for entry in entries:
         position = table.position
@@ -54,14 +54,14 @@ def replay(position: Position, entries: Iterable[Entry]) -> Replay:
 
 def said_moves(position: Position, text: str) -> list[Move]:
     """The moves that a typed line means here. Raises `InputError` with the reason if none."""
-    table = Table(position)
+    table = Game(position)
     for _, line in typed_lines(text):
         for move in moves_on(line):
             _play(table, move)
     return table.moves
 
 
-def _play(table: Table, move: Move | Sentence) -> None:
+def _play(table: Game, move: Move | Sentence) -> None:
     for clause in [move] if isinstance(move, Move) else move:
         if isinstance(clause, Move):
             table.play(clause)

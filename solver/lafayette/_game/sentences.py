@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import UNSEEN, Card, Pile
+from lafayette._game.game import Game
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.narration import describe
 from lafayette._game.position import Position, liftable, moved_cards, pile, talon
 from lafayette._game.stock import next_turn
-from lafayette._game.table import Table
 from lafayette._game.typed import CARD, typed_card
 
 _HOME, _SPACE = "home", "space"
@@ -34,7 +34,7 @@ _CARD_MOVE = re.compile(
 class TurnUntil:
     card: Card
 
-    def play(self, table: Table) -> None:
+    def play(self, table: Game) -> None:
         if self.card not in (cards := talon(table.position)):
             lack = "has been seen" if UNSEEN in cards else "is"
             raise IllegalMoveError(f"{self.card} {lack} in neither the stock nor the waste")
@@ -48,7 +48,7 @@ class Turns:
     times: int
     counting_redeals: bool = False
 
-    def play(self, table: Table) -> None:
+    def play(self, table: Game) -> None:
         for _ in range(self.times):
             if not table.position.stock and not self.counting_redeals:
                 table.play(REDEAL)
@@ -62,7 +62,7 @@ class CardMove:
     target: str
     """A move's target, a card to build on, ``home``, ``space``, or nothing if only one fits."""
 
-    def play(self, table: Table) -> None:
+    def play(self, table: Game) -> None:
         position = table.position
         source, cards = _lifted(position, self.card)
         if self.target in (_HOME, ""):

@@ -8,13 +8,13 @@ from typing import Any, Protocol
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import deal
+from lafayette._game.game import Game
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._players.greedy_player import GreedyPlayer
 from lafayette._players.own_player import play_out_own
-from lafayette._players.sitting import Sitting
 from lafayette._plugins import Plugin, load_plugin, plugin_name
 
 FAIR, GREEDY = PLAYERS = ("fair", "greedy")
@@ -94,9 +94,9 @@ def terms(rules: Rules, player: str) -> str:
     return f"{rules}, by the {player} player, who sees only face-up cards"
 
 
-def play_out(position: Position, player: Player) -> Sitting:
+def play_out(position: Position, player: Player) -> Game:
     """Play until the game is won or a view comes back, which would get the same answer again."""
-    game, views = Sitting(position), set()
+    game, views = Game(position), set()
     while not game.position.is_won and (view := game.view) not in views:
         views.add(view)
         for move in player.moves(view):
@@ -104,7 +104,7 @@ def play_out(position: Position, player: Player) -> Sitting:
     return game
 
 
-def _play_out_ours(position: Position, name: str) -> Sitting:
+def _play_out_ours(position: Position, name: str) -> Game:
     if name == GREEDY:
         return play_out(position, GreedyPlayer())
     from lafayette._players.fair_player import FairPlayer

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from lafayette._errors import IllegalMoveError
+from lafayette._game.game import Game
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, moved_cards
-from lafayette._game.table import Table
 
 _LONGEST_DETOUR = 200  # In moves, so that the work stays linear in a very long win.
 
@@ -34,7 +34,7 @@ def _shortcut(positions: list[Position], moves: list[Move]) -> tuple[int, list[M
         return positions.index(positions[0], 1), []
     if lifted[0] not in lifted[1:]:
         return None
-    length, table = lifted.index(lifted[0], 1) + 1, Table(positions[0])
+    length, table = lifted.index(lifted[0], 1) + 1, Game(positions[0])
     try:
         for cards, move in zip(lifted[1:length], moves[1:length], strict=True):
             if table.position == positions[length]:

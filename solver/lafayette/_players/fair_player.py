@@ -8,10 +8,10 @@ from lafayette._game.cards import UNSEEN
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
+from lafayette._game.view import deduced, unseen_cards
 from lafayette._players.contest import Contest
 from lafayette._players.detours import straightened
 from lafayette._players.plans import Plan, free_look
-from lafayette._players.view import deduced, unseen_cards
 
 # A win that takes longer to find would hardly be found without seeing the cards.
 SAMPLE_FLAGS = SearchFlags(max_nodes=1500, memory=16)

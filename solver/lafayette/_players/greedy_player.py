@@ -6,8 +6,8 @@ from lafayette._game.moves import COLUMNS, SIDES, Move, card_move
 from lafayette._game.piles import column_names
 from lafayette._game.position import Position, pile
 from lafayette._game.stock import next_turn
+from lafayette._game.view import reveals
 from lafayette._players.plans import Plan, targets
-from lafayette._players.view import reveals
 
 
 class GreedyPlayer:

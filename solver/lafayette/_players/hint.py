@@ -15,12 +15,12 @@ from lafayette._game.json_form import from_dict
 from lafayette._game.layout_reader import parse_layout
 from lafayette._game.position import Position
 from lafayette._game.validity import require_valid
+from lafayette._game.view import deduced, is_one_way, reveals, unseen_cards
 from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES, Alternative, Hint, Status
 from lafayette._players.detours import straightened
 from lafayette._players.fair_player import SAMPLE_FLAGS, FairPlayer
 from lafayette._players.plans import Plan, ShortestPlans, cut, free_look
 from lafayette._players.samples import Samples
-from lafayette._players.view import deduced, is_one_way, reveals, unseen_cards
 
 _MOST_ALTERNATIVES = 5
 _ALTERNATIVE_POSITIONS = 40  # How far to look for alternatives,

@@ -3,19 +3,19 @@
 from typing import Any
 
 from lafayette._errors import IllegalMoveError, InputError
+from lafayette._game.game import Game
 from lafayette._game.moves import parse_move
 from lafayette._game.position import Position
 from lafayette._game.stock import next_turn
-from lafayette._players.sitting import Sitting
 from lafayette._plugins import FAILURES, Plugin, failure
 
 # It may remember or toss coins, so a view that comes back does not show that it is stuck.
 MOST_MOVES = 10_000
 
 
-def play_out_own(position: Position, player: Plugin, name: str) -> Sitting:
+def play_out_own(position: Position, player: Plugin, name: str) -> Game:
     """Play until the game is won, no move is legal, or the player returns None."""
-    game = Sitting(position)
+    game = Game(position)
 
     def place() -> str:
         return f"move {len(game.moves) + 1:,}: the player {name}"

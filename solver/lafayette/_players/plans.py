@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.game import Game
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.piles import column_names
 from lafayette._game.position import Position, column_takes, foundation_takes, moved_cards, turnings
-from lafayette._game.table import Table
+from lafayette._game.view import reveals, shows_unseen
 from lafayette._players.detours import straightened
-from lafayette._players.view import reveals, shows_unseen
 
 Ending = Callable[[Position, Move, Position], bool]
 
@@ -23,7 +23,7 @@ class Plan(NamedTuple):
 
 def cut(view: Position, moves: Iterable[Move], ends: Ending = reveals) -> Plan:
     """The moves up to the first that ends a plan, or all of them."""
-    table = Table(view)
+    table = Game(view)
     for move in moves:
         before = table.position
         table.play(move)
@@ -39,7 +39,7 @@ def straight_cut(view: Position, moves: Iterable[Move]) -> Plan:
 
 def stages(view: Position, plan: Plan) -> list[Plan]:
     """The plan as far as each of its card moves but the last."""
-    table, found = Table(view), []
+    table, found = Game(view), []
     for move in plan.moves[:-1]:
         table.play(move)
         if move.target:
@@ -55,7 +55,7 @@ def free_look(view: Position) -> Plan | None:
         return None  # After a redeal, the rest of this pass would fall into other turns.
     if UNSEEN not in view.stock + view.waste:
         return None
-    table = Table(view)
+    table = Game(view)
     while UNSEEN not in table.position.stock:
         table.play(DRAW if table.position.stock else REDEAL)
     while UNSEEN in table.position.stock:
@@ -129,7 +129,7 @@ def pared(view: Position, plan: Plan) -> Plan:
 
 def _revealing_moves(view: Position, steps: Sequence[tuple[Card, str]]) -> list[Move] | None:
     """The moves that take these cards to these piles, if just the last uncovers an unseen card."""
-    table = Table(view)
+    table = Game(view)
     try:
         for card, target in steps:
             if shows_unseen(table.position):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lafayette._engine.searcher import Outcomes, Searcher
 from lafayette._game.position import Position
-from lafayette._players.view import filled, unseen_cards
+from lafayette._game.view import filled, unseen_cards
 
 Indices = NDArray[np.intp]
 

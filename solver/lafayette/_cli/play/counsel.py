@@ -8,12 +8,12 @@ import click
 
 from lafayette._engine.flags import UNWINNABLE
 from lafayette._errors import InputError
+from lafayette._game.game import Game
 from lafayette._game.moves import Move
 from lafayette._game.narration import narrate
 from lafayette._game.position import Position
+from lafayette._game.view import deduced, unseen_cards
 from lafayette._players.advice import advice_lines
-from lafayette._players.sitting import Sitting
-from lafayette._players.view import deduced, unseen_cards
 
 if TYPE_CHECKING:
     from lafayette._analysis.review import Review
@@ -30,7 +30,7 @@ def give_hint(view: Position) -> list[Move]:
     return advice.line
 
 
-def give_verdict(game: Sitting) -> tuple[list[Move], int | None]:
+def give_verdict(game: Game) -> tuple[list[Move], int | None]:
     """Returns a win from here; or, if the game is lost, the most moves that kept it winnable."""
     start = deduced(game.start)
     if unseen := unseen_cards(start):

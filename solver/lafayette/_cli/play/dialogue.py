@@ -15,14 +15,14 @@ from lafayette._cli.play.saving import SaveFile, holds_something_else, typed_pat
 from lafayette._cli.play.table_text import table_text
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.cards import UNSEEN
+from lafayette._game.game import Game, Place
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
 from lafayette._game.narration import card_moves, counted, describe, narrate
 from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.replay import said_moves
 from lafayette._game.stock import next_turn
 from lafayette._game.typed import typed_card
-from lafayette._players.sitting import Place, Sitting
-from lafayette._players.view import deduced, unseen_cards
+from lafayette._game.view import deduced, unseen_cards
 
 HELP = """\
 Enter        turn the stock, or turn the waste over
@@ -41,7 +41,7 @@ _NEED_EVERY_CARD_NAMED = ("hint", "solve", "moves")
 
 
 class Dialogue:
-    def __init__(self, game: Sitting, console: Console, saved_as: Path | None) -> None:
+    def __init__(self, game: Game, console: Console, saved_as: Path | None) -> None:
         self._game, self._console, self._file = game, console, SaveFile(saved_as)
         self._wanted: list[Place] = game.unnamed()
         self._queued: deque[Move] = deque()  # What waits for the wanted cards.
@@ -60,7 +60,7 @@ class Dialogue:
     def run(self) -> None:
         """Raises `EOFError` when the player leaves."""
         click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
-        if self._game.told is not None:
+        if self._game.known is not None:
             click.echo("Name each card that turns up, or type ?? for a covered one.")
         self._show()
         try:
@@ -186,7 +186,7 @@ class Dialogue:
         self._go_back(self._undo_to[-1], forget=True)
 
     def _go_back(self, moves: int, *, forget: bool = False) -> None:
-        self._game.go_back(moves, forget=forget)
+        self._game.go_to(moves)
         self._undo_to = [count for count in self._undo_to if count < moves]
         self._wanted = [place for place in self._game.unnamed() if place.on_top]
         self._queued.clear()

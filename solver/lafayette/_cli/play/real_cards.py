@@ -10,10 +10,10 @@ from lafayette._cli.play.console import Console
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, pretty
 from lafayette._game.deals import deal
+from lafayette._game.game import Place
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.typed import CARD, typed_card, typed_lines
-from lafayette._players.sitting import Place
 
 _WORD = re.compile(rf"\?\??|{CARD}|[^ ,;]+", re.IGNORECASE)
 _BASE, _RESERVE = "The card that starts a foundation", "Top card of the reserve"

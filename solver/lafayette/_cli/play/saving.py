@@ -9,8 +9,8 @@ import click
 from lafayette._errors import InputError
 from lafayette._files import users_file
 from lafayette._game.files import read_moves
-from lafayette._players.saved_game import is_saved_game, saved_form
-from lafayette._players.sitting import Sitting
+from lafayette._game.game import Game
+from lafayette._game.saved_game import is_saved_game, saved_form
 
 
 class SaveFile:
@@ -18,12 +18,12 @@ class SaveFile:
         self.path = path
         self._is_behind = path is None
 
-    def save_as(self, path: Path, game: Sitting) -> None:
+    def save_as(self, path: Path, game: Game) -> None:
         _write(path, game)
         self.path, self._is_behind = path, False
         click.echo(f"Saved in {path}, which from now on follows every move.")
 
-    def keep(self, game: Sitting) -> None:
+    def keep(self, game: Game) -> None:
         if self.path is None:
             return
         self._is_behind = True
@@ -33,7 +33,7 @@ class SaveFile:
         except InputError as error:
             click.echo(f"Warning: not saved: {error}. Try save with another file.", err=True)
 
-    def say_what_is_kept(self, game: Sitting) -> None:
+    def say_what_is_kept(self, game: Game) -> None:
         if not self._is_behind:
             resume = shlex.join(["lafayette", "play", "--moves", str(self.path)])
             click.echo(f"The game is saved. To go on with it: {resume}")
@@ -59,7 +59,7 @@ def holds_something_else(path: Path) -> bool:
         return True
 
 
-def _write(path: Path, game: Sitting) -> None:
+def _write(path: Path, game: Game) -> None:
     try:
         with users_file(path) as file:
             file.write(saved_form(game))
