@@ -20,7 +20,7 @@ if _TYPE_CHECKING:
     from lafayette._analysis.certify import certify
     from lafayette._analysis.features import features
     from lafayette._analysis.solve import solve
-    from lafayette._players.autoplay import autoplay
+    from lafayette._players.dealer import autoplay
     from lafayette._players.hint import hint
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.report.page import report
@@ -61,7 +61,7 @@ __all__ = [
 # Imported on first use, because Numba and pandas take most of a second to load.
 _LATE_IMPORTS = {
     "analyze": "lafayette._analysis.analyze",
-    "autoplay": "lafayette._players.autoplay",
+    "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",
     "batch": "lafayette._runs.batch",
     "certify": "lafayette._analysis.certify",

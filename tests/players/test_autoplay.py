@@ -9,7 +9,7 @@ import lafayette
 from lafayette import Position, Rules, autoplay, deal
 from lafayette._game.position import cards_left
 from lafayette._game.view import face_up, view_of
-from lafayette._players.autoplay import PLAYERS, play_out
+from lafayette._players.dealer import PLAYERS, play_out
 from lafayette._players.fair_player import FairPlayer
 from reference_cases import seed_verdicts
 
@@ -81,7 +81,8 @@ def test_deals_are_played_alike_until_a_difference_turns_up(
 
 def test_the_player_is_shown_only_what_has_been_face_up():
     position, spy = deal(32000), Spy(Rules())
-    assert play_out(position, spy).position.is_won
+    play_out(game := lafayette.Game(position), spy)
+    assert game.position.is_won
     first, second = (view for view, _ in spy.record[:2])
     assert first == replace(
         position, reserve=("??",) * 12 + position.reserve[-1:], stock=("??",) * 35
@@ -105,7 +106,7 @@ def test_in_the_middle_of_a_pass_a_plan_ends_at_the_first_new_card(seed):
 
 def test_a_view_gets_the_same_moves_whatever_came_before():
     spy = Spy(Rules())
-    play_out(deal(32002), spy)
+    play_out(lafayette.Game(deal(32002)), spy)
     fresh = FairPlayer(Rules())
     assert all(fresh.moves(view) == moves for view, moves in reversed(spy.record))
 

@@ -19,7 +19,7 @@ from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_rang
 from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
-from lafayette._players.autoplay import FAIR, Playthrough, autoplay, play_seed, player_name, terms
+from lafayette._players.dealer import FAIR, Playthrough, autoplay, play_seed, player_name, terms
 from lafayette._runs.scores import Series, new_series
 
 

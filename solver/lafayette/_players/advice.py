@@ -1,7 +1,7 @@
 """What `hint` answers, as data and in words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import reduce
 from typing import Any, Literal
 
@@ -40,6 +40,8 @@ class Hint:
     """``won``, ``lost`` if that is proved, and otherwise ``open``."""
     reason: str | None
     """For a loss, what proves it."""
+    notes: dict[Card, str] = field(default_factory=dict)
+    """For a loss, the cards that the reason is about, each with its part in it."""
     moves: list[Alternative]
     """The ways on, best first."""
     samples: int

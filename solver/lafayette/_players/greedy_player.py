@@ -11,8 +11,14 @@ from lafayette._players.plans import Plan, targets
 
 
 class GreedyPlayer:
+    def __init__(self) -> None:
+        self._views: set[Position] = set()
+
     def moves(self, view: Position) -> Sequence[Move]:
         """A card home; else the reserve, a whole column or the waste to a column; else a turn."""
+        if view in self._views:
+            return []
+        self._views.add(view)
         sources = [
             (name, cards) for name in ("r", *column_names(view), "w") if (cards := pile(view, name))
         ]

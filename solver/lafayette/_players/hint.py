@@ -14,6 +14,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.json_form import from_dict
 from lafayette._game.layout_reader import parse_layout
 from lafayette._game.position import Position
+from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._game.view import deduced, is_one_way, reveals, unseen_cards
 from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES, Alternative, Hint, Status
@@ -35,11 +36,25 @@ def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT
     Every card that is named counts as seen. `samples` is how many orders of the unseen cards
     each alternative is tried on.
     """
-    view = deduced(_read(position))
+    view = _read(position)
+    return Adviser(view.rules).hint(view, samples)
+
+
+class Adviser:
+    """Gives hints under one set of rules, on one thread at a time, and keeps its searchers."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._player = FairPlayer(rules)
+
+    def hint(self, view: Position, samples: int = DEFAULT_SAMPLES) -> Hint:
+        """Advice for a valid view. Inside `Stop.guard` it can be cancelled."""
+        _require_samples(samples)
+        return interruptible(_Adviser(self._player, deduced(view), int(samples)).hint)
+
+
+def _require_samples(samples: int) -> None:
     if not isinstance(samples, Integral) or not 1 <= int(samples) <= MAX_SAMPLES:
         raise InputError(f"samples must be a number from 1 to {MAX_SAMPLES}, not {quoted(samples)}")
-    adviser = _Adviser(view, int(samples))
-    return interruptible(adviser.hint)
 
 
 def _read(position: Position | Mapping[str, Any] | str) -> Position:
@@ -57,10 +72,10 @@ def _rank(way: Alternative) -> tuple[int, int]:
 
 
 class _Adviser:
-    def __init__(self, view: Position, samples: int) -> None:
+    def __init__(self, player: FairPlayer, view: Position, samples: int) -> None:
         self._view, self._unseen = view, len(unseen_cards(view))
         self._samples = Samples(view, samples)
-        self._player = FairPlayer(view.rules)
+        self._player = player
         nodes = max(_NODES_AN_ALTERNATIVE // len(self._samples), SAMPLE_FLAGS.max_nodes)
         self._searcher = Searcher(view.rules, SearchFlags(max_nodes=nodes, memory=16))
         self._look = free_look(view)

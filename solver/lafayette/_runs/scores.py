@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lafayette._errors import InputError
 from lafayette._game.narration import counted
 from lafayette._game.rules import Rules
-from lafayette._players.autoplay import player_name, terms
+from lafayette._players.dealer import player_name, terms
 from lafayette._plugins import Plugin
 from lafayette._statistics import (
     from_to,

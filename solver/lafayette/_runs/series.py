@@ -12,7 +12,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._files import require_writable, users_file
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import STANDARD, Rules
-from lafayette._players.autoplay import FAIR, play_seed
+from lafayette._players.dealer import FAIR, play_seed
 from lafayette._plugins import Plugin
 from lafayette._runs.processes import map_in_processes
 from lafayette._runs.progress import progress_bar

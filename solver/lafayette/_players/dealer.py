@@ -1,0 +1,174 @@
+"""The dealer, who holds the real position and shows a player only what has been face up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from lafayette._engine.threads import interruptible
+from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._game.deals import deal
+from lafayette._game.game import Game
+from lafayette._game.moves import Move, parse_move
+from lafayette._game.position import Position, cards_left
+from lafayette._game.rules import Rules
+from lafayette._game.stock import next_turn
+from lafayette._game.validity import require_valid
+from lafayette._players.greedy_player import GreedyPlayer
+from lafayette._plugins import FAILURES, Plugin, failure, load_plugin, plugin_name
+
+FAIR, GREEDY = PLAYERS = ("fair", "greedy")
+
+# A player may remember or toss coins, so a view that comes back does not show that it is stuck.
+MOST_MOVES = 10_000
+
+
+class Player(Protocol):
+    """The player of one game."""
+
+    def moves(self, view: Position) -> Sequence[Move]:
+        """What it plays before it looks again. With no moves, it gives up."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Playthrough:
+    """One game, played without seeing hidden cards."""
+
+    won: bool
+    moves: list[Move]
+    """Every move made, turns of the stock included."""
+    cards_left: int
+    """How many cards were not home when the game ended."""
+    player: str
+    rules: Rules
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of ``autoplay --json``."""
+        return {
+            "won": self.won,
+            "moves": [str(move) for move in self.moves],
+            "cards_left": self.cards_left,
+            "player": self.player,
+            "rules": self.rules.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        end = "won" if self.won else f"not won, {self.cards_left} left"
+        return f"<Playthrough by {self.player}: {end}, {len(self.moves)} moves>"
+
+
+def autoplay(position: Position, *, player: str | Plugin = FAIR) -> Playthrough:
+    """Play a position without seeing its stock, or its reserve below the top card.
+
+    `player` is a built-in player's name, or a function that takes a view and returns a move, or
+    None to resign. A class is instantiated once, and the instance called. Either may be given as
+    ``module:name``. Every move is made in the plain rules.
+    """
+    require_valid(position)
+    return Dealer(player, position.rules).play(position)
+
+
+def play_seed(seed: int, rules: Rules, player: str | Plugin) -> Playthrough:
+    """`autoplay`, with the seed in its errors."""
+    return Dealer(player, rules).play(deal(seed, rules), seed)
+
+
+def player_name(player: str | Plugin) -> str:
+    """What results call the player. Raises `InputError` if there is no such player."""
+    if callable(player):
+        return plugin_name(player)
+    if isinstance(player, str) and ":" in player:
+        load_plugin(player, "player")
+    elif player not in PLAYERS:
+        known = ", ".join(PLAYERS)
+        raise InputError(f"no player {quoted(player)}; choose from {known}, or give module:name")
+    return Path(player).name
+
+
+def terms(rules: Rules, player: str) -> str:
+    return f"{rules}, by the {player} player, who sees only face-up cards"
+
+
+class Dealer:
+    """Runs one player's games under one set of rules, on one thread at a time."""
+
+    def __init__(self, player: str | Plugin, rules: Rules) -> None:
+        self.name, self.rules = player_name(player), rules
+        self._searches = player == FAIR
+        self._new_player = _maker(player, rules)
+
+    def play(self, position: Position, seed: int | None = None) -> Playthrough:
+        """Play a valid position. A player's fault is an `InputError` that names seed and move."""
+        game = Game(position)
+        try:
+            if self._searches:
+                interruptible(lambda: play_out(game, self._new_player()))
+            else:
+                play_out(game, self._new_player())
+        except InputError as error:
+            place = f"seed {seed}, " * (seed is not None) + f"move {len(game.moves) + 1:,}"
+            raise type(error)(f"{place}: the player {self.name} {error}") from error.__cause__
+        return Playthrough(
+            won=game.position.is_won,
+            moves=list(game.moves),
+            cards_left=cards_left(game.position),
+            player=self.name,
+            rules=position.rules,
+        )
+
+
+def play_out(game: Game, player: Player) -> None:
+    """Play until the game is won, no move is legal, or the player gives up."""
+    while not game.position.is_won and (next_turn(game.position) or game.position.legal_moves()):
+        if not (moves := player.moves(game.view)):
+            break
+        if len(game.moves) >= MOST_MOVES:
+            raise InputError(
+                f"plays an endless game, lately {' '.join(game.moves[-6:])}. "
+                f"The limit is {MOST_MOVES:,} moves: return None to resign"
+            )
+        try:
+            for move in moves:
+                game.play(move)
+        except IllegalMoveError as error:
+            raise _illegal(error) from None
+
+
+def _maker(player: str | Plugin, rules: Rules) -> Callable[[], Player]:
+    """A function that gives the player of the next game."""
+    if player == FAIR:
+        from lafayette._players.fair_player import FairPlayer
+
+        fair = FairPlayer(rules)  # It keeps nothing from view to view.
+        return lambda: fair
+    if player == GREEDY:
+        return GreedyPlayer
+    return partial(_OwnPlayer, load_plugin(player, "player") if isinstance(player, str) else player)
+
+
+class _OwnPlayer:
+    """A user's function or class, which is asked for one move at a time."""
+
+    def __init__(self, plugin: Plugin) -> None:
+        self._choose = _call(plugin) if isinstance(plugin, type) else plugin
+        if not callable(self._choose):
+            raise InputError("is a class with no method __call__(self, view)")
+
+    def moves(self, view: Position) -> Sequence[Move]:
+        answer = _call(self._choose, view)
+        try:
+            return [] if answer is None else [parse_move(answer)]
+        except IllegalMoveError as error:
+            raise _illegal(error) from None
+
+
+def _call(function: Plugin, *views: Position) -> Any:
+    try:
+        return function(*views)
+    except FAILURES as error:
+        raise InputError(f"raised {failure(error)}") from error
+
+
+def _illegal(error: IllegalMoveError) -> IllegalMoveError:
+    return IllegalMoveError(f"made an illegal move: {error}")
