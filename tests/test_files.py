@@ -7,7 +7,7 @@ import stat
 import pytest
 
 from lafayette import InputError
-from lafayette._files import users_file, whole_file, write_whole
+from lafayette._files import Kind, users_file, whole_file, write_whole
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
@@ -41,7 +41,7 @@ def test_a_link_a_mode_and_a_long_name_are_kept(tmp_path):
     path, link = tmp_path / ("x" * 255), tmp_path / "link"
     path.touch(0o600)
     link.symlink_to(path)
-    with users_file(link) as file:
+    with users_file(link, Kind.PAGE) as file:
         file.write(b"new")
     assert link.is_symlink()
     assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
@@ -50,4 +50,4 @@ def test_a_link_a_mode_and_a_long_name_are_kept(tmp_path):
 @pytest.mark.parametrize(("name", "cause"), [("", "it is a folder"), ("a/b", "there is no folder")])
 def test_a_wrong_path_is_refused_by_name(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
-        users_file(tmp_path / name)
+        users_file(tmp_path / name, Kind.PAGE)

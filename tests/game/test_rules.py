@@ -64,18 +64,3 @@ def test_a_setting_that_canfield_overrules_is_named(rule):
 @pytest.mark.filterwarnings("error")
 def test_canfields_own_settings_raise_no_warning():
     assert Rules(**Rules(game="canfield").to_dict()).up_only
-
-
-@pytest.mark.parametrize(
-    ("command", "warning"),
-    [
-        ("deal 1 --draw 1 --draw=2", "--draw is given 2 times; only the last, 2, counts"),
-        (
-            "solve 1 --help --memory 9 --memory 8",
-            "--memory is given 2 times; only the last, 8, counts",
-        ),
-        ("deal 1 --up-only --up-only --draw 1", ""),
-    ],
-)
-def test_a_repeated_flag_is_named(command, warning):
-    assert run(command).stderr == (warning and f"Warning: {warning}.\n")

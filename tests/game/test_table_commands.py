@@ -64,7 +64,7 @@ def test_verify_names_the_first_illegal_move(cli):
         (["solve", 1, "--position", SMALL], "not both"),
         (["deal", 0], "bad seed"),
         (["solve", 1, "--html", "nowhere/a.html"], "no folder nowhere"),
-        (["solve", "--position", "p.txt", "--html", "p.txt"], "would overwrite the position"),
+        (["solve", "--position", "p.txt", "--html", "p.txt"], "also the file given to --position"),
         (["verify", 1], "just one of --moves FILE and --certificate FILE"),
         (["verify", "--position", "-", "--moves", "-"], "both read standard input"),
     ],

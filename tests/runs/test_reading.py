@@ -144,14 +144,6 @@ def test_versus_says_what_it_leaves_out_and_what_cannot_be(tmp_path):
         a.versus(forge(tmp_path / "c", "W", first=5))
 
 
-def test_a_repeated_versus_is_warned_of(tmp_path, command):
-    for name, verdicts in {"a": "WW", "b": "W", "c": "WW"}.items():
-        forge(tmp_path / name, verdicts)
-    done = command("stats", "a", "--versus", "b", "--versus", "c", "--json")
-    assert json.loads(done.stdout)["pairs"] == 2
-    assert "--versus is given 2 times" in done.stderr
-
-
 def test_every_format_holds_the_same_rows(run, command):
     def exported(form):
         return io.BytesIO(command("export", "run", "--format", form).stdout_bytes)

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from lafayette._cli.deal_argument import deal_argument, moves_option, played_from
-from lafayette._cli.find_command import find_command
 from lafayette._cli.options import json_option, search_options
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import SearchFlags
@@ -43,6 +42,3 @@ def analyze_command(
         place = played.places[fatal - 1] if fatal else None
         click.echo("\n".join(analysis_lines(analysis, place)))
     write_page(page, position, analysis, seed)
-
-
-COMMANDS: list[click.Command] = [analyze_command, find_command]

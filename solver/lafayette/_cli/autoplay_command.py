@@ -15,6 +15,7 @@ from lafayette._cli.options import json_option, rule_options
 from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._errors import InputError
+from lafayette._files import Kind
 from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
 from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
@@ -29,17 +30,15 @@ from lafayette._runs.scores import Series, new_series
 @click.option("--seeds", metavar="A..B", help="Play the seeds from A to B, and count the wins.")
 @click.option(
     "--player",
-    "players",
     metavar="PLAYER",
-    multiple=True,
+    default=FAIR,
     help="fair, who remembers and plans; greedy, who takes the first move that it sees; "
     "or your own function or class, as module:name.  [default: fair]",
 )
 @click.option(
     "--versus",
-    "rivals",
+    "rival",
     metavar="PLAYER",
-    multiple=True,
     help="Compare with this player on the same --seeds, deal by deal.",
 )
 @click.option(
@@ -59,8 +58,8 @@ def autoplay_command(
     seed: str | None,
     position_file: str | None,
     seeds: str | None,
-    players: tuple[str, ...],
-    rivals: tuple[str, ...],
+    player: str,
+    rival: str | None,
     out: Path | None,
     workers: int | None,
     confidence: float,
@@ -71,14 +70,11 @@ def autoplay_command(
     """Play a deal, or many, without seeing hidden cards."""
     if [seed, position_file, seeds].count(None) != 2:
         raise InputError("give just one of a seed, --position FILE and --seeds A..B")
-    if len(rivals) > 1:
-        raise InputError("--versus takes one player")
-    warn([f"--player {name} is ignored: compare players with --versus" for name in players[:-1]])
-    player = players[-1] if players else FAIR
+    rivals = [rival] if rival else []
     if seeds is not None:
         if page:
             raise InputError("--html shows one game: give a seed or --position FILE")
-        check_output(out)
+        check_output(out, Kind.ROWS)
         many = parse_seed_range(seeds)
         _play_many(many, rules_from(asked), [player, *rivals], workers, confidence, out, as_json)
     elif out or rivals:

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from lafayette._cli.autoplay_command import autoplay_command
 from lafayette._cli.deal_argument import moves_option, position_option
 from lafayette._cli.game_so_far import game_so_far
 from lafayette._cli.options import json_option, rule_options
@@ -82,6 +81,3 @@ def play_command(
             )
             console = open_console()
         Dialogue(game, console, saved_as).run()
-
-
-COMMANDS: list[click.Command] = [hint_command, play_command, autoplay_command]

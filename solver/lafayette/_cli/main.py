@@ -5,41 +5,86 @@ import gc
 import os
 import re
 import sys
-from typing import NoReturn
+from importlib import import_module
+from typing import NoReturn, cast
 
 import click
-from click.shell_completion import shell_complete
 
-from lafayette._cli import (
-    analysis_commands,
-    fair_commands,
-    run_commands,
-    solve_command,
-    stats_commands,
-    table_commands,
-)
-from lafayette._cli.options import Commands
 from lafayette._cli.signals import exit_after
 from lafayette._cli.streams import outlive_readers
-from lafayette._errors import InputError, MissingExtraError, SolverError
+from lafayette._errors import InputError, MissingExtraError, SolverError, quoted
 from lafayette._version import __version__
 
+_COMMANDS = {
+    "analyze": "analysis_commands:analyze_command",
+    "autoplay": "autoplay_command:autoplay_command",
+    "batch": "run_commands:batch",
+    "check-engine": "engine_command:check_engine_command",
+    "deal": "table_commands:deal_command",
+    "export": "run_commands:export",
+    "find": "find_command:find_command",
+    "hint": "fair_commands:hint_command",
+    "play": "fair_commands:play_command",
+    "report": "stats_commands:report",
+    "solve": "solve_command:solve_command",
+    "stats": "stats_commands:stats",
+    "sweep": "sweep_command:sweep",
+    "verify": "table_commands:verify_command",
+}
 _COMPLETE = "_LAFAYETTE_COMPLETE"
 _NO_ROOM = re.compile("failed to map segment|can't start new thread")
 
 
-@click.group(
-    cls=Commands,
-    commands=[
-        *table_commands.COMMANDS,
-        *solve_command.COMMANDS,
-        *analysis_commands.COMMANDS,
-        *fair_commands.COMMANDS,
-        *run_commands.COMMANDS,
-        *stats_commands.COMMANDS,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _Commands(click.Group):
+    """Loads only the command that is asked for, and refuses options that contradict each other."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name].split(":")
+        return cast(click.Command, getattr(import_module(f"lafayette._cli.{module}"), name))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS:  # Click looks here for a name to suggest.
+            self.commands = {name: click.Command(name) for name in _COMMANDS}
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), rest)
+        return name, command, rest
+
+
+def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
+    """Refuse an option that is given two values, of which click would silently keep the last.
+
+    A twin of the command, whose options collect all their values, reads the arguments first.
+    """
+    options = [each for each in context.command.params if isinstance(each, click.Option)]
+    twins: list[click.Parameter] = [
+        click.Option([f"{side}{number}", *flags], multiple=not each.is_flag, count=each.is_flag)
+        for number, each in enumerate(options)
+        for side, flags in (("on", each.opts), ("off", each.secondary_opts))
+        if flags
+    ]
+    twin = click.Command(None, context.command.context_settings, params=twins)
+    values = twin.make_context(None, list(arguments), resilient_parsing=True).params
+    for number, option in enumerate(options):
+        given, flag = values[f"on{number}"], option.opts[0]
+        if given and values.get(f"off{number}"):
+            raise click.UsageError(f"give {flag} or {option.secondary_opts[0]}, not both")
+        if given and not option.is_flag and not option.multiple:
+            first, *later = (option.type.convert(text, option, context) for text in given)
+            for text, value in zip(given[1:], later, strict=True):
+                if value != first:
+                    both = f"{quoted(given[0])} and as {quoted(text)}"
+                    raise click.UsageError(f"{flag} is given twice, as {both}: give one")
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="lafayette")
 def cli() -> None:
     """Solve and analyse Lafayette Solitaire."""
@@ -54,6 +99,8 @@ def main() -> NoReturn:
 def _run_command() -> int:
     outlive_readers()
     if instruction := os.environ.get(_COMPLETE):
+        from click.shell_completion import shell_complete
+
         return shell_complete(cli, {}, "lafayette", _COMPLETE, instruction)
     try:
         with cli.make_context("lafayette", sys.argv[1:]) as context:

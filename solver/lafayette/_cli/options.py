@@ -1,36 +1,22 @@
 """The flags that several commands share."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from lafayette._cli.output import warn
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
 from lafayette._game.rules import RULES, UNLIMITED, Rule
 
 Command = Callable[..., None]
 
 
-class Commands(click.Group):
-    """Warns of an option that is given twice, since click keeps only the last."""
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, rest = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:
-            parser = command.make_parser(click.Context(command, ctx, resilient_parsing=True))
-            values, _, given = parser.parse_args(list(rest))
-            for option, times in Counter(given).items():
-                if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                    flag, last = option.opts[0], values[str(option.name)]
-                    warn([f"{flag} is given {times} times; only the last, {last}, counts"])
-        return name, command, rest
-
-
+check_option = click.option(
+    "--check/--no-check",
+    default=True,
+    help="Replay every win and certify every loss that is reported.  [default: check]",
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON value and nothing else."
 )

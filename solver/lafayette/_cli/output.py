@@ -1,9 +1,8 @@
 """Where a command's results and warnings go."""
 
 import json
-import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -11,44 +10,49 @@ from typing import IO, TYPE_CHECKING
 import click
 
 from lafayette._errors import InputError
-from lafayette._files import require_writable, users_file
-from lafayette._runs.names import require_no_run_file
+from lafayette._files import AnyPath, Kind, require_output, same_file, users_file
 
 if TYPE_CHECKING:
     from lafayette._runs.summary import Fields
 
 PATH = click.Path(path_type=Path)
 
-_INPUT_OPTIONS = {"position_file": "the position", "moves_file": "the moves"}
-
 
 def is_stdout(path: Path | None) -> bool:
     return path is None or str(path) == "-"
 
 
-def check_output(path: Path | None) -> None:
-    """Refuse a path that `output` would refuse. Call this before long work."""
+def check_output(path: Path | None, kind: Kind, inputs: Iterable[AnyPath | None] = ()) -> None:
+    """Refuse a path that `output` would refuse. Call this before long work.
+
+    Every other `click.Path` of the command counts as an input.
+    """
     if path is None or is_stdout(path):
         return
-    require_writable(path)
-    target = Path(os.path.realpath(path))
-    require_no_run_file(path)
-    given = click.get_current_context().params
-    for option, content in _INPUT_OPTIONS.items():
-        if given.get(option) and Path(os.path.realpath(given[option])) == target:
-            raise InputError(f"cannot write {path}: that would overwrite {content}")
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.params.get(str(option.name))
+        if not isinstance(option.type, click.Path) or given in (None, "-", Path("-")):
+            continue
+        for other in given if isinstance(given, tuple) else [given]:
+            if other is not path and same_file(path, other):
+                name = option.opts[0] if isinstance(option, click.Option) else "the command"
+                raise InputError(f"cannot write {path}: it is also the file given to {name}")
+    require_output(path, kind, [*inputs, "/dev/stdin"])
 
 
 @contextmanager
-def output(path: Path | None) -> Iterator[IO[bytes]]:
+def output(
+    path: Path | None, kind: Kind = Kind.ROWS, inputs: Iterable[AnyPath | None] = ()
+) -> Iterator[IO[bytes]]:
     """A file that appears whole, or standard output for `-` or None.
 
     If the reader of standard output leaves, the command ends there with status 0. So a stream
     goes here, and a result that sets the exit status goes to `click.echo`, which carries on.
     """
-    check_output(path)
+    check_output(path, kind, inputs)
     if path and not is_stdout(path):
-        with users_file(path) as file:
+        with users_file(path, kind) as file:
             yield file
         return
     try:
@@ -58,9 +62,9 @@ def output(path: Path | None) -> Iterator[IO[bytes]]:
         raise click.exceptions.Exit from None
 
 
-def write_output(path: Path, content: bytes) -> None:
+def write_output(path: Path, kind: Kind, content: bytes) -> None:
     """Write a file that a command makes beside its result, and say so."""
-    with output(path) as file:
+    with output(path, kind) as file:
         file.write(content)
     if not is_stdout(path):
         click.echo(f"Wrote {path}.", err=True)

@@ -10,6 +10,7 @@ import click
 from lafayette._cli.options import Command
 from lafayette._cli.output import PATH, check_output, is_stdout, write_output
 from lafayette._errors import InputError
+from lafayette._files import Kind
 from lafayette._game.position import Position
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def page_option(shows: str) -> Callable[[Command], Command]:
     def add_option(command: Command) -> Command:
         @functools.wraps(command)
         def with_page(page: Path | None, **options: Any) -> None:
-            check_output(page)
+            check_output(page, Kind.PAGE)
             if takes_stdout(page) and options.get("as_json"):
                 raise InputError("--html - and --json cannot both write to standard output")
             command(page=page, **options)
@@ -42,4 +43,4 @@ def write_page(page: Path | None, position: Position, subject: "Subject", seed: 
     if page:
         from lafayette._present.pages.replay_page import replay_page
 
-        write_output(page, replay_page(position, subject, seed).encode())
+        write_output(page, Kind.PAGE, replay_page(position, subject, seed).encode())

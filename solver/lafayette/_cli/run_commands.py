@@ -12,10 +12,11 @@ import click
 from click.core import ParameterSource
 
 from lafayette._cli.estimate_options import confidence_option, precision_option
-from lafayette._cli.options import Command, json_option, rule_options, search_options
+from lafayette._cli.options import Command, check_option, json_option, rule_options, search_options
 from lafayette._cli.output import PATH, output, show, warn
 from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._errors import InputError, quoted
+from lafayette._files import Kind
 from lafayette._game.deals import parse_seed, parse_seed_range
 from lafayette._game.rules import STANDARD, rules_from
 from lafayette._runs.manifest import read_manifest
@@ -33,7 +34,7 @@ def work_options(command: Command) -> Command:
         click.option(
             "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: tcp://HOST:PORT."
         ),
-        click.option("--check", is_flag=True, help="Replay every win, and certify every loss."),
+        check_option,
         click.option(
             "--workers", metavar="N", type=int, help="Threads to use.  [default: one a core]"
         ),
@@ -132,7 +133,7 @@ def export(
 
     form = form or format_of(out)
     reading = Reading(run)
-    with output(out) as sink:
+    with output(out, Kind.ROWS, [reading.plan.file]) as sink:
         if form == "parquet" and sink.isatty():
             raise InputError("Parquet is not text: give --out FILE")
         export(reading, form, sink, verdicts, all_stored=all_stored, with_rules=with_rules)
@@ -165,6 +166,3 @@ def saying_how_to_go_on(folder: Path) -> Iterator[None]:
             advice = "Stopped. What is stored is kept. To resume, run the same command again:"
             click.echo(f"{advice}\n  {command}", err=True)
         raise
-
-
-COMMANDS: list[click.Command] = [batch, export]

@@ -1,7 +1,6 @@
 """The command `solve`."""
 
 import json
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from lafayette._cli.output import PATH, check_output, write_output
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
+from lafayette._files import Kind
 from lafayette._game.lines import file_name
 from lafayette._game.moves import Move
 from lafayette._game.narration import card_moves, counted
@@ -90,11 +90,11 @@ def solve_command(
 
 
 def _check_certificate_path(path: Path | None, page: Path | None, as_json: bool) -> None:
-    check_output(path)
+    check_output(path, Kind.CERTIFICATE)
     if takes_stdout(path) and as_json:
         raise InputError("--certificate - and --json cannot both write to standard output")
-    if path and page and os.path.realpath(path) == os.path.realpath(page):
-        raise InputError(f"--certificate and --html cannot both write to {path}")
+    if path and page and takes_stdout(path) and takes_stdout(page):
+        raise InputError("--certificate and --html cannot both write to standard output")
 
 
 def _write_certificate(path: Path | None, result: "Result") -> None:
@@ -102,7 +102,7 @@ def _write_certificate(path: Path | None, result: "Result") -> None:
 
     if path and result.certificate:
         zipped = path.name.lower().endswith(".gz")
-        write_output(path, certificate_bytes(result.certificate, zipped=zipped))
+        write_output(path, Kind.CERTIFICATE, certificate_bytes(result.certificate, zipped=zipped))
     elif path:
         cause = "the deal is undecided" if result.verdict == UNKNOWN else "it was not finished"
         click.echo(f"No certificate was written: {cause}.", err=True)
@@ -117,6 +117,3 @@ def _after(moves: list[Move], verdict: str) -> str:
     made = counted(card_moves(moves), "move") + " and some turning" * (not moves[-1].target)
     advice = " To see where the game was lost, give `analyze` the same moves."
     return f"This is the position after {made}.{advice * (verdict == UNWINNABLE)}"
-
-
-COMMANDS: list[click.Command] = [solve_command]

@@ -7,7 +7,8 @@ import click
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option
 from lafayette._cli.output import PATH, check_output, output, show, warn
-from lafayette._cli.sweep_command import show_sweep, sweep
+from lafayette._cli.sweep_command import show_sweep
+from lafayette._files import Kind
 
 _runs_argument = click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=PATH)
 
@@ -43,13 +44,10 @@ def report(runs: tuple[Path, ...], out: Path, confidence: float) -> None:
     """Write one HTML page of plots about runs, or about a sweep. It works offline."""
     from lafayette._present.report.page import page_about
 
-    check_output(out)
+    check_output(out, Kind.PAGE)
     page = page_about(runs, confidence)
-    with output(out) as sink:
+    with output(out, Kind.PAGE) as sink:
         sink.write(page.html.encode(errors="replace"))
     warn(page.warnings)
     for command in page.next_commands:
         click.echo(f"  {command}", err=True)
-
-
-COMMANDS: list[click.Command] = [sweep, stats, report]

@@ -14,7 +14,6 @@ from lafayette._cli.deal_argument import (
     replayed,
     rules_clash,
 )
-from lafayette._cli.engine_command import check_engine_command
 from lafayette._cli.options import json_option
 from lafayette._errors import InputError
 from lafayette._game.files import read_certificate, read_moves
@@ -119,6 +118,3 @@ def _proved(position: Position, certificate: Any) -> str:
         if stated != position:
             raise InputError("the certificate is for another deal")
     return checker.check(certificate)
-
-
-COMMANDS: list[click.Command] = [deal_command, verify_command, check_engine_command]

@@ -1,10 +1,7 @@
 """The names of the files in a run folder."""
 
-import os
 import re
 from pathlib import Path
-
-from lafayette._errors import InputError
 
 MANIFEST = "manifest.json"
 SUMMARY = "summary.json"
@@ -21,13 +18,3 @@ def part_files(folder: Path) -> list[int]:
     """The numbers of the parts that are in the folder, in order."""
     names = (_PART_NAME.fullmatch(path.name) for path in folder.glob("part-*"))
     return sorted(int(name[1]) for name in names if name)
-
-
-def require_no_run_file(path: Path) -> None:
-    """Refuse to write where a run or a sweep keeps a file of its own."""
-    target = Path(os.path.realpath(path))
-    reserved = target.name in (MANIFEST, SUMMARY, LOCK) or _PART_NAME.fullmatch(target.name)
-    if (reserved and target.with_name(MANIFEST).exists()) or (
-        target.name == SWEEP and target.exists()
-    ):
-        raise InputError(f"cannot write {path}: that name belongs to the run")

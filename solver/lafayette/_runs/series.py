@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from lafayette._errors import InputError, quoted
-from lafayette._files import require_writable, users_file
+from lafayette._files import Kind, require_output, users_file
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._players.dealer import FAIR, play_seed
@@ -38,7 +38,7 @@ def autoplay_seeds(
         raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
     series = new_series(player, rules or STANDARD, confidence)
     if out is not None:
-        require_writable(Path(out))
+        require_output(out, Kind.ROWS)
     try:
         play_series(_distinct(seeds), [player], [series], workers)
     except BaseException as error:
@@ -46,7 +46,7 @@ def autoplay_seeds(
         raise
     finally:
         if out is not None and has_rows_for(series, Path(out)):
-            with users_file(out) as file:
+            with users_file(out, Kind.ROWS) as file:
                 write_rows(file, [series], Path(out))
     return series
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lafayette._errors import InputError
-from lafayette._files import users_file
+from lafayette._files import Kind, users_file
 from lafayette._game.files import read_moves
 from lafayette._game.game import Game
 from lafayette._game.saved_game import is_saved_game, saved_form
@@ -61,7 +61,7 @@ def holds_something_else(path: Path) -> bool:
 
 def _write(path: Path, game: Game) -> None:
     try:
-        with users_file(path) as file:
+        with users_file(path, Kind.SAVED_GAME) as file:
             file.write(saved_form(game))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lafayette._errors import InputError, quoted
-from lafayette._files import users_file
+from lafayette._files import Kind, users_file
 from lafayette._present.report.measures import Measures
 from lafayette._present.report.runs_page import runs_page
 from lafayette._present.report.sweep_page import sweep_page
-from lafayette._runs.names import require_no_run_file
 from lafayette._runs.sample import Sample
 from lafayette._runs.summary import summarize
 from lafayette._runs.sweeps import is_one_sweep, sweep_table
@@ -34,8 +33,7 @@ def report(
         raise InputError(f"give a run, a list of runs or the folder of a sweep, not {quoted(runs)}")
     html = page_about([Path(run) for run in given], valid_confidence(confidence)).html
     if out is not None:
-        require_no_run_file(Path(out))
-        with users_file(out) as file:
+        with users_file(out, Kind.PAGE) as file:
             file.write(html.encode(errors="replace"))
     return html
 
