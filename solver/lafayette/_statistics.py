@@ -4,10 +4,15 @@ import math
 from fractions import Fraction
 from numbers import Integral, Real
 from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
 
 from lafayette._errors import InputError, quoted
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 CONFIDENCE = 0.95
+FEWEST_FOR_A_MEAN = 2
 
 _MOST_DECIMALS = 8
 
@@ -69,6 +74,57 @@ def tango_low(ahead: int, behind: int, pairs: int, confidence: float = CONFIDENC
         middle = (outside + inside) / 2
         outside, inside = (middle, inside) if rejected(middle) else (outside, middle)
     return outside
+
+
+def undecided_set_the_width(undecided_share: float, low: float, high: float) -> bool:
+    """Whether undecided deals make up over half of an interval, so that the rate says little."""
+    return undecided_share > (high - low) / 2
+
+
+class PairedEffort:
+    """The nodes of two searches on the same deals, summed a block of deals at a time.
+
+    A few hard deals take most of the nodes, so the mean difference has a wide and rough interval.
+    The geometric mean of the ratio, which tells of the typical deal, is given beside it.
+    """
+
+    def __init__(self) -> None:
+        self._pairs = 0
+        self._nodes = [0, 0]
+        self._squares = self._logs = self._log_squares = 0.0
+
+    def add(self, a: "NDArray[Any]", b: "NDArray[Any]") -> None:
+        import numpy as np
+
+        logs = np.log(np.maximum(a, 1) / np.maximum(b, 1))
+        self._pairs += len(a)
+        self._nodes = [self._nodes[0] + int(a.sum()), self._nodes[1] + int(b.sum())]
+        self._squares += float(((a.astype(float) - b) ** 2).sum())
+        self._logs += float(logs.sum())
+        self._log_squares += float((logs**2).sum())
+
+    def fields(self, confidence: float = CONFIDENCE) -> dict[str, float | None]:
+        """The mean nodes `a` and `b`, their `difference` and the `ratio`, each with its ends."""
+        pairs, (a, b) = self._pairs, self._nodes
+        low, high = _mean_interval(pairs, a - b, self._squares, confidence)
+        logs = self._logs / pairs, *_mean_interval(pairs, self._logs, self._log_squares, confidence)
+        ratios = (None if log is None else math.exp(min(log, 700)) for log in logs)
+        return {
+            **{"a": a / pairs, "b": b / pairs},
+            **{"difference": (a - b) / pairs, "low": low, "high": high},
+            **dict(zip(("ratio", "ratio_low", "ratio_high"), ratios, strict=True)),
+        }
+
+
+def _mean_interval(
+    count: int, total: float, squares: float, confidence: float
+) -> tuple[float, float] | tuple[None, None]:
+    """The normal interval of a mean, from the sum and the sum of squares, if there are enough."""
+    if count < FEWEST_FOR_A_MEAN:
+        return None, None
+    variance = max(squares - total**2 / count, 0) / (count - 1)
+    margin = _z_score(confidence) * math.sqrt(variance / count)
+    return total / count - margin, total / count + margin
 
 
 def _z_score(confidence: float) -> float:
