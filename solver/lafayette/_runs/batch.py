@@ -32,7 +32,7 @@ def batch(
     *,
     rules: Rules | None = None,
     workers: int | None = None,
-    check: bool = False,
+    check: bool = True,
     scheduler: str | None = None,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,

@@ -40,7 +40,7 @@ def sweep(
     *,
     rules: Rules | None = None,
     workers: int | None = None,
-    check: bool = False,
+    check: bool = True,
     scheduler: str | None = None,
     confidence: float = CONFIDENCE,
     **search: Any,
