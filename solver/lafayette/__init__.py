@@ -17,9 +17,8 @@ from lafayette._version import __version__
 
 if _TYPE_CHECKING:
     from lafayette._analysis.analyze import analyze
-    from lafayette._analysis.certify import certify
     from lafayette._analysis.features import features
-    from lafayette._analysis.solve import solve
+    from lafayette._analysis.solve import certify, solve
     from lafayette._players.dealer import autoplay
     from lafayette._players.hint import hint
     from lafayette._present.pages.replay_page import replay_page
@@ -64,7 +63,7 @@ _LATE_IMPORTS = {
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",
     "batch": "lafayette._runs.batch",
-    "certify": "lafayette._analysis.certify",
+    "certify": "lafayette._analysis.solve",
     "features": "lafayette._analysis.features",
     "find": "lafayette._runs.find",
     "hint": "lafayette._players.hint",

@@ -10,7 +10,7 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Position, Rules, analyze
 from lafayette._analysis.analyze import settled_by_what_follows
-from lafayette._analysis.judge import Judge
+from lafayette._analysis.review import Judge
 from lafayette._analysis.solve import Result
 from lafayette._engine.flags import SearchFlags
 from lafayette.testing import end_games

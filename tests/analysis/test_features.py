@@ -4,7 +4,7 @@ import pytest
 
 import lafayette
 from lafayette import Position, Rules, features
-from lafayette._analysis.traits import traits
+from lafayette._analysis.features import traits
 
 
 def test_the_counts_of_a_small_position():

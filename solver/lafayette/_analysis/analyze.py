@@ -1,17 +1,15 @@
 """`analyze`: where each move leads, what a win is like, and where a game went wrong."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import reduce
+from dataclasses import asdict, dataclass, replace
+from importlib import import_module
+from typing import Any
 
-from lafayette._analysis import wins
-from lafayette._analysis.analysis import Analysis
-from lafayette._analysis.choices import choices
-from lafayette._analysis.difficulty import difficulty
-from lafayette._analysis.judge import Judge
-from lafayette._analysis.review import Played, review
-from lafayette._analysis.solve import Result, improving_results
-from lafayette._analysis.traits import traits
+from lafayette._analysis.difficulty import Difficulty, difficulty
+from lafayette._analysis.features import traits
+from lafayette._analysis.losses import Cause
+from lafayette._analysis.review import Choice, Judge, Review, choices, review
+from lafayette._analysis.solve import Result, check_win, improving_results
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     UNKNOWN,
@@ -20,8 +18,64 @@ from lafayette._engine.flags import (
     Policy,
     SearchFlags,
 )
-from lafayette._game.position import Position
+from lafayette._game.cards import SUITS
+from lafayette._game.game import Game, after
+from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move
+from lafayette._game.position import Position, foundation, moved_cards, pile
+from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Analysis:
+    """What `analyze` proved, for a player who knows where every card is."""
+
+    verdict: str
+    checked: bool
+    reason: str
+    knot: tuple[str, ...]
+    notes: dict[str, str]
+    cause: Cause | None
+    """These five are as in the result of `solve`."""
+    rules: Rules
+    nodes: int
+    """Of the search of the position itself."""
+    moves: list[Choice]
+    """Every legal move, a turn of the stock included."""
+    stock_moves: list[Choice]
+    """Each way to turn until another card shows, and play it."""
+    features: dict[str, int]
+    win: list[Move]
+    """The win found. The next four fields are None unless the position is winnable."""
+    meetings: dict[str, dict[str, Any]] | None = None
+    needs_worry_back: bool | None = None
+    """None also if it is undecided, as is the next."""
+    needs_part_of_column: bool | None = None
+    difficulty: Difficulty | None = None
+    game: Review | None = None
+    """The review of the moves that were played, if any were given."""
+
+    def __repr__(self) -> str:
+        distinct = [choice.verdict for choice in self.moves + self.stock_moves if choice.distinct]
+        keeping = f", {distinct.count(WINNABLE)} of {len(distinct)} moves keep the win"
+        return f"<Analysis: {self.verdict}{keeping * (self.verdict == WINNABLE)}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of ``analyze --json``."""
+        return {
+            **vars(self),
+            "knot": list(self.knot),
+            "cause": self.cause and asdict(self.cause),
+            "rules": self.rules.to_dict(),
+            "moves": [choice.to_dict() for choice in self.moves],
+            "stock_moves": [choice.to_dict() for choice in self.stock_moves],
+            "win": [str(move) for move in self.win],
+            "difficulty": self.difficulty and asdict(self.difficulty),
+            "game": self.game and self.game.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        return str(import_module("lafayette._present.verdicts").analysis_text(self))
 
 
 def analyze(
@@ -32,22 +86,25 @@ def analyze(
     memory: int = DEFAULT_FLAGS.memory,
     policy: Policy = DEFAULT_FLAGS.policy,
     plain: bool = False,
+    check: bool = True,
 ) -> Analysis:
     """Give each move from a position its verdict. With `moves`, also review that game.
 
     The position itself is searched as by `solve`, and each further question on a share of
-    `max_nodes`. What is not proved is ``unknown``, or None.
+    `max_nodes`. What is not proved is ``unknown``, or None. With `check`, only what the checker
+    accepts counts as proved.
     """
     require_valid(position)
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
-    game = None if moves is None else Played.of(position, moves)
-    *_, result = improving_results(position, flags)
-    judge = Judge(position.rules, flags)
+    game = None if moves is None else Game(position, moves)
+    *_, result = improving_results(position, flags, check=check)
+    judge = Judge(position.rules, flags, check=check)
     if result.verdict == UNKNOWN:
         result = settled_by_what_follows(position, result, game, judge)
     found = choices(position, result.verdict, result.moves, judge)
     analysis = Analysis(
         verdict=result.verdict,
+        checked=result.checked,
         reason=result.reason,
         knot=result.knot,
         notes=result.notes,
@@ -62,19 +119,20 @@ def analyze(
     )
     if result.verdict != WINNABLE:
         return analysis
+    win = Game(position, result.moves)
     return replace(
         analysis,
-        meetings=wins.meetings(position, result.moves),
-        needs_worry_back=wins.needs_worry_back(position, result.moves, flags),
-        needs_part_of_column=wins.needs_part_of_column(position, result.moves, flags),
+        meetings=_meetings(win),
+        needs_worry_back=_needs_worry_back(win, judge),
+        needs_part_of_column=_needs_part_of_column(win, judge),
         difficulty=difficulty(position),
     )
 
 
 def settled_by_what_follows(
-    position: Position, result: Result, game: Played | None, judge: Judge
+    position: Position, result: Result, game: Game | None, judge: Judge
 ) -> Result:
-    """A later position may be easier to decide than this one. See docs/analysis.md#inferences."""
+    """Decide a position by later ones, which may be easier: docs/analysis.md#inferences."""
     if position.is_won:
         return replace(result, verdict=WINNABLE, reason="All cards are home.")
     following = [choice for choice in choices(position, UNKNOWN, [], judge) if choice.distinct]
@@ -82,10 +140,49 @@ def settled_by_what_follows(
     if game and (count := review(game, UNKNOWN, judge).last_winnable):
         openings.append(game.moves[:count])
     if openings:
-        rest = judge.decide(reduce(Position.play, openings[0], position)).moves
+        win = openings[0] + judge.decide(after(position, openings[0])).moves
+        checked = judge.check and bool(check_win(position, win))
         reason = "A later position was won."
-        return replace(result, verdict=WINNABLE, moves=openings[0] + rest, reason=reason)
+        return replace(result, verdict=WINNABLE, moves=win, checked=checked, reason=reason)
     if all(choice.verdict == UNWINNABLE for choice in following if choice.move.target):
         reason = "Each card that can be played leads to a lost position."
         return replace(result, verdict=UNWINNABLE, reason=reason)
     return result
+
+
+def _meetings(win: Game) -> dict[str, dict[str, Any]]:
+    """For each suit, the top cards of its foundations at the end, and its last card home."""
+    last_home = {}
+    for before, move in zip(win.positions, win.moves, strict=False):
+        if move.target in SIDES and move.source not in FOUNDATION_NAMES:
+            (card,) = moved_cards(before, move)
+            last_home[card[1]] = card
+    return {
+        suit: {
+            **{side: next(reversed(foundation(win.position, side, suit)), None) for side in SIDES},
+            "last": last_home.get(suit),
+        }
+        for suit in SUITS
+    }
+
+
+def _needs_worry_back(win: Game, judge: Judge) -> bool | None:
+    uses_it = any(move.source in FOUNDATION_NAMES for move in win.moves)
+    return uses_it and _is_lost_with(win.start, judge, worry_back=False)
+
+
+def _needs_part_of_column(win: Game, judge: Judge) -> bool | None:
+    uses_it = any(
+        move.source in COLUMNS
+        and move.target in COLUMNS
+        and move.size < len(pile(before, move.source))
+        for before, move in zip(win.positions, win.moves, strict=False)
+    )
+    return uses_it and _is_lost_with(win.start, judge, whole_columns=True)
+
+
+def _is_lost_with(position: Position, judge: Judge, **changes: Any) -> bool | None:
+    """Whether the position is lost once these rules are changed. None if that is undecided."""
+    rules = replace(position.rules, **changes)
+    found = Judge(rules, judge.flags, check=judge.check).decide(replace(position, rules=rules))
+    return {WINNABLE: False, UNWINNABLE: True}.get(found.verdict)

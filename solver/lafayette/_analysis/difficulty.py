@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lafayette._analysis.traits import first_pass, free_cards, traits
+from lafayette._analysis.features import first_pass, free_cards, traits
 from lafayette._game.deals import FIRST_STRONG_SEED, deal
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules

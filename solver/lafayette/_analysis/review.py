@@ -1,28 +1,133 @@
-"""The move at which a game was thrown away.
+"""Where each move leads, and the move at which a game was thrown away.
 
 A lost position leads only to lost ones, so a game is winnable up to some move and lost from
 there on. Only a proved verdict narrows down where that is.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, pairwise
 from typing import Any
 
-from lafayette._analysis.choices import Choice, choices
-from lafayette._analysis.judge import Judge
-from lafayette._engine.flags import DEFAULT_FLAGS, UNWINNABLE, WINNABLE, SearchFlags
-from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._game.game import Game
-from lafayette._game.moves import Move, parse_move
-from lafayette._game.narration import card_moves, describe
-from lafayette._game.position import Position
+from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
+from lafayette._engine.searcher import Decision, Searcher
+from lafayette._engine.threads import interruptible
+from lafayette._game.game import Game, after
+from lafayette._game.moves import Move
+from lafayette._game.narration import card_moves, describe, narrate
+from lafayette._game.position import Position, turnings
+from lafayette._game.rules import Rules
 
-_MOST_UNDECIDED = 16  # Each costs a whole budget.
+_SHARE = 40  # An analysis asks a few dozen questions, and together they get about one budget.
+_LEAST_NODES = 50_000
+_MOST_REMEMBERED = 4096
+_MOST_UNDECIDED = 16  # In one review. Each costs a whole budget.
+
+Line = tuple[Move, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """Answers the many small questions of an analysis, under one set of rules.
+
+    Each gets a share of the budget. With `check`, each loss is certified, or else is unknown.
+    """
+
+    def __init__(self, rules: Rules, flags: SearchFlags, *, check: bool = True) -> None:
+        nodes = max(flags.max_nodes // _SHARE, min(flags.max_nodes, _LEAST_NODES))
+        self.flags, self.check = flags, check
+        self._searcher = Searcher(rules, replace(flags, max_nodes=nodes))
+        self._decisions: dict[Position, Decision] = {}
+
+    def decide(self, position: Position) -> Decision:
+        """The verdict of a valid position, from memory if it was asked for lately."""
+        if position not in self._decisions:
+            if len(self._decisions) >= _MOST_REMEMBERED:
+                self._decisions.clear()
+            search = partial(self._searcher.solve, position, check=self.check)
+            self._decisions[position] = interruptible(search)
+        return self._decisions[position]
+
+
+@dataclass(frozen=True, repr=False)
+class Choice:
+    """One move, or the turns that show a card of the stock and the move that plays it."""
+
+    line: Line
+    text: str
+    verdict: str
+    """Of the position that it leads to."""
+    distinct: bool
+    """False if it only reorders the columns, or does what an earlier choice does but for that."""
+
+    @property
+    def move(self) -> Move:
+        """The last move of `line`."""
+        return self.line[-1]
+
+    def __repr__(self) -> str:
+        return f"<Choice: {self.text}: {self.verdict}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """An item of ``moves`` in ``analyze --json``."""
+        return {
+            "move": str(self.move),
+            "line": [str(move) for move in self.line],
+            "text": self.text,
+            "verdict": self.verdict,
+            "distinct": self.distinct,
+        }
+
+
+def choices(position: Position, verdict: str, win: Sequence[Move], judge: Judge) -> list[Choice]:
+    """Judge every legal move, then every play that turning offers, given the position's result."""
+    lines = [*((move,) for move in position.legal_moves()), *_plays_after_turning(position)]
+    verdicts = {_unordered(position): verdict}
+    found = []
+    for line in lines:
+        reached = after(position, line)
+        distinct = _unordered(reached) not in verdicts
+        if distinct:
+            known = _without_search(position, verdict, win, line)
+            verdicts[_unordered(reached)] = known or judge.decide(reached).verdict
+        found.append(
+            Choice(line, _in_words(position, line), verdicts[_unordered(reached)], distinct)
+        )
+    return found
+
+
+def _without_search(
+    position: Position, verdict: str, win: Sequence[Move], line: Line
+) -> str | None:
+    """The verdict after a line, if it follows from the position's: docs/analysis.md#inferences."""
+    if verdict == UNWINNABLE:
+        return UNWINNABLE
+    if line == tuple(win[: len(line)]):
+        return WINNABLE
+    reached = after(position, line)
+    reversible = any(turned == position for _, turned in turnings(reached)) or any(
+        _unordered(reached.play(move)) == _unordered(position) for move in reached.legal_moves()
+    )
+    return verdict if reversible and verdict != UNKNOWN else None
+
+
+def _plays_after_turning(position: Position) -> Iterator[Line]:
+    for turns, turned in islice(turnings(position), 1, None):
+        yield from ((*turns, move) for move in turned.legal_moves() if move.source == "w")
+
+
+def _unordered(position: Position) -> Position:
+    return replace(position, tableau=tuple(sorted(position.tableau)))
+
+
+def _in_words(position: Position, line: Line) -> str:
+    return narrate(position, line)[0].text if line[-1].target else describe(position, line[0])
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Review:
+    """Whether and where a game that was played lost its win."""
+
     status: str
     """``won``, ``still-winnable``, ``thrown-away``, ``never-winnable`` or ``undecided``."""
     played: int
@@ -36,7 +141,7 @@ class Review:
     """Just before the fatal move."""
     instead: tuple[Choice, ...] = ()
     """What would have kept the win there."""
-    line: tuple[Move, ...] = field(default=(), repr=False)
+    line: tuple[Move, ...] = ()
     """The moves that were played."""
 
     @property
@@ -48,7 +153,11 @@ class Review:
         """The printed number of the last of so many moves. A turn is part of the next card move."""
         return card_moves(self.line[: count - 1]) + 1 if count else 0
 
+    def __repr__(self) -> str:
+        return f"<Review: {self.status}{f' at move {self.move_number}' * bool(self.move)}>"
+
     def to_dict(self) -> dict[str, Any]:
+        """The field ``game`` of ``analyze --json``."""
         return {
             **{name: value for name, value in vars(self).items() if name != "line"},
             "move_number": self.move_number,
@@ -58,35 +167,16 @@ class Review:
         }
 
 
-@dataclass(frozen=True)
-class Played:
-    moves: list[Move]
-    positions: list[Position]
-    """The start, and the position after each move."""
-
-    @staticmethod
-    def of(position: Position, moves: Iterable[str]) -> "Played":
-        if isinstance(moves, str | bytes) or not isinstance(moves, Iterable):
-            raise InputError(f"give a list of moves, not {quoted(moves)}")
-        table, positions = Game(position), [position]
-        for number, move in enumerate(moves, 1):
-            try:
-                table.play(parse_move(move))
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"move {number}: {error}") from None
-            positions.append(table.position)
-        return Played(table.moves, positions)
-
-
 def review_game(
     position: Position, moves: Iterable[str], flags: SearchFlags = DEFAULT_FLAGS
 ) -> Review:
-    """The review alone, without an analysis of the position."""
-    game, judge = Played.of(position, moves), Judge(position.rules, flags)
+    """Review the moves played from a position, without an analysis of the position."""
+    game, judge = Game(position, moves), Judge(position.rules, flags)
     return review(game, judge.decide(position).verdict, judge)
 
 
-def review(game: Played, first_verdict: str, judge: Judge) -> Review:
+def review(game: Game, first_verdict: str, judge: Judge) -> Review:
+    """Find the fatal move by bisection, given the verdict of the game's start."""
     played = len(game.moves)
     good, bad = bracket(played, first_verdict, lambda n: judge.decide(game.positions[n]).verdict)
     found = Review(

@@ -16,7 +16,7 @@ from lafayette._errors import InputError, MissingExtraError, SolverError, quoted
 from lafayette._version import __version__
 
 _COMMANDS = {
-    "analyze": "analysis_commands:analyze_command",
+    "analyze": "solve_command:analyze_command",
     "autoplay": "autoplay_command:autoplay_command",
     "batch": "run_commands:batch",
     "check-engine": "engine_command:check_engine_command",

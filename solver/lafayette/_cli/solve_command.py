@@ -1,13 +1,15 @@
-"""The command `solve`."""
+"""The commands `solve` and `analyze`."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from lafayette._cli.deal_argument import deal_argument, moves_option, played_from
-from lafayette._cli.options import json_option, search_options
+from lafayette._cli.options import check_option, json_option, search_options
 from lafayette._cli.output import PATH, check_output, write_output
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 @deal_argument
 @moves_option
 @search_options
+@check_option
 @click.option(
     "--workers",
     metavar="N",
@@ -49,6 +52,7 @@ def solve_command(
     seed: int | None,
     moves_file: str | None,
     flags: SearchFlags,
+    check: bool,
     workers: int,
     shortest: bool,
     boards: bool,
@@ -68,18 +72,23 @@ def solve_command(
 
     in_words = not (as_json or takes_stdout(page) or takes_stdout(certificate))
     results = improving_results(
-        position, flags, workers=workers, certified=bool(certificate), shortest=shortest
+        position,
+        flags,
+        workers=workers,
+        check=check,
+        certified=bool(certificate),
+        shortest=shortest,
     )
-    result = next(results)
+    with _naming(seed, played.moves):
+        result = next(results)
     try:
         if in_words:
             click.echo(verdict_line(result))
             if played.moves:
                 click.echo(_after(played.moves, result.verdict))
-        for better in results:
-            result = better
-    except SolverError as error:
-        raise SolverError(f"{_name(seed, played.moves)}: {error}") from None
+        with _naming(seed, played.moves):
+            for better in results:
+                result = better
     finally:  # Ctrl-C ends the search for a better answer, and keeps the one in hand.
         if as_json:
             click.echo(json.dumps({**result.to_dict(), "seed": seed and str(seed)}))
@@ -98,7 +107,7 @@ def _check_certificate_path(path: Path | None, page: Path | None, as_json: bool)
 
 
 def _write_certificate(path: Path | None, result: "Result") -> None:
-    from lafayette._analysis.certify import certificate_bytes
+    from lafayette._analysis.solve import certificate_bytes
 
     if path and result.certificate:
         zipped = path.name.lower().endswith(".gz")
@@ -108,12 +117,54 @@ def _write_certificate(path: Path | None, result: "Result") -> None:
         click.echo(f"No certificate was written: {cause}.", err=True)
 
 
-def _name(seed: int | None, moves: list[Move]) -> str:
-    source = click.get_current_context().params["position_file"]
-    return (f"seed {seed}" if seed else file_name(source)) + " after the moves" * bool(moves)
+@contextmanager
+def _naming(seed: int | None, moves: list[Move]) -> Iterator[None]:
+    """Say which deal it is whose verdict did not pass its check."""
+    try:
+        yield
+    except SolverError as error:
+        source = click.get_current_context().params["position_file"]
+        name = f"seed {seed}" if seed else file_name(source)
+        raise SolverError(f"{name}{' after the moves' * bool(moves)}: {error}") from None
 
 
 def _after(moves: list[Move], verdict: str) -> str:
     made = counted(card_moves(moves), "move") + " and some turning" * (not moves[-1].target)
     advice = " To see where the game was lost, give `analyze` the same moves."
     return f"This is the position after {made}.{advice * (verdict == UNWINNABLE)}"
+
+
+@click.command("analyze")
+@deal_argument
+@search_options
+@check_option
+@moves_option
+@page_option("the win, or the game with its losing move marked")
+@json_option
+def analyze_command(
+    position: Position,
+    seed: int | None,
+    flags: SearchFlags,
+    check: bool,
+    moves_file: str | None,
+    page: Path | None,
+    as_json: bool,
+) -> None:
+    """Say where each move leads, and what a deal is like.
+
+    With --moves, also find the move that threw that game away.
+    """
+    played = played_from(position, moves_file)
+    from lafayette._analysis.analyze import analyze
+    from lafayette._present.verdicts import analysis_text
+
+    with _naming(seed, []):
+        moves = None if moves_file is None else played.moves
+        analysis = analyze(position, moves, check=check, **flags.to_dict())
+    if as_json:
+        click.echo(json.dumps({**analysis.to_dict(), "seed": seed and str(seed)}))
+    elif not takes_stdout(page):
+        fatal = analysis.game and analysis.game.first_lost
+        place = played.places[fatal - 1] if fatal else None
+        click.echo(analysis_text(analysis, place))
+    write_page(page, position, analysis, seed)

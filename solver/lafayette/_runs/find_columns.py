@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lafayette._analysis.difficulty import GRADES, difficulty
-from lafayette._analysis.features import trait_frame
-from lafayette._analysis.knots import find_knot
-from lafayette._analysis.reasons import CAUSES, PILES, explain_loss
-from lafayette._analysis.traits import TRAITS
+from lafayette._analysis.features import TRAITS, trait_frame
+from lafayette._analysis.losses import CAUSES, PILES, explain_loss
 from lafayette._engine.flags import METHODS, UNKNOWN, UNWINNABLE, VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import interruptible
@@ -105,8 +103,7 @@ class Properties:
 
     def _cause_of(self, position: Position) -> tuple[str | None, ...]:
         searcher = self._explainer
-        knot = interruptible(lambda: find_knot(searcher, position))
-        return astuple(explain_loss(position, knot).cause)
+        return astuple(interruptible(lambda: explain_loss(searcher, position)).cause)
 
     @cached_property
     def _searcher(self) -> Searcher:

@@ -53,7 +53,7 @@ def give_verdict(game: Game) -> tuple[list[Move], int | None]:
 
 
 def _last_chance(start: Position, review: "Review") -> Iterator[str]:
-    from lafayette._analysis.analysis import review_summary
+    from lafayette._present.verdicts import review_summary
 
     if review.status != "undecided":
         yield from review_summary(review)

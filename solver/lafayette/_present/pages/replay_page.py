@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lafayette._analysis.analysis import EFFECTS, Analysis, review_summary
-from lafayette._analysis.choices import Choice
-from lafayette._analysis.review import Review, review_game
+from lafayette._analysis.analyze import Analysis
+from lafayette._analysis.review import Choice, Review, review_game
 from lafayette._analysis.solve import Result, solve
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, WINNABLE
 from lafayette._errors import InputError, quoted
@@ -19,7 +18,7 @@ from lafayette._game.validity import require_valid
 from lafayette._present.html import render
 from lafayette._present.pages.board import drawn, face
 from lafayette._present.pages.frames import FATAL, MOVED, REFILL, Frame, step_frames
-from lafayette._present.verdicts import terms, win_length
+from lafayette._present.verdicts import EFFECTS, review_summary, terms, win_length
 
 Subject = Result | Analysis | Review | Iterable[str]
 

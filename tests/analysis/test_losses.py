@@ -1,87 +1,20 @@
-"""Short wins and knots, against searches of the plain engine."""
+"""What is said of a loss, against searches of the plain engine."""
 
-import json
+import random
 import re
-import statistics
-from collections import deque
 from dataclasses import replace
-from functools import reduce
 
 import pytest
 from hypothesis import assume, given, settings
 
 import lafayette
 from lafayette import Position, Rules, testing
-from lafayette._analysis.knots import Knot, find_knot
-from lafayette._analysis.reasons import Cause, explain_loss
+from lafayette._analysis.losses import Cause, Knot, explanation, find_knot
 from lafayette._engine.searcher import Searcher
-from lafayette._game.cards import pretty
-from lafayette._game.narration import card_moves
-from lafayette._game.position import cards_left
+from lafayette._game.cards import DECK, pretty
 from lafayette._present.verdicts import account_lines
 from naive import naive_verdict
 from reference_cases import judged_positions
-
-
-def fewest_card_moves(start, limit):
-    """Breadth first, by moves made plus cards left. None if lost, or past `limit` positions."""
-    queues, seen = {cards_left(start): deque([(start, 0)])}, set()
-    while queues and len(seen) < limit:
-        least = min(queues)
-        here, made = queues[least].pop()
-        if not queues[least]:
-            del queues[least]
-        if here.is_won:
-            return made
-        if here not in seen:
-            seen.add(here)
-            for move in here.legal_moves():
-                after, cost = here.play(move), made + bool(move.target)
-                after = replace(after, tableau=tuple(sorted(after.tableau)))
-                queues.setdefault(cost + cards_left(after), deque()).append((after, cost))
-    return None
-
-
-def assert_shortest(position, expected):
-    result = lafayette.solve(position, shortest=True)
-    assert (card_moves(result.moves), result.lower_bound) == (expected, expected)
-    assert result.shortest
-    assert reduce(Position.play, result.moves, position).is_won
-
-
-@settings(max_examples=60)
-@given(testing.end_games(testing.rules(), max_cards=14))
-def test_shortest_equals_a_breadth_first_search(position):
-    expected = fewest_card_moves(position, 600)
-    assume(expected is not None)
-    assert_shortest(position, expected)
-
-
-def test_shortest_counts_worry_backs_and_transfers():
-    small = [
-        p for p, verdict in judged_positions() if verdict == "winnable" and cards_left(p) <= 12
-    ]
-    needy = [
-        p for p in small if any(m.source[0] in "ud" and m.target for m in lafayette.solve(p).moves)
-    ]
-    known = {p: fewest for p in needy[:12] if (fewest := fewest_card_moves(p, 800))}
-    assert len(known) >= 3
-    for position, expected in known.items():
-        assert_shortest(position, expected)
-
-
-def test_wins_are_short_by_default():
-    results = [lafayette.solve(lafayette.deal(seed)) for seed in range(32000, 32040)]
-    wins = [result for result in results if result.verdict == "winnable"]
-    assert statistics.median(card_moves(win.moves) for win in wins) <= 54
-    assert all(win.shortest == (card_moves(win.moves) == win.lower_bound) for win in wins)
-
-
-def test_shortest_is_not_claimed_without_a_proof(cli):
-    seed = next(s for s in range(32000, 32100) if not lafayette.solve(lafayette.deal(s)).shortest)
-    result = json.loads(cli("solve", seed, "--shortest", "--max-nodes", 5000, "--json").stdout)
-    assert not result["shortest"]
-    assert 52 <= result["lower_bound"] < sum("-" in move for move in result["moves"])
 
 
 def reachable(start, limit):
@@ -128,10 +61,78 @@ def test_a_reason_says_where_a_card_is_and_which_space_would_take_it():
     data = {"reserve": ["TH"], "tableau": [["KC"], ["KH"], ["QH"], ["JH"]], "stock": ["9H", "8H"]}
     data |= {"waste": ["5H", "6H", "7H"], "up": {"C": 12, "D": 13, "H": 4, "S": 13}}
     position = Position.from_dict(data, Rules(up_only=True, worry_back=False))
-    _, reason, notes = explain_loss(position, Knot(None, ("7H", "6H")))
-    assert notes["6H"] == "Must go up before the 7♥ can, but can never leave the stock and waste."
+    _, reason, notes = explanation(position, Knot(None, ("7H", "6H")))
+    assert notes["6H"] == (
+        "Must go up before the 7♥ can, but is stuck in the stock and waste: the 5♥ never goes up "
+        "in time for it; no 7♣ or 7♠ is uncovered in a column in time."
+    )
     assert reason.startswith("The 7♥ can never leave the stock and waste.")
     assert "or an empty column once the reserve is gone," in reason
+
+
+def cards_in(text):
+    suits = dict(zip("♣♦♥♠", "CDHS", strict=True))
+    return [rank.replace("10", "T") + suits[suit] for rank, suit in re.findall(CARD, text)]
+
+
+CARD = r"(10|[2-9AJQK])([♣♦♥♠])"
+
+
+def assert_notes_are_true(start, result):
+    """Hold each phrase against the layout, and against where a long random game gets to."""
+    chance, positions = random.Random(0), reachable(start, 100)
+    for _ in range(6):
+        here = start
+        for _ in range(150):
+            if moves := here.legal_moves():
+                positions.add(here := here.play(chance.choice(moves)))
+    in_columns = {card for p in positions for column in p.tableau for card in column}
+    at_home = set(DECK) - set.intersection(
+        *({*p.reserve, *p.stock, *p.waste, *sum(p.tableau, ())} for p in positions)
+    )
+    shown = {p.waste[-1] for p in positions if p.waste}
+    moved = at_home | in_columns - {column[0] for column in start.tableau if column}
+    for card, note in result.notes.items():
+        if re.search("but is stuck|Can never leave", note):
+            assert card not in moved
+        if "never shows" in note:
+            assert card not in shown
+        if "never reaches a column itself" in note:
+            assert card not in in_columns
+        for phrase in re.findall(r"no [^;]* (?:ever reaches a column|does)", note):
+            assert not in_columns & set(cards_in(phrase))
+        for phrase in re.findall(r"needs the \S+, stuck", note):
+            assert not moved & set(cards_in(phrase))
+        if lid := re.search(r"but lies under the (\S+) in the reserve", note):
+            assert start.reserve.index(card) < start.reserve.index(*cards_in(lid[1]))
+        if turn := re.search(r"(?:is stuck|lies under the \S+) in turn (\d+)", note):
+            assert start.stock[::-1].index(card) // start.rules.draw + 1 == int(turn[1])
+
+
+def test_each_loss_is_followed_down_to_where_the_cards_lie():
+    seeds = lafayette.find(range(32000, 33100), "verdict == 'unwinnable'").seed.tolist()
+    assert len(seeds) > 10
+    for seed in seeds:
+        result = lafayette.solve(position := lafayette.deal(seed))
+        assert_notes_are_true(position, result)
+        assert not any("never leave" in note for note in list(result.notes.values())[1:])
+
+
+def test_all_that_must_go_home_first_and_lies_under_the_card_is_marked():
+    notes = lafayette.solve(lafayette.deal(32026)).notes
+    buried = "Must go up before the 5♠ can, but lies under the 5♠ in the reserve."
+    assert (notes["AS"], notes["2S"]) == (buried, buried)
+    assert "it needs the 2♥, stuck under the 5♠ in the reserve" in notes["6H"]
+
+
+def test_an_unseen_card_is_never_named():
+    position = lafayette.deal(32026)
+    knot = find_knot(Searcher(position.rules), position)
+    view = replace(position, reserve=("??",) * 10 + position.reserve[10:])
+    told = explanation(view, knot._replace(stuck=tuple(set(knot.stuck) - {*position.reserve[:10]})))
+    assert told.cause.card == "5S"
+    assert "??" not in str(told)
+    assert not set(told.notes) & {*position.reserve[:10]} - {"6D"}
 
 
 JARGON = re.compile("ghost|merged|ladder|pool|exact|node|knot|state", re.IGNORECASE)
@@ -151,7 +152,7 @@ def test_a_loss_is_told_without_jargon_and_each_marked_card_has_its_reason(seed)
 
 def test_a_loss_in_the_order_of_the_stock_says_which_cards_show():
     position = lafayette.deal(32000)
-    cause, reason, notes = explain_loss(position, Knot(3, ()))
+    cause, reason, notes = explanation(position, Knot(3, ()))
     assert cause == Cause("stock-order", None, "stock")
     assert "every stock card after the 9♠ could be played" in reason
     shown = {card: note.startswith("Turning shows it") for card, note in notes.items()}
@@ -163,15 +164,12 @@ def test_a_loss_in_the_order_of_the_stock_says_which_cards_show():
 @given(testing.end_games(testing.rules(), max_cards=12))
 def test_the_cause_of_a_loss_is_true_under_any_rules(position):
     assume(naive_verdict(position, limit=200) == "unwinnable")
-    result, before = lafayette.solve(position), held(position)
+    result = lafayette.solve(position)
     if result.cause.kind == "passes":
         unlimited = replace(position, rules=replace(position.rules, passes=None), redeals=None)
         assert naive_verdict(unlimited) == "winnable"
     if result.cause.kind == "stuck-card":
-        for after in map(held, reachable(position, 150)):
-            assert set().union(*(before[place] & after[place] for place in before)) >= {
-                *result.knot
-            }
+        assert_notes_are_true(position, result)
 
 
 def test_a_loss_that_more_passes_would_avoid_says_so():
