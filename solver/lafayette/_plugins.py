@@ -1,12 +1,19 @@
-"""Users' own functions and classes, which the shell names as ``module:name``."""
+"""Users' own functions and classes: loading them by name, and telling one from another."""
 
+import copyreg
+import dis
+import hashlib
 import importlib
+import importlib.util
+import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
 from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, cast
 
 from lafayette._errors import InputError, quoted
@@ -16,15 +23,71 @@ Plugin = Callable[..., Any]
 # What users' code may raise. Ctrl-C is not its fault.
 FAILURES = (Exception, SystemExit)
 
+_PLAIN = (type(None), bool, int, float, complex, str, bytes)
+_LIBRARIES = (f"{Path(os.__file__).parent}{os.sep}", f"{Path(__file__).parent}{os.sep}", "<frozen")
+_CLASS_TRIVIA = {"__module__", "__doc__", "__firstlineno__", "__slotnames__", "__annotations__"}
+
+
+class OwnCode(str):
+    """A user's policy or player. It is its name, ``module:name``, and is imported on first use."""
+
+    role = "function"
+    """What errors call it."""
+
+    @cached_property
+    def function(self) -> Plugin:
+        return load_plugin(self, self.role)
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the code and data that it uses, which ties stored results to them."""
+        found = _Survey(self.function).digest
+        return _before_running.get(found, found)
+
+    def has_run(self) -> None:
+        """Note that its data is as its own calls left it. A cache or a counter is no edit."""
+        _before_running[_Survey(self.function).digest] = self.digest
+
+    def modules(self) -> list[ModuleType]:
+        """The imported modules of the user's that it uses."""
+        return [sys.modules[name] for name in _Survey(self.function).modules if name in sys.modules]
+
+    def __eq__(self, other: object) -> bool:
+        """Two lambdas have one name, and must not pass for each other in a cache."""
+        if not (is_alike := str.__eq__(self, other) is True) or self is other:
+            return is_alike
+        if isinstance(other, OwnCode) and "function" in vars(self).keys() & vars(other).keys():
+            return self.function is other.function or self.digest == other.digest
+        return True
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+_before_running: dict[str, str] = {}
+
+
+def own_code(given: str | Plugin, role: str, name: str | None = None) -> OwnCode:
+    """The `OwnCode` for ``module:name`` or for a callable, which may be given a `name`."""
+    if isinstance(given, OwnCode):
+        return given
+    code = OwnCode(given if isinstance(given, str) else name or plugin_name(given))
+    code.role = role
+    if not isinstance(given, str):
+        code.function = given
+    return code
+
 
 def load_plugin(name: str, role: str) -> Plugin:
     """The function or class ``module:name``, or ``file.py:name``. Errors call it the `role`."""
     source, _, attribute = name.rpartition(":")
-    where = f"{role} {quoted(name, 200)}"
+    where = f"{role} {quoted(str(name), 200)}"
     if not source or not attribute:
         raise InputError(f"{where}: write it as module:name, such as mine:choose for mine.py")
     try:
-        module = _imported(source)
+        module = _importer.module(source)
     except FAILURES as error:
         raise InputError(f"{where}: cannot import {source}: {failure(error)}") from error
     try:
@@ -37,7 +100,14 @@ def load_plugin(name: str, role: str) -> Plugin:
 
 
 def plugin_name(plugin: Plugin) -> str:
-    """``module:name``. An object that can be called goes by the name of its class."""
+    """``module:name``. An object goes by the name of its class, and a partial shows its values."""
+
+    def shown(value: object) -> str:
+        return quoted(value, 20) if type(value) in _PLAIN else "..."
+
+    if isinstance(plugin, partial):
+        keywords = (f"{name}={shown(value)}" for name, value in plugin.keywords.items())
+        return f"{plugin_name(plugin.func)}({', '.join([*map(shown, plugin.args), *keywords])})"
     named = plugin if hasattr(plugin, "__qualname__") else type(plugin)
     return f"{named.__module__}:{named.__qualname__}"
 
@@ -52,16 +122,204 @@ def failure(error: BaseException) -> str:
     return words
 
 
-def _imported(source: str) -> ModuleType:
-    path = Path(source)
-    folder, module = (path.parent, path.stem) if path.suffix == ".py" else (Path(), source)
-    entry = str(folder.resolve())
-    importlib.invalidate_caches()  # The file may have been written a moment ago.
-    sys.path.insert(0, entry)
+class _Importer:
+    """Imports from one folder at a time, so that two folders may have modules of one name.
+
+    Python would keep the first for good. It would also keep a module whose file was edited.
+    """
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._already_imported: set[str] = set()
+        self._contents: dict[Path, bytes] = {}
+        self._added_to_path = False
+
+    def module(self, source: str) -> ModuleType:
+        path = Path(source)
+        folder = (path.parent if path.suffix == ".py" else Path()).resolve()
+        if folder != self._folder or any(_content(f) != c for f, c in self._contents.items()):
+            self._turn_to(folder)
+        importlib.invalidate_caches()  # The file may have been written a moment ago.
+        name = _name_for(path) if path.suffix == ".py" else source
+        # Cached bytecode would hide an edit that keeps a file's size, within one second.
+        writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        sys.path.insert(0, str(folder))
+        try:
+            if path.suffix == ".py" and name not in sys.modules:
+                _run_file(name, folder / path.name)
+            return importlib.import_module(name)
+        finally:
+            sys.path.remove(str(folder))
+            sys.dont_write_bytecode = writes_none
+            self._contents = {file: _content(file) for file in self._imported().values()}
+
+    def _turn_to(self, folder: Path) -> None:
+        for name in self._imported():
+            del sys.modules[name]
+        if self._added_to_path and str(self._folder) in sys.path:
+            sys.path.remove(str(self._folder))
+        self._folder, self._already_imported, self._contents = folder, set(sys.modules), {}
+        self._added_to_path = str(folder) not in sys.path
+        if self._added_to_path:  # Last, so that it serves later imports and hides no library.
+            sys.path.append(str(folder))
+
+    def _imported(self) -> dict[str, Path]:
+        """The modules that have come from the folder, with their files."""
+        found: dict[str, Path] = {}
+        for name in sys.modules.keys() - self._already_imported if self._folder else ():
+            file, top = _file_of(sys.modules[name]), name.partition(".")[0]
+            if file and not _is_library(file) and self._folder:
+                path = Path(file)
+                if path.parent == self._folder or path.is_relative_to(self._folder / top):
+                    found[name] = path
+        return found
+
+
+_importer = _Importer()
+
+
+def _name_for(file: Path) -> str:
+    """The name to import a file under: its own, unless that is another module's."""
+    if file.stem.isidentifier():
+        with suppress(ValueError):
+            spec = importlib.util.find_spec(file.stem)
+            if not spec or (spec.origin and Path(spec.origin).resolve() == file.resolve()):
+                return file.stem
+    return f"_{hashlib.sha256(bytes(file.resolve())).hexdigest()[:8]}"
+
+
+def _run_file(name: str, file: Path) -> None:
+    code = compile(file.read_bytes(), file, "exec", dont_inherit=True)
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
     try:
-        return importlib.import_module(module)
-    finally:
-        # Last from now on: workers still find the module, and it hides no library.
-        sys.path.remove(entry)
-        if entry not in sys.path:
-            sys.path.append(entry)
+        exec(code, vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+
+
+def _content(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _file_of(module: object) -> str | None:
+    return cast(str | None, getattr(module, "__dict__", {}).get("__file__"))
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file
+
+
+class _Survey:
+    """Follows a callable to all the code and data that it refers to, but not into libraries.
+
+    The digest does not change with comments, with line numbers or with functions that it never uses.
+    """
+
+    def __init__(self, root: object) -> None:
+        inner = root.func if isinstance(root, partial) else root
+        package = str(getattr(inner, "__module__", "")).partition(".")[0]
+        # The user's own package may be installed among the libraries.
+        self._package = None if package in {*sys.stdlib_module_names, "lafayette"} else package
+        self.modules: set[str] = set()
+        self._seen: dict[int, tuple[int, object]] = {}
+        self.digest = self._digest_of(root)[:16]
+
+    def _digest_of(self, root: object) -> str:
+        digest, waiting = hashlib.sha256(), [root]
+        while waiting:
+            item = waiting.pop()
+            if type(item) in _PLAIN:
+                digest.update(f"{hex(item) if type(item) is int else item!a},".encode())
+            elif id(item) in self._seen:
+                digest.update(b"@%d," % self._seen[id(item)][0])
+            else:
+                if type(item) not in (tuple, frozenset):  # Whether these are shared is chance.
+                    self._seen[id(item)] = len(self._seen), item
+                parts = list(self._parts(item))
+                digest.update(b"(%d," % len(parts))
+                waiting += parts
+        return digest.hexdigest()
+
+    def _parts(self, item: Any) -> Iterator[object]:
+        if type(item) in (tuple, list):
+            yield from item
+        elif type(item) is dict:
+            yield from item.items()
+        elif type(item) in (set, frozenset):  # Their order differs from process to process.
+            yield from sorted(map(self._digest_of, sorted(item, key=repr)))
+        elif isinstance(item, CodeType):
+            yield from (item.co_code, item.co_consts, item.co_names)
+        elif isinstance(item, FunctionType):
+            yield from self._of_function(item)
+        elif isinstance(item, ModuleType):
+            if self._is_own(item.__name__, _file_of(item)):
+                yield from (pair for pair in vars(item).items() if not pair[0].startswith("__"))
+            else:
+                yield item.__name__
+        elif isinstance(item, type):
+            module = sys.modules.get(item.__module__)
+            yield item.__qualname__
+            if not module or self._is_own(item.__module__, _file_of(module)):
+                yield item.__bases__
+                yield from (pair for pair in vars(item).items() if pair[0] not in _CLASS_TRIVIA)
+        else:
+            yield from self._of_object(item)
+
+    def _of_function(self, function: FunctionType) -> Iterator[object]:
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # It is not yet set.
+                yield cell.cell_contents
+        known = function.__globals__
+        if not self._is_own(known.get("__name__", ""), function.__code__.co_filename):
+            yield function.__qualname__
+            return
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+        yield vars(function)
+        for step in _instructions(function.__code__):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in known:
+                yield known[step.argval]
+            elif step.opname == "IMPORT_NAME":
+                with suppress(ImportError, ValueError):
+                    spec = importlib.util.find_spec(step.argval)
+                    if spec and spec.origin and not _is_library(spec.origin):
+                        yield _content(Path(spec.origin))
+
+    def _of_object(self, item: Any) -> Iterator[object]:
+        kind, name = type(item), str(getattr(item, "__name__", ""))
+        home = sys.modules.get(str(getattr(item, "__module__", "") or "random"))
+        if hasattr(kind, "__wrapped__") or "__wrapped__" in getattr(item, "__dict__", ()):
+            yield item.__wrapped__  # A static method, a cache or a compiled function.
+        elif getattr(home, name, None) is item and _is_library(_file_of(home) or "<frozen"):
+            yield name  # Such as `random.choice`, whose generator is no part of the user's code.
+        elif isinstance(item, MethodType):
+            yield from (item.__func__, item.__self__)
+        elif isinstance(item, property):
+            yield item.fget
+        elif isinstance(item, cached_property):
+            yield item.func
+        else:
+            try:
+                reduce = copyreg.dispatch_table.get(kind)
+                state = reduce(item) if reduce else item.__reduce_ex__(2)
+                parts = [list(part) if isinstance(part, Iterator) else part for part in state]
+            except Exception:  # It cannot be copied, as a lock or an open file cannot.
+                parts = [kind]
+            yield from parts
+
+    def _is_own(self, module: str, file: str | None) -> bool:
+        is_own = module.partition(".")[0] in ("__main__", self._package) or (
+            file is not None and not _is_library(file)
+        )
+        if is_own:
+            self.modules.add(module)
+        return is_own
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

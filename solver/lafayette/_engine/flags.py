@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -13,7 +12,7 @@ from lafayette._kernel.codes import OPEN as OPEN
 from lafayette._kernel.codes import POLICIES as POLICIES
 from lafayette._kernel.codes import WON as WON
 from lafayette._kernel.codes import Method as Method
-from lafayette._plugins import load_plugin, plugin_name
+from lafayette._plugins import OwnCode, plugin_name
 
 WINNABLE, UNWINNABLE, UNKNOWN = VERDICTS = ("winnable", "unwinnable", "unknown")  # WON, LOST, OPEN.
 
@@ -38,12 +37,10 @@ PolicyFunction = Callable[[Position], Mapping[str, int]]
 Policy = str | PolicyFunction
 
 
-class OwnPolicy(str):
+class OwnPolicy(OwnCode):
     """A user's policy, which goes by its name, ``module:name``. Only a search imports it."""
 
-    @cached_property
-    def function(self) -> PolicyFunction:
-        return load_plugin(self, "policy")
+    role = "policy"
 
 
 def named_policy(policy: Policy) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Protocol
 
 from lafayette._engine.threads import interruptible
@@ -16,7 +15,15 @@ from lafayette._game.rules import Rules
 from lafayette._game.stock import next_turn
 from lafayette._game.validity import require_valid
 from lafayette._players.greedy_player import GreedyPlayer
-from lafayette._plugins import FAILURES, Plugin, failure, load_plugin, plugin_name
+from lafayette._plugins import (
+    FAILURES,
+    OwnCode,
+    Plugin,
+    failure,
+    load_plugin,
+    own_code,
+    plugin_name,
+)
 
 FAIR, GREEDY = PLAYERS = ("fair", "greedy")
 
@@ -76,6 +83,8 @@ def play_seed(seed: int, rules: Rules, player: str | Plugin) -> Playthrough:
 
 def player_name(player: str | Plugin) -> str:
     """What results call the player. Raises `InputError` if there is no such player."""
+    if isinstance(player, OwnCode):
+        return str(player)
     if callable(player):
         return plugin_name(player)
     if isinstance(player, str) and ":" in player:
@@ -83,7 +92,7 @@ def player_name(player: str | Plugin) -> str:
     elif player not in PLAYERS:
         known = ", ".join(PLAYERS)
         raise InputError(f"no player {quoted(player)}; choose from {known}, or give module:name")
-    return Path(player).name
+    return player
 
 
 def terms(rules: Rules, player: str) -> str:
@@ -144,7 +153,7 @@ def _maker(player: str | Plugin, rules: Rules) -> Callable[[], Player]:
         return lambda: fair
     if player == GREEDY:
         return GreedyPlayer
-    return partial(_OwnPlayer, load_plugin(player, "player") if isinstance(player, str) else player)
+    return partial(_OwnPlayer, own_code(player, "player").function)
 
 
 class _OwnPlayer:
