@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from lafayette import InputError, Position, Rules, deal
 from lafayette._game.files import read_moves
+from lafayette._game.move_reader import ListedGame
 from lafayette._game.narration import narrate, numbered
-from lafayette._game.replay import replay, said_moves
 from lafayette.testing import deals, end_games, rules
+from typing_in import said_moves
 
 LINE = ["draw", "upH-t2", "t3-t1:4", "redeal", "w-down"]
 
@@ -50,7 +51,7 @@ def test_moves_read_the_same_however_they_are_typed(saved, text):
         ("draw\nplay it up", "line 2: .* is not a step"),
         *(
             (f"{line}\ndraw", "line 1: ")
-            for line in ("AC upp", "plya the AC up", "Ace of clubs up", "t1 up", "Turn teh stock")
+            for line in ("AC upp", "plya the AC up", "Ace of clbs up", "t1 up", "Turn teh stock")
         ),
         ('["draw", 3]', "item 2: 3 is not a move"),
         ('{"line": []}', "a list of strings"),
@@ -75,7 +76,7 @@ def test_narrated_steps_replay_to_the_same_cards(saved, start, seed, boards):
     assert reduce(Position.play, [m for step in steps for m in step.moves], start) == position
 
     text = "\n".join(["winnable under any rules", *numbered(steps, boards=boards)])
-    played = replay(start, read_moves(saved(text)))
+    played = ListedGame(start, read_moves(saved(text)))
     assert played.fault is None
     assert played.position == position
 
@@ -146,7 +147,7 @@ TABLE = Position.from_text(
 )
 def test_moves_may_be_said(saved, said, moves):
     assert said_moves(TABLE, said) == moves.split()
-    assert replay(TABLE, read_moves(saved(said))).moves == moves.split()
+    assert ListedGame(TABLE, read_moves(saved(said))).moves == moves.split()
 
 
 @pytest.mark.parametrize(
@@ -173,13 +174,13 @@ def test_a_said_move_that_fails_gets_its_reason(said, cause):
 @pytest.mark.parametrize("parting", [" ", "\n", '", "'])
 def test_nothing_is_read_after_the_first_illegal_move(saved, parting):
     text = parting.join(["draw"] * 13 + ["nonsense"])
-    played = replay(deal(1), read_moves(saved(f'["{text}"]' if "," in parting else text)))
+    played = ListedGame(deal(1), read_moves(saved(f'["{text}"]' if "," in parting else text)))
     assert played.fault.endswith(" 13: draw: the stock is empty")
 
 
 def test_a_solution_that_release_1_printed_still_wins():
     moves = read_moves(str(Path(__file__).with_name("solution-1.txt")))
-    assert (moves.rules, replay(deal(32000), moves).status) == (Rules(), "won")
+    assert (moves.rules, ListedGame(deal(32000), moves).position.is_won) == (Rules(), True)
 
 
 def test_steps_name_cards_and_put_turns_off_until_they_matter():
@@ -204,6 +205,6 @@ def test_steps_name_cards_and_put_turns_off_until_they_matter():
     ],
 )
 def test_an_illegal_step_stops_the_replay_before_it(saved, step, cause):
-    played = replay(deal(32000), read_moves(saved(f"play the ac up\n{step}")))
+    played = ListedGame(deal(32000), read_moves(saved(f"play the ac up\n{step}")))
     assert (played.moves, played.position) == (["t1-up"], deal(32000).play("t1-up"))
     assert played.fault.startswith(f"line 2: {cause}")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from lafayette import InputError, Position, Rules, deal
 from lafayette._game.files import read_moves, read_position, read_positions
 from lafayette._game.lines import MAX_FILE, MAX_LINE, MAX_LINES
-from lafayette._game.replay import replay
+from lafayette._game.move_reader import ListedGame
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, rules
 from reference_cases import read_cases
@@ -195,4 +195,4 @@ def test_nothing_but_our_own_error_comes_out(saved, content):
     with contextlib.suppress(InputError):
         assert not any(faults(position) for _, position in read_positions(path, {}))
     with contextlib.suppress(InputError):
-        assert not faults(replay(SMALL, read_moves(path)).position)
+        assert not faults(ListedGame(SMALL, read_moves(path)).position)

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from lafayette import Position, Rules, deal
 from lafayette._cli.main import cli
-from lafayette._game.replay import said_moves
 from lafayette.testing import deals, end_games, rules
+from typing_in import said_moves
 
 UNSHRUNK = settings.get_profile("no-shrinking")  # Each example runs dozens of commands.
 LONG_RULES = Rules(draw=2, transfer=False, passes=3, reserve=7, columns=6, build="any-suit")

@@ -12,7 +12,7 @@ from lafayette import Position, autoplay, deal, hint, testing
 from lafayette._cli.autoplay_command import game_lines
 from lafayette._game.files import read_moves
 from lafayette._game.game import Game
-from lafayette._game.replay import replay
+from lafayette._game.move_reader import ListedGame
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def assert_read_back(tmp_path_factory):
         for printed in (text, wrapped, json.dumps(data)):
             file.write_text(printed, encoding="utf-8")
             read = read_moves(str(file))
-            played = replay(start, read)
+            played = ListedGame(start, read)
             assert (read.rules, played.fault) == (start.rules, None)
             assert played.position == reduce(Position.play, moves, start)
 

@@ -12,10 +12,9 @@ from lafayette._errors import InputError
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.files import read_moves, read_position
 from lafayette._game.lines import file_name
-from lafayette._game.move_reader import MoveList
+from lafayette._game.move_reader import ListedGame, MoveList
 from lafayette._game.narration import card_moves
 from lafayette._game.position import Position
-from lafayette._game.replay import Replay, replay
 from lafayette._game.rules import Rules, as_flags, rules_from
 
 INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.
@@ -56,13 +55,13 @@ def chosen_position(
 
 def played_from(
     position: Position, moves_file: str | None, moves: MoveList | None = None
-) -> Replay:
+) -> ListedGame:
     """The game that `moves_option` gives, or one of no moves. Every move must be legal.
 
     Give `moves` if the file has been read already.
     """
     if moves_file is None:
-        return replay(position, [])
+        return ListedGame(position, [])
     played, clash = replayed(position, moves_file, moves or read_moves(moves_file))
     if clash or played.fault:
         illegal = f"illegal move {card_moves(played.moves) + 1}, at {played.fault}"
@@ -70,9 +69,9 @@ def played_from(
     return played
 
 
-def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[Replay, str | None]:
+def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[ListedGame, str | None]:
     """Also the clash, if the file states other rules. It only warns if it did no harm."""
-    played, name = replay(position, moves), file_name(moves_file)
+    played, name = ListedGame(position, moves), file_name(moves_file)
     if moves.rules and moves.rules != position.rules:
         clash = f"{name}: {rules_clash('the moves are', moves.rules, position.rules)}"
         if played.fault or (played.moves and not played.position.is_won):

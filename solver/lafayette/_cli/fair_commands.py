@@ -1,7 +1,6 @@
 """The commands that do not see hidden cards: `hint`, `play` and `autoplay`."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -10,8 +9,6 @@ from lafayette._cli.deal_argument import moves_option, position_option
 from lafayette._cli.game_so_far import game_so_far
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
-from lafayette._game.game import Game
-from lafayette._game.rules import rules_from
 from lafayette._game.view import deduced, shows_unseen
 from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES
 
@@ -52,32 +49,3 @@ def hint_command(
 
     advice = hint(deduced(view), samples=samples)
     click.echo(json.dumps(advice.to_dict()) if as_json else str(advice))
-
-
-@click.command("play")
-@click.argument("seed", required=False)
-@position_option
-@moves_option
-@rule_options
-def play_command(
-    seed: str | None, position_file: str | None, moves_file: str | None, asked: dict[str, Any]
-) -> None:
-    """Play a deal, with hints and the solver at hand.
-
-    With no deal, or a position that has ?? for unseen cards, it follows your real cards.
-    A game that was saved goes on with --moves FILE.
-    """
-    from lafayette._cli.play.console import open_console
-    from lafayette._cli.play.dialogue import Dialogue
-    from lafayette._cli.play.real_cards import ask_for_opening
-
-    with suppress(EOFError):
-        if (seed, position_file, moves_file) == (None, None, None):
-            rules, console = rules_from(asked), open_console()
-            game, saved_as = Game.with_real_cards(ask_for_opening(console, rules)), None
-        else:
-            game, saved_as = game_so_far(
-                seed, position_file, moves_file, asked, named_is_seen=False
-            )
-            console = open_console()
-        Dialogue(game, console, saved_as).run()

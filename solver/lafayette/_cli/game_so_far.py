@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from lafayette._cli.deal_argument import chosen_position, played_from
 from lafayette._errors import InputError
-from lafayette._game.deals import deal, parse_seed
+from lafayette._game.deals import parse_seed
 from lafayette._game.files import read_moves
 from lafayette._game.game import Game
 from lafayette._game.lines import file_name, located
 from lafayette._game.move_reader import MoveList
-from lafayette._game.rules import rules_from
-from lafayette._game.saved_game import is_saved_game, saved_opening
+from lafayette._game.saved_game import is_saved_game, restore_undone, stated_opening
 from lafayette._game.view import named_cards, unseen_cards, view_of
 
 
@@ -44,6 +43,8 @@ def game_so_far(
         raise InputError(f"{file_name(moves_file)} names no deal: give a seed or --position FILE")
     for move in played_from(game.start, moves_file, listed).moves:
         game.play(move)
+    if is_saved and game is stated:
+        restore_undone(game, listed.fields)
     is_its_file = is_saved and game is stated and moves_file != "-" and Path(moves_file).is_file()
     return GameSoFar(game, Path(moves_file) if is_its_file else None)
 
@@ -59,10 +60,11 @@ def _chosen(
 
 
 def _stated(listed: MoveList, asked: Mapping[str, Any]) -> Game | None:
-    if listed.seed:
-        rules = rules_from({**(listed.rules.to_dict() if listed.rules else {}), **asked})
-        return Game(deal(listed.seed, rules), seed=listed.seed)
-    return saved_opening(listed.fields, asked) if "position" in listed.fields else None
+    """The deal that a file names. In any but a saved game, odd fields may be the user's own."""
+    if is_saved_game(listed.fields):
+        return stated_opening(listed.fields, asked)
+    rules = {"rules": listed.rules.to_dict() if listed.rules else {}} if listed.seed else {}
+    return stated_opening({**listed.fields, "seed": listed.seed, **rules}, asked)
 
 
 def _is_of(saved: Game, chosen: Game) -> bool:

@@ -24,7 +24,7 @@ _COMMANDS = {
     "export": "run_commands:export",
     "find": "find_command:find_command",
     "hint": "fair_commands:hint_command",
-    "play": "fair_commands:play_command",
+    "play": "play.command:play_command",
     "report": "stats_commands:report",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",

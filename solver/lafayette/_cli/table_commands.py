@@ -18,9 +18,9 @@ from lafayette._cli.options import json_option
 from lafayette._errors import InputError
 from lafayette._game.files import read_certificate, read_moves
 from lafayette._game.lines import located
+from lafayette._game.move_reader import ListedGame
 from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position, cards_left
-from lafayette._game.replay import Replay
 
 
 @click.command("deal")
@@ -65,19 +65,28 @@ def verify_command(
 
 def _verify_moves(position: Position, path: str, as_json: bool) -> bool:
     played, clash = replayed(position, path, read_moves(path))
+    status = "illegal" if played.fault else "won" if played.position.is_won else "unfinished"
     if as_json:
-        click.echo(json.dumps(played.to_dict() | {"reason": clash or played.fault}))
+        outcome = {
+            "status": status,
+            "index": len(played.moves),
+            "reason": clash or played.fault,
+            "position": played.position.to_dict(),
+            "legal_moves": played.position.legal_moves(),
+            "rules": position.rules.to_dict(),
+        }
+        click.echo(json.dumps(outcome))
     if clash:
         raise InputError(clash)
     if not as_json:
         click.echo("\n".join(_replay_lines(played)))
-    return played.status == "won"
+    return status == "won"
 
 
-def _replay_lines(played: Replay) -> Iterator[str]:
+def _replay_lines(played: ListedGame) -> Iterator[str]:
     position, count = played.position, card_moves(played.moves)
     moves = counted(count, "card move")
-    if played.status == "won":
+    if position.is_won and not played.fault:
         yield f"won: all 52 cards are home after {moves} ({position.rules})"
         return
     if played.fault:

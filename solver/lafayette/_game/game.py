@@ -6,7 +6,7 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._game.cards import UNSEEN, Card, Pile, pretty
+from lafayette._game.cards import DECK, UNSEEN, Card, Pile, pretty
 from lafayette._game.moves import DRAW, Move, card_move, parse_move
 from lafayette._game.piles import cards_left, column_names, foundation
 from lafayette._game.position import Position, turn_until
@@ -69,6 +69,7 @@ class Game:
         other = Game(self.start, seed=self.seed, known=self.known)
         other.position, other._positions = self.position, self._positions.copy()
         other.moves, other.undone = self.moves.copy(), self.undone.copy()
+        other._seen, other._looked_at = self._seen.copy(), self._looked_at
         return other
 
     @property
@@ -188,6 +189,8 @@ class Game:
 
     def name(self, place: Place, card: Card) -> None:
         """Say which real card lies in one of the `unnamed` places."""
+        if card not in DECK:
+            raise InputError(f"{quoted(card)} is not a card")
         if card in named_cards(self.start):
             raise InputError(f"the {pretty(card)} has been seen already")
         # No unnamed card ever moves, so the nth of them now is the nth of the start.
@@ -200,12 +203,15 @@ class Game:
         self._restate(filled(self.start, chain(supply, repeat(UNSEEN))))
 
     def rename(self, wrong: Card, right: Card) -> None:
-        """Correct a real card that was named wrongly. If both are named, they change places."""
+        """Correct a real card that was named wrongly. If both are named, they change places.
+
+        If `right` is ``??``, the name is forgotten.
+        """
         if self.known is None:
             raise InputError("only real cards can be named wrongly")
         if wrong not in named_cards(self.start):
             raise InputError(f"you have named no {pretty(wrong)}")
-        names = {wrong: right, right: wrong}
+        names = {wrong: right} if right == UNSEEN else {wrong: right, right: wrong}
 
         def renamed(cards: Iterable[Card]) -> Pile:
             return tuple(names.get(card, card) for card in cards)
@@ -223,7 +229,7 @@ class Game:
             self._restate(start)
         except IllegalMoveError as error:
             raise InputError(f"then a move was illegal ({error}); undo it first") from None
-        self.known = frozenset(renamed(self.known))
+        self.known = frozenset(renamed(self.known)) - {UNSEEN}
         self.undone = []
 
     def _restate(self, start: Position) -> None:

@@ -64,7 +64,8 @@ def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]
     start, name = 0, ""
     parts: list[str] = []
     for number, line in lines:
-        if name not in but and _goes_on(name, line):
+        ends_in_with = parts and parts[-1].endswith(" with")  # Then `draw 1` is a rule, no move.
+        if (name not in but and _goes_on(name, line)) or (ends_in_with and is_about_rules(line)):
             parts.append(line)
             continue
         if parts:

@@ -9,16 +9,18 @@ from difflib import get_close_matches
 from itertools import chain, islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
-from lafayette._errors import InputError, quoted
-from lafayette._game.cards import RANK_NAMES
+from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._game.cards import RANK_NAMES, SUIT_NAMES
 from lafayette._game.deals import parse_seed
+from lafayette._game.game import Game
 from lafayette._game.json_form import folded
 from lafayette._game.layout_reader import LABEL, unwrapped
 from lafayette._game.lines import located
 from lafayette._game.moves import DRAW, MOVES, REDEAL, SIDES, Move, parse_move
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
-from lafayette._game.sentences import Sentence, parse_sentence
-from lafayette._game.typed import CARD, Line, typed_card, typed_lines, typed_rules
+from lafayette._game.sentences import Clause, Sentence, moves_meant, parse_sentence
+from lafayette._game.typed import CARD, Line, abbreviated, typed_card, typed_lines, typed_rules
 
 _MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
 _MOST_TITLES = 2000
@@ -30,6 +32,9 @@ _HEADING = re.compile(
 _NUMBERED_STEP = re.compile(r"\d+ ?[.):] \S")
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
 _NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
+_COUNTED_TURN_OR_WORD = re.compile(
+    r'(?:draw|flip|deal) (?:[x×*] ?\d+|\d+(?: times?)?|twice)\b|[^ ,;"`]+', re.IGNORECASE
+)
 _VERBS = ("turn", "play", "move", "transfer", "put")
 _DIRECTIONS = (*SIDES, "home", "on", "onto", "to")
 _STEP_LIKE = re.compile(
@@ -39,6 +44,13 @@ _STEP_LIKE = re.compile(
     r".*\b(?:up|down|t\d|column \d)$",
     re.IGNORECASE,
 )
+_MOVE_WORDS = [
+    *(*_VERBS, *_DIRECTIONS, DRAW, REDEAL, "flip", "until", "shows", "twice", "times", "from"),
+    *("stock", "waste", "reserve", "column", "foundation", "space"),
+    *(name.lower() for name in (*RANK_NAMES.values(), *SUIT_NAMES.values())),
+]
+_CARD_LIKE = re.compile(r"[\dajqkt]\S?|\d\S\S|\S?\S[♣♦♥♠]|\S[cdhs]|[wr]|deal|\?\?")
+_NEUTRAL = re.compile(r"the|of|an?|it|\d{1,2}|\W+")
 
 
 class Entry(NamedTuple):
@@ -60,6 +72,40 @@ class MoveList:
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
+
+
+class ListedGame(Game):
+    """The game that a list of moves gives, as far as they are legal."""
+
+    def __init__(self, start: Position, entries: Iterable[Entry]) -> None:
+        super().__init__(start)
+        self.places: list[str] = []
+        """Where each move stands in the file."""
+        self.fault: str | None = None
+        """The place and the cause, if a move was illegal. No part of that step is played."""
+        for place, entry in entries:
+            try:
+                for clause in _clauses(entry):
+                    for move in [clause] if isinstance(clause, Move) else self._meant(clause):
+                        self.play(move)
+            except IllegalMoveError as error:
+                self.go_to(len(self.places))
+                self.fault, self.undone = f"{place}: {error}", []
+                break
+            self.places += [place] * (len(self.moves) - len(self.places))
+
+    def _meant(self, clause: Clause) -> list[Move]:
+        return moves_meant(self.position, clause)
+
+
+def clauses_in(text: str) -> list[Clause]:
+    """All that a typed line asks for. Raises `InputError` if any of it is no move."""
+    entries = (entry for _, line in typed_lines(text) for entry in moves_on(line))
+    return [clause for entry in entries for clause in _clauses(entry)]
+
+
+def _clauses(entry: Move | Sentence) -> Sentence:
+    return (entry,) if isinstance(entry, Move) else entry
 
 
 def moves_in_json(data: object) -> MoveList:
@@ -106,7 +152,8 @@ def moves_on(line: str) -> Iterator[Move | Sentence]:
         return
     closed_up = re.sub(" ?(?:->?|→) ?", "-", re.sub(" ?: ?", ":", _NUMBER.sub(" ", line)))
     if not _is_in_words(line):
-        yield from map(_notation, _words(closed_up))
+        for word in _COUNTED_TURN_OR_WORD.findall(closed_up.rstrip(".")):
+            yield _BY_LOWER_CASE.get(word.lower()) or parse_sentence(word) or parse_move(word)
         return
     for part in re.split("[,;]", _NUMBER.sub(";", line)):
         if move := parse_sentence(part) or _BY_LOWER_CASE.get(part.strip(" .").lower()):
@@ -143,7 +190,8 @@ def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
         elif _NUMBERED_STEP.match(line):
             in_prose = False
         elif is_hint:
-            in_prose = (in_prose and not is_fresh) or not _is_move(line)
+            is_meant = _is_move(line) or (is_fresh and _looks_like_a_move(line))
+            in_prose = (in_prose and not is_fresh) or not is_meant
         elif in_prose:
             in_prose = not _is_move(line) and (_is_title(line) or not is_fresh)
         if not in_prose:
@@ -166,11 +214,14 @@ def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
 
 def _sentence(line: str) -> Sentence | None:
     number = _NUMBER.match(line)
+    if number and re.search(r"(?i)(?:draw|flip|turn) \d+[.):]$", line):
+        return None  # That is the next move's number.
     return parse_sentence(line[number.end() if number else 0 :])
 
 
 def _is_in_words(line: str) -> bool:
-    return bool(re.search(rf"\b(?:{'|'.join(_VERBS)})\b|(?<!\w){CARD}(?!\w)", line, re.IGNORECASE))
+    pattern = rf"\b(?:{'|'.join(_VERBS)}|stock)\b|(?<!\w){CARD}(?!\w)"
+    return bool(re.search(pattern, abbreviated(line), re.IGNORECASE))
 
 
 def _is_move(line: str) -> bool:
@@ -185,7 +236,7 @@ def _is_title(line: str) -> bool:
     words = _words(line.lower())
     if _NUMBER.match(line) or _NOTATION_LIKE.search(line) or not words:
         return False
-    if _STEP_LIKE.search(line) or _sentence(line):
+    if _STEP_LIKE.search(line) or _is_move(line) or _looks_like_a_move(line):
         return False
     if typed_card(words[0]) and not re.match(r"A[sdh] \w{4}", line):  # As in "As played today".
         return False
@@ -194,6 +245,22 @@ def _is_title(line: str) -> bool:
     if len(words) == 1:
         return not line.islower() or line.endswith(":") or line in ("move", "moves")
     return 2 * sum(word in (DRAW, REDEAL) for word in words) < len(words)
+
+
+def _looks_like_a_move(line: str) -> bool:
+    """Whether most of the words are those of a move, give or take a slip of the finger."""
+    words = [word for word in re.split(r"[\s,;→>-]+", line.lower().rstrip(".")) if word]
+    if line.endswith(":") or words in (["move"], ["moves"]) or re.match(r"(?i)deal\W+\d", line):
+        return False
+    if len(words) > 1 and len(words[0]) <= 3 and words[1] in (*SIDES, "home"):
+        return True
+    words = [word for word in words if not _NEUTRAL.fullmatch(word)]
+    alike = (
+        _CARD_LIKE.fullmatch(word) or get_close_matches(word, _MOVE_WORDS, cutoff=0.75)
+        for word in words
+        if not re.fullmatch(r"\w{3,}(?:ed|ing)", word)  # `played` is prose, and no slip.
+    )
+    return 2 * sum(map(bool, alike)) > len(words)
 
 
 def _words(line: str) -> list[str]:

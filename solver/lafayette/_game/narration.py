@@ -5,14 +5,24 @@ off until a waste card is played, and "turn until the 7♥ shows" then says all 
 `sentences` reads these sentences back.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
-from lafayette._game.cards import UNSEEN, Card, Pile, pretty
+from lafayette._errors import IllegalMoveError
+from lafayette._game.cards import DECK, UNSEEN, Card, Pile, pretty
+from lafayette._game.game import after
 from lafayette._game.layout import pile_lines
 from lafayette._game.moves import COLUMNS, DRAW, FOUNDATION_NAMES, REDEAL, SIDES, Move, parse_move
-from lafayette._game.position import Position, moved_cards, pile, pile_name, turn_until
+from lafayette._game.piles import column_names, lies_on
+from lafayette._game.position import (
+    Position,
+    foundation_takes,
+    moved_cards,
+    pile,
+    pile_name,
+    turn_until,
+)
 
 _REDEAL: tuple[str, ...] = ("turn the waste over when the stock runs out",)
 
@@ -55,16 +65,16 @@ def narrate(position: Position, moves: Iterable[str]) -> list[Step]:
         if move.source == "w":
             turns = []
     if turns:
-        turned = reduce(Position.play, turns, position)
+        turned = after(position, turns)
         steps.append(Step(*_turning(position, turned, turns), tuple(turns), (), turned))
     return steps
 
 
-def numbered(steps: Sequence[Step], *, boards: bool = False) -> Iterator[str]:
+def numbered(steps: Sequence[Step], *, first: int = 1, boards: bool = False) -> Iterator[str]:
     """The lines to print. With `boards`, each step is followed by the layout that it leaves."""
-    width = len(str(len(steps)))
+    width = len(str(first + len(steps) - 1))
     first_turn = next((step for step in steps if step.full_text != step.text), None)
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(steps, first):
         yield f"{number:>{width}}. {step.full_text if step is first_turn else step.text}"
         if boards:
             yield from board_lines(step.position)
@@ -101,9 +111,22 @@ def describe(position: Position, move: Move, name: str | None = None) -> str:
     return f"move {name}{source} {place} {pile_name(move.target)}"
 
 
+def why_refused(position: Position, error: IllegalMoveError, card: Card | None, target: str) -> str:
+    """A refusal without the notation, and with the cards that the target would take instead."""
+    reason = re.sub(r"^\S+: ", "", str(error))
+    reason = re.sub(r"\b[2-9ATJQK][CDHS]\b", lambda found: f"the {pretty(found[0])}", reason)
+    takes = []
+    if card and target in SIDES and "does not take" in reason:
+        suit = (other for other in DECK if other[1] == card[1])
+        takes = [other for other in suit if foundation_takes(position, target, other)]
+    elif target in column_names(position) and "does not go on" in reason:
+        takes = [other for other in DECK if lies_on(position, other, pile(position, target)[-1])]
+    return f"{reason}; it takes the {' or '.join(map(pretty, takes))}" if takes else reason
+
+
 def _step(position: Position, turns: list[Move], move: Move) -> Step:
-    turned = reduce(Position.play, turns, position)
-    after = turned.play(move)
+    turned = after(position, turns)
+    end = turned.play(move)
     action = describe(turned, move)
     notes: tuple[str, ...] = ()
     if turned != position:
@@ -111,18 +134,18 @@ def _step(position: Position, turns: list[Move], move: Move) -> Step:
         is_named = turning.startswith("turn until")
         action = f"{turning}, then {describe(turned, move, 'it') if is_named else action}"
     refill = None
-    if move.source in COLUMNS and after.reserve != position.reserve:
+    if move.source in COLUMNS and end.reserve != position.reserve:
         refill = position.reserve[-1]
         notes = (f"the {'reserve' if refill == UNSEEN else pretty(refill)} fills the space",)
-    return Step(action, notes, (*turns, move), moved_cards(turned, move), after, refill)
+    return Step(action, notes, (*turns, move), moved_cards(turned, move), end, refill)
 
 
-def _turning(before: Position, after: Position, turns: list[Move]) -> tuple[str, tuple[str, ...]]:
+def _turning(before: Position, end: Position, turns: list[Move]) -> tuple[str, tuple[str, ...]]:
     """The words for some turns, and a note if the waste is turned over on the way."""
-    if after != before and after.waste and after.waste[-1] != UNSEEN:
-        fewest, reached = turn_until(before, after.waste[-1])
-        if reached == after:  # Or else a pass was spent on the way.
-            return f"turn until the {pretty(after.waste[-1])} shows", _REDEAL * (REDEAL in fewest)
+    if end != before and end.waste and end.waste[-1] != UNSEEN:
+        fewest, reached = turn_until(before, end.waste[-1])
+        if reached == end:  # Or else a pass was spent on the way.
+            return f"turn until the {pretty(end.waste[-1])} shows", _REDEAL * (REDEAL in fewest)
     draws = turns.count(DRAW)
     parts = [f"turn the stock{f' {draws} times' if draws > 1 else ''}"] * bool(draws)
     parts += ["turn the waste over"] * (turns[-1] == REDEAL)

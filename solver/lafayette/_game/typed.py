@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import Card, parse_card
+from lafayette._game.cards import RANK_NAMES, SUIT_NAMES, Card, parse_card
 from lafayette._game.rules import RULES, UNLIMITED
 
 Line = tuple[int, str]  # With its number.
@@ -18,6 +18,12 @@ COMMENT = re.compile(r"#|//|```")
 MARGIN = re.compile(r"^(?:\s*(?:[>•·‣◦▪●]|[-*+]\s))+")  # Mail's quoting, or a list's bullet.
 _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f]|\x1b\[[\d;]*m")
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
+_RANK_WORDS = {name.lower(): rank for rank, name in RANK_NAMES.items()} | {"deuce": "2"}
+_SPELLED = re.compile(
+    rf"\b(?:({'|'.join(_RANK_WORDS)})(?: of)?|(10|[2-9atjqk]) of) "
+    rf"({'|'.join(f'{name}?' for name in SUIT_NAMES.values())})\b",
+    re.IGNORECASE | re.ASCII,
+)
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
 _PHRASES = {
     (rule.flag if rule.is_switch else str(value)).replace("-", " "): (name, value)
@@ -45,6 +51,13 @@ def typed_lines(text: str) -> Iterator[Line]:
 
 def typed_card(text: str) -> Card | None:
     return parse_card(text.replace(" ", ""))
+
+
+def abbreviated(text: str) -> str:
+    """The text with cards such as ``Ace of clubs`` written as ``AC``."""
+    return _SPELLED.sub(
+        lambda card: ((card[2] or _RANK_WORDS[card[1].lower()]) + card[3][0]).upper(), text
+    )
 
 
 def is_about_rules(text: str) -> bool:

@@ -1,31 +1,49 @@
-"""Where `play` reads its lines: a terminal with history and completion, or a pipe."""
+"""Where `play` reads and draws: a terminal with history, completion and colour, or a pipe."""
 
+import os
+import re
+import shutil
 import sys
+import textwrap
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Protocol
 
 import click
 
+from lafayette._game.cards import Card, is_red, parse_card, pretty
 from lafayette._game.lines import stream_lines
+from lafayette._game.position import Position
 
 YES = "y"
 
+_CARD = re.compile(r"\b[2-9ATJQK][CDHS]\b")
+_PRETTY_CARD = re.compile(r"\w+[♣♦♥♠]")
+_UNSEEN_RUN = re.compile(r"\?\?(?: \?\?)+")
+_INDENT = " " * len("column 1 (top last): ")
+
 
 class Console(Protocol):
-    yes_key: str
-    """How the player takes up an offer."""
+    has_person: bool
+    """Whether someone reads each answer before typing the next line."""
 
     def read(self, question: str, words: Sequence[str], *, offer: bool = False) -> str:
         """The next line, which `words` may complete. Raises `EOFError` if there is none."""
 
 
-def open_console() -> Console:
+def open_console(*, after_a_pipe: bool = False) -> Console:
+    """With `after_a_pipe`, standard input gave the game, and the player types at the terminal."""
+    if after_a_pipe and sys.stdout.isatty():
+        with suppress(OSError), Path("/dev/tty").open("rb") as terminal:
+            os.dup2(terminal.fileno(), sys.stdin.fileno())
     on_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
     return _Terminal() if on_terminal else _Pipe()
 
 
 class _Pipe:
-    yes_key = f"Type {YES}"
+    has_person = False
 
     def __init__(self) -> None:
         self._lines: Iterator[tuple[int, str]] = stream_lines("-")
@@ -39,7 +57,7 @@ class _Pipe:
 
 
 class _Terminal:
-    yes_key = f"Press Tab, or type {YES},"
+    has_person = True
 
     def __init__(self) -> None:
         from prompt_toolkit import PromptSession
@@ -47,8 +65,14 @@ class _Terminal:
         self._session: PromptSession[str] = PromptSession(
             complete_while_typing=False, reserve_space_for_menu=0
         )
+        self._pasted: deque[str] = deque()
 
     def read(self, question: str, words: Sequence[str], *, offer: bool = False) -> str:
+        if not self._pasted:
+            self._pasted += self._prompt(question, words, offer).strip().split("\n")
+        return self._pasted.popleft()
+
+    def _prompt(self, question: str, words: Sequence[str], offer: bool) -> str:
         from prompt_toolkit.completion import WordCompleter
         from prompt_toolkit.filters import Condition
         from prompt_toolkit.key_binding import KeyBindings
@@ -67,3 +91,21 @@ class _Terminal:
             )
         except KeyboardInterrupt:  # Here Ctrl-C is a key, and no signal.
             raise click.exceptions.Exit(130) from None
+
+
+def table_text(view: Position) -> str:
+    """The layout with suit symbols and colour, which reads back. Covered cards are dim."""
+    text = _CARD.sub(lambda card: pretty(card[0]), str(view))
+    text = _UNSEEN_RUN.sub(lambda run: f"??*{run[0].count('??')}", text)
+    width = max(shutil.get_terminal_size().columns - 1, 2 * len(_INDENT))
+    lines = (textwrap.fill(line, width, subsequent_indent=_INDENT) for line in text.split("\n"))
+    remembered = {*view.reserve[:-1], *view.stock, *view.waste[:-1]}
+
+    def painted(name: re.Match[str]) -> str:
+        card: Card = parse_card(name[0]) or ""
+        dim = card in remembered
+        return click.style(
+            name[0], fg="red" if is_red(card) else None, dim=dim or None, bold=not dim or None
+        )
+
+    return _PRETTY_CARD.sub(painted, "\n".join(lines))

@@ -1,222 +1,282 @@
-"""One line in, one answer out: a move, a command, or the real cards that were asked for."""
+"""The terminal over the controller: it reads a line, gives a command, and prints the events."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import partial
-from pathlib import Path
 
 import click
 
-from lafayette._cli.play.console import YES, Console
-from lafayette._cli.play.counsel import give_hint, give_verdict
-from lafayette._cli.play.real_cards import cards_in, new_cards, question
-from lafayette._cli.play.saving import SaveFile, holds_something_else, typed_path
-from lafayette._cli.play.table_text import table_text
+from lafayette._cli.play.console import YES, Console, table_text
+from lafayette._cli.play.real_cards import QUIT, cards_in
+from lafayette._cli.play.saving import SaveFile, content_of, typed_path
+from lafayette._controller.controller import Controller
+from lafayette._controller.events import CanFinish, CardsWanted, Event, Notice, Stuck, Won
+from lafayette._controller.solver import GRADES, Solver
+from lafayette._engine.flags import UNWINNABLE
 from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._game.cards import UNSEEN
-from lafayette._game.game import Game, Place
-from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
-from lafayette._game.narration import card_moves, counted, describe, narrate
+from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.deals import deal, parse_seed
+from lafayette._game.game import Game
+from lafayette._game.moves import SIDES, Move
+from lafayette._game.narration import describe
 from lafayette._game.position import Position, moved_cards, pile
-from lafayette._game.replay import said_moves
-from lafayette._game.stock import next_turn
-from lafayette._game.typed import typed_card
-from lafayette._game.view import deduced, unseen_cards
+from lafayette._game.rules import Rules
+from lafayette._game.sentences import AmbiguousMoveError
+from lafayette._players.advice import advice_lines
+from lafayette._present.events import event_text, last_chance_lines, question_for, verdict_lines
 
 HELP = """\
 Enter        turn the stock, or turn the waste over
-7h up        a move; also 7h down, 7h on 8s, 7h to 3, w-t2, or just 7h if it has one place
+7h           move that card; or say where: 7h up, 7h down, 7h on 8s, 7h to 3, w-t2
 hint  (h)    advice, from the cards that you have seen
 solve        whether the game can be won, from a look at every card
-undo  (u)    take back your last move
+undo  (u)    take back your last move; undo 3 takes back three
+redo         play it again; also redo 3
+restart      go back to the start of this deal
+finish       send the last cards home, once that is all there is to do
+new          a random deal; also new winnable, new easy, new very hard, new 32000
 moves        the moves so far, and those that are legal now
 save FILE    keep the game in FILE, from now on after every move
 fix 7h 7d    with real cards: the card that you called the 7♥ is the 7♦
-help         this list
+help  (?)    this list
 quit  (q)    leave"""
 
-_SHORT = {"h": "hint", "u": "undo", "q": "quit", "exit": "quit"}
-_NEED_EVERY_CARD_NAMED = ("hint", "solve", "moves")
+_SHORT = {"h": "hint", "u": "undo", "?": "help", "yes": YES, "no": "n"}
+
+Action = Callable[[], None]
 
 
 class Dialogue:
-    def __init__(self, game: Game, console: Console, saved_as: Path | None) -> None:
-        self._game, self._console, self._file = game, console, SaveFile(saved_as)
-        self._wanted: list[Place] = game.unnamed()
-        self._queued: deque[Move] = deque()  # What waits for the wanted cards.
-        self._undo_to = list(range(len(game.moves)))
-        self._offer: Callable[[], None] | None = None
-        self._commands: dict[str, Callable[[], None]] = {
+    """One player at one console, for as many games as they like."""
+
+    def __init__(
+        self, game: Game, rules: Rules, solver: Solver, console: Console, file: SaveFile
+    ) -> None:
+        """`rules` are those of any new deal."""
+        self.table = Controller(game, solver)
+        self._rules, self._console, self._file = rules, console, file
+        self._offers: dict[str, Action] = {}  # By the answer that takes each up.
+        self._named: list[Card] = []  # What the line before has named, if it named cards.
+        self._plain_commands: dict[str, Action] = {
             "hint": self._hint,
             "solve": self._solve,
-            "undo": self._undo,
+            "restart": lambda: self._tell(self.table.restart()),
+            "finish": lambda: self._tell(self.table.finish()),
             "moves": self._moves,
             "help": partial(click.echo, HELP),
-            "quit": _quit,
         }
-        self._commands_with_text = {"save": self._save, "fix": self._fix}
+        self._commands_with_text: dict[str, Callable[[str], None]] = {
+            "undo": lambda text: self._tell(self.table.undo(_count(text))),
+            "redo": lambda text: self._tell(self.table.redo(_count(text))),
+            "new": self._new,
+            "save": self._save,
+            "fix": self._fix,
+        }
+        self._commands = [*self._plain_commands, *self._commands_with_text, QUIT[0]]
 
     def run(self) -> None:
-        """Raises `EOFError` when the player leaves."""
+        """Talk until the player leaves, or the input ends."""
         click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
-        if self._game.known is not None:
-            click.echo("Name each card that turns up, or type ?? for a covered one.")
-        self._show()
+        if self.table.game.known is not None:
+            click.echo("Name each card that turns up. Of a turn, the top card alone will do.")
+        self._show(self.table.notice())
         try:
-            while True:
-                asking = question(self._wanted) if self._wanted else ""
-                line = self._console.read(asking, self._words(), offer=bool(self._offer)).strip()
-                try:
-                    self._answer(line)
-                except IllegalMoveError as error:
-                    click.echo(f"Illegal move: {error}.")
-                except InputError as error:
-                    click.echo(f"No: {error}.")
+            with suppress(EOFError):
+                while (line := self._read()).lower() not in QUIT:
+                    try:
+                        self._answer(line)
+                    except AmbiguousMoveError as error:
+                        self._ask_where(error)
+                    except IllegalMoveError as error:
+                        click.echo(f"Illegal move: {error}.")
+                    except InputError as error:
+                        click.echo(f"No: {error}.")
         finally:
-            self._file.say_what_is_kept(self._game)
+            self._file.leave(self.table.game)
+
+    def _read(self) -> str:
+        state = self.table.state()
+        moves = [_said(state.view, move) for move in state.legal if move.target]
+        words = [*self._commands, *(state.unnamed if state.wanted else [*moves, *state.legal])]
+        question = question_for(state.wanted) if state.wanted else ""
+        return self._console.read(question, words, offer=YES in self._offers).strip()
 
     def _answer(self, line: str) -> None:
+        word, text = [*line.split(maxsplit=1), "", ""][:2]
+        word = _SHORT.get(word.lower(), word.lower())
+        if word == "help" and line != "?" and self.table.state().wanted and "?" in line:
+            word = ""  # `? ? 9s` names cards.
         if line.startswith("#"):
             return
-        word, _, text = " ".join(line.split("\t")).partition(" ")
-        word = _SHORT.get(word.lower(), word.lower())
-        if word in (YES, "yes", "n", "no"):
-            offer, self._offer = self._offer, None
-            if not offer:
+        if action := self._offers.get(word if word == YES else line.lower()):
+            self._offers = {}
+            action()
+        elif word in (YES, "n"):
+            if not self._offers:
                 raise InputError("nothing is on offer; ask for a hint first")
-            if word.startswith(YES):
-                offer()
+            self._offers = {}
         elif word in self._commands_with_text:
-            self._commands_with_text[word](text.strip())
-        elif self._wanted and word in _NEED_EVERY_CARD_NAMED:
-            raise InputError("first name the cards that have turned up")
-        elif word in self._commands:
+            self._commands_with_text[word](text)
+        elif word in self._plain_commands:
             if text.partition("#")[0].strip():
                 raise InputError(f"type {word} alone")
-            self._commands[word]()
-        elif self._wanted:
-            self._name(line)
+            self._plain_commands[word]()
+        elif not self._name(line):
+            self._move(line)
+
+    def _move(self, line: str) -> None:
+        try:
+            self._tell(self.table.say(line) if line else self.table.turn())
+        except InputError as error:
+            if not line.isalpha() or "is not a" not in str(error):
+                raise
+            near = get_close_matches(line.lower(), self._commands, 1)
+            advice = f"did you mean {near[0]}? Or type help" if near else "help lists them"
+            raise InputError(f"{quoted(line)} is neither a move nor a command; {advice}") from None
+
+    def _name(self, line: str) -> bool:
+        """Take the line as names of real cards, if that is what it is."""
+        state = self.table.state()
+        cards: list[Card] = []
+        try:
+            cards = cards_in(line)
+        except InputError:
+            if any(place.on_top for place in state.wanted):
+                raise
+        if not cards:
+            return False
+        if state.wanted and (state.wanted[-1].on_top or {*cards} <= {UNSEEN, *state.unnamed}):
+            self._tell(self.table.name(cards))
+        elif self._named and set(cards) == {UNSEEN}:
+            return True  # The covered cards, which were left unknown anyway.
+        elif self._named and set(cards) & set(state.unnamed) and len(cards) == 1:
+            self._tell(self.table.name(cards := self._named + cards))  # A card on each line.
+        elif self._named and len(cards) > len(self._named) and set(self._named) <= set(cards):
+            self._tell(self.table.name(cards))
+        elif self._named and set(cards) <= {UNSEEN, *state.unnamed}:
+            raise InputError("type all the cards of that turn on one line, top last")
         else:
-            self._play(self._moves_in(line))
+            return False
+        self._named = cards
+        return True
 
-    def _words(self) -> list[str]:
-        """What Tab completes."""
-        view, commands = self._game.view, [*self._commands, *self._commands_with_text]
-        if self._wanted:
-            return [*unseen_cards(view), *commands]
-        moves = view.legal_moves()
-        return [*commands, *(_said(view, move) for move in moves if move.target), *moves]
+    def _tell(self, events: Iterable[Event]) -> None:
+        """Save, and only then say what happened."""
+        self._offers, self._named = {}, []
+        self._file.keep(self.table.game)
+        notice = None
+        for event in events:
+            if isinstance(event, Notice):
+                notice = event
+            else:
+                click.echo(event_text(event))
+        if not isinstance(notice, CardsWanted):
+            self._show(notice)
 
-    def _moves_in(self, line: str) -> list[Move]:
-        if not line:
-            if turn := next_turn(self._game.position):
-                return [turn]
-            raise IllegalMoveError("the stock is used up")
-        with suppress(InputError):  # The reason must come from the view, or it could tell a card.
-            return said_moves(self._game.position, line)
-        if line.isalpha() and not (typed_card(line) or line.lower() in (DRAW, REDEAL, "turn")):
-            raise InputError(f"{quoted(line)} is neither a move nor a command; help lists them")
-        return said_moves(self._game.view, line)
+    def _show(self, notice: Notice | None) -> None:
+        click.echo(f"\n{table_text(self.table.game.view)}\n")
+        if isinstance(notice, Won):  # In the words of `verify`, so that the two can be compared.
+            click.echo(event_text(notice).replace("Won", "won").rstrip("."))
+        elif isinstance(notice, CanFinish):
+            click.echo(f"{event_text(notice)} Type finish to do that.")
+        elif isinstance(notice, Stuck):
+            click.echo(f"{event_text(notice)} You can undo, restart, or ask solve what went wrong.")
 
-    def _play(self, moves: Sequence[Move]) -> None:
-        if not moves:
+    def _offer(self, action: Action, what: str) -> None:
+        self._offers = {YES: action}
+        how = f"Press Tab, or type {YES}," if self._console.has_person else f"Type {YES}"
+        click.echo(f"{how} to {what}.")
+
+    def _play(self, moves: Iterable[Move]) -> None:
+        self._tell(self.table.play(moves))
+
+    def _ask_where(self, choice: AmbiguousMoveError) -> None:
+        """Offer each place under its word: up, down or a column's number."""
+        view, self._offers = self.table.game.view, {}
+        if choice.position != view:  # Earlier moves of the line would have led there.
+            click.echo(f"No: {choice}.")
             return
-        position, number = deduced(self._game.position), card_moves(self._game.moves)
-        lines = []
-        for step in narrate(position, moves):
-            number += bool(step.cards)
-            text = describe(position, moves[0]) if len(moves) == 1 and not step.cards else step.text
-            said = f"move {number}: {text}" if step.cards else text
-            lines.append(f"{said[0].upper()}{said[1:]}.")
-        self._undo_to.append(len(self._game.moves))
-        self._queued.extend(moves)
-        self._go_on("\n".join(lines))
-
-    def _name(self, line: str) -> None:
-        on_top = [place.on_top for place in self._wanted]
-        for card in new_cards(line, unseen_cards(self._game.position), on_top):
-            place = self._wanted.pop(0)
-            if card != UNSEEN:
-                self._game.name(place, card)
-        if self._wanted or not self._queued:
-            self._go_on()
-        else:
-            self._undo_to.append(len(self._game.moves))  # So that a slip costs only one turn.
-            self._go_on(f"Now {describe(self._game.position, self._queued[0])}.")
-
-    def _go_on(self, news: str = "") -> None:
-        """Play what is queued, as far as a card that must be named. Save before saying a word."""
-        while self._queued and not self._wanted:
-            self._game.play(self._queued.popleft())
-            self._wanted = self._game.unnamed()
-        self._offer = None
-        self._file.keep(self._game)
-        if news:
-            click.echo(news)
-        if not self._wanted:
-            self._show()
-
-    def _show(self) -> None:
-        click.echo(f"\n{table_text(self._game.view)}\n")
-        if self._game.position.is_won:
-            moves = counted(card_moves(self._game.moves), "move")
-            click.echo(f"won: all 52 cards are home after {moves}")
-        elif not self._wanted and not self._game.position.legal_moves():
-            click.echo("No move is left. You can undo, or ask solve where the game went wrong.")
-
-    def _propose(self, action: Callable[[], None], what: str) -> None:
-        self._offer = action
-        click.echo(f"{self._console.yes_key} to {what}.")
+        click.echo("That card has several places to go. Type where:")
+        for move in choice.moves:
+            self._offers[place := move.target.lstrip("t")] = partial(self._play, [move])
+            click.echo(f"  {place:<5} {describe(view, move)}")
 
     def _hint(self) -> None:
-        if line := give_hint(self._game.view):
-            self._propose(partial(self._play, line), "play it")
+        hint = self.table.hint().value
+        click.echo("\n".join(advice_lines(hint)))
+        if hint.moves and not hint.moves[0].winnable:
+            click.echo("No win was found after it, but that is no proof that none exists.")
+        if hint.line:
+            self._offer(partial(self._play, hint.line), "play it")
 
     def _solve(self) -> None:
-        win, last_winnable = give_verdict(self._game)
-        if win:
-            self._propose(partial(self._play, win), "play all of it")
-        elif last_winnable is not None:
-            self._propose(partial(self._go_back, last_winnable), "go back there")
-
-    def _undo(self) -> None:
-        if not self._undo_to:
-            raise InputError("there is no move to take back")
-        self._go_back(self._undo_to[-1], forget=True)
-
-    def _go_back(self, moves: int, *, forget: bool = False) -> None:
-        self._game.go_to(moves)
-        self._undo_to = [count for count in self._undo_to if count < moves]
-        self._wanted = [place for place in self._game.unnamed() if place.on_top]
-        self._queued.clear()
-        self._go_on(f"Taken back. Move {card_moves(self._game.moves) + 1} is next.")
+        result = self.table.solve().value
+        click.echo("solve looks at every card, the hidden ones too.")
+        click.echo("\n".join(verdict_lines(self.table.game, result)))
+        if result.moves:
+            self._offer(partial(self._play, result.moves), "play all of it")
+        elif result.verdict == UNWINNABLE:
+            review = self.table.review().value
+            click.echo("\n".join(last_chance_lines(self.table.game, review)))
+            if (count := review.last_winnable) is not None:
+                self._offer(lambda: self._tell(self.table.go_to(count)), "go back there")
 
     def _moves(self) -> None:
-        view = self._game.view
-        click.echo(f"Played so far: {' '.join(self._game.moves) or 'nothing'}")
-        click.echo("Legal now:" if view.legal_moves() else "No move is legal now.")
-        for move in view.legal_moves():
-            click.echo(f"  {move:<10} {describe(view, move)}")
+        state = self.table.state()
+        click.echo(f"Played so far: {' '.join(state.moves) or 'nothing'}")
+        click.echo("Legal now:" if state.legal else "No move is legal now.")
+        for move in state.legal:
+            click.echo(f"  {move:<10} {describe(state.view, move)}")
+
+    def _new(self, text: str) -> None:
+        words = re.findall(r"\w+", text.lower())
+        grade = " ".join(
+            word for word in words if word not in ("random", "winnable", "deal", "game")
+        )
+        if re.search(r"\d", text):
+            seed = parse_seed(text)
+        elif grade and grade not in GRADES:
+            raise InputError(f"after new, give a seed, winnable, or one of {', '.join(GRADES)}")
+        else:
+            winnable = "winnable" in words
+            seed = self.table.solver.pick_seed(self._rules, winnable=winnable, grade=grade or None)
+        self._file.leave(self.table.game)
+        self.table = Controller(Game(deal(seed, self._rules), seed=seed), self.table.solver)
+        self._file, self._offers, self._named = SaveFile(), {}, []
+        click.echo(f"This is deal {seed}.")
+        self._show(self.table.notice())
 
     def _save(self, text: str) -> None:
         path = typed_path(text) if text else self._file.path
         if path is None:
             raise InputError("say where: save FILE")
-        save = partial(self._file.save_as, path, self._game)
-        if holds_something_else(path):
-            click.echo(f"Not saved: {path} holds something other than a saved game.")
-            self._propose(save, "replace it")
-        else:
+        try:
+            save = partial(self._file.save_as, path, content_of(path), self.table.game)
+            is_harmless = not self._file.would_lose_a_game(path, self.table.game)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
+        if is_harmless:
             save()
+        elif self._console.has_person:
+            click.echo(f"Not saved: {path} holds another game.")
+            self._offer(save, "replace it")
+        else:
+            self._offers = {}
+            raise InputError(f"{path} holds another game, so it is not replaced; give another name")
 
     def _fix(self, text: str) -> None:
         cards = cards_in(text)
-        if len(cards) != 2 or UNSEEN in cards:
+        if len(cards) != 2 or cards[0] == UNSEEN:
             raise InputError("give the wrong name and then the right one, like fix 7h 7d")
-        self._game.rename(*cards)
-        self._queued.clear()
-        self._go_on("Fixed.")
+        self._tell(self.table.correct(*cards))
+
+
+def _count(text: str) -> int:
+    if not (number := re.fullmatch(r"(?:[x×]? ?(\d{1,6})(?: moves?)?)?\s*(?:#.*)?", text)):
+        raise InputError(f"{quoted(text)} is not a number of moves")
+    return int(number[1] or 1)
 
 
 def _said(view: Position, move: Move) -> str:
@@ -226,7 +286,3 @@ def _said(view: Position, move: Move) -> str:
         return f"{card} {move.target}"
     column = pile(view, move.target)
     return f"{card} on {column[-1]}" if column else f"{card} to {move.target[1:]}"
-
-
-def _quit() -> None:
-    raise EOFError

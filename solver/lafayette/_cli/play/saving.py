@@ -2,47 +2,99 @@
 
 import os
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import click
 
 from lafayette._errors import InputError
-from lafayette._files import Kind, users_file
+from lafayette._files import Kind, require_output, write_whole
 from lafayette._game.files import read_moves
 from lafayette._game.game import Game
-from lafayette._game.saved_game import is_saved_game, saved_form
+from lafayette._game.saved_game import from_saved, saved_text
+from lafayette._game.view import named_cards, view_of
+
+_RESCUE = Path("lafayette-game.json")
 
 
 class SaveFile:
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    """The file that follows a game. It only ever replaces what it has itself read or written."""
+
+    def __init__(self, path: Path | None = None, content: bytes | None = None) -> None:
+        self.path, self._content = path, content
         self._is_behind = path is None
 
-    def save_as(self, path: Path, game: Game) -> None:
-        _write(path, game)
-        self.path, self._is_behind = path, False
-        click.echo(f"Saved in {path}, which from now on follows every move.")
+    def would_lose_a_game(self, path: Path, game: Game) -> bool:
+        """Whether the file holds moves or cards that this game lacks. Raises if it is no game."""
+        content = content_of(path)
+        if self.path and path.resolve() == self.path.resolve() and content == self._content:
+            return False
+        require_output(path, Kind.SAVED_GAME)
+        with suppress(InputError):
+            return bool(content) and not _goes_on_from(
+                from_saved(read_moves(str(path)).fields), game
+            )
+        return True
+
+    def save_as(self, path: Path, content: bytes | None, game: Game) -> None:
+        """Follow the game in `path`, which was last seen with this content."""
+        self._write(path, content, game)
+        click.echo(f"Saved in {self.path}, which from now on follows every move.")
 
     def keep(self, game: Game) -> None:
+        """Bring the file up to date, if there is one. A failure does not end the game."""
         if self.path is None:
             return
         self._is_behind = True
         try:
-            _write(self.path, game)
-            self._is_behind = False
+            self._write(self.path, self._content, game)
         except InputError as error:
             click.echo(f"Warning: not saved: {error}. Try save with another file.", err=True)
 
-    def say_what_is_kept(self, game: Game) -> None:
+    def leave(self, game: Game) -> None:
+        """Say how to go on with the game. Real cards were typed by hand, so they get a file."""
+        is_real = game.known is not None
+        if self._is_behind and is_real and not game.position.is_won:
+            try:
+                with _alone_in(_RESCUE.parent):
+                    self._replace(_unused(_RESCUE), game)
+            except OSError as error:
+                click.echo(f"The game cannot be saved here: {error.strerror}. Put this in a file:")
+                click.echo(saved_text(game))
+                return
         if not self._is_behind:
             resume = shlex.join(["lafayette", "play", "--moves", str(self.path)])
             click.echo(f"The game is saved. To go on with it: {resume}")
         elif game.moves and not game.position.is_won:
-            click.echo(f"The game is not saved. Its moves were: {' '.join(game.moves)}")
+            deal = f" of deal {game.seed}" if game.seed else ""
+            click.echo(f"The game{deal} is not saved. Its moves were: {' '.join(game.moves)}")
+
+    def _write(self, path: Path, expected: bytes | None, game: Game) -> None:
+        """A file that someone else has changed is left to them, and the game goes beside it."""
+        try:
+            with _alone_in(path.resolve().parent):
+                is_ours = content_of(path) in (expected, None)
+                if not is_ours or not os.access(path, os.W_OK):
+                    require_output(path if is_ours else _unused(path), Kind.SAVED_GAME)
+                self._replace(path if is_ours else _unused(path), game)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
+        if not is_ours:
+            click.echo(
+                f"{path} was changed from elsewhere, and is left as it is. "
+                f"This game is now saved in {self.path}."
+            )
+
+    def _replace(self, path: Path, game: Game) -> None:
+        content = saved_text(game).encode()
+        write_whole(path.resolve(), content)
+        self.path, self._content, self._is_behind = path, content, False
 
 
 def typed_path(text: str) -> Path:
-    """A name with spaces needs no quotes, but may have them."""
+    """The file that `save` names. A name with spaces needs no quotes, but may have them."""
     name = text[1:-1] if text[0] == text[-1] and text[0] in "'\"" else text
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name == "-" or (os.path.exists(path) and not path.is_file()):  # noqa: PTH110
@@ -50,18 +102,34 @@ def typed_path(text: str) -> Path:
     return path
 
 
-def holds_something_else(path: Path) -> bool:
-    try:
-        return bool(path.stat().st_size) and not is_saved_game(read_moves(str(path)).fields)
-    except OSError:
-        return False
-    except InputError:
-        return True
+def content_of(path: Path) -> bytes | None:
+    """What a plain file holds, or None if there is none."""
+    return path.read_bytes() if path.is_file() else None
 
 
-def _write(path: Path, game: Game) -> None:
+def _goes_on_from(earlier: Game, game: Game) -> bool:
+    line, earlier_line = game.moves + game.undone, earlier.moves + earlier.undone
+    is_same_deal = view_of(game.start, named_cards(earlier.start)) == earlier.start
+    return is_same_deal and line[: len(earlier_line)] == earlier_line
+
+
+def _unused(path: Path) -> Path:
+    """The first of ``game.json``, ``game-2.json`` and so on that names nothing."""
+    names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Keep other games from saving in this folder meanwhile, where the system can do that."""
+    handle = None
     try:
-        with users_file(path, Kind.SAVED_GAME) as file:
-            file.write(saved_form(game))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            handle = os.open(folder, os.O_RDONLY)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        if handle is not None:
+            os.close(handle)

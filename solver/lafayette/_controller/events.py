@@ -1,0 +1,127 @@
+"""What the controller hands out: the state of a game, events, and answers to questions."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from lafayette._game.cards import Card, Pile
+from lafayette._game.game import Place
+from lafayette._game.moves import Move
+from lafayette._game.narration import Step
+from lafayette._game.position import Position
+
+T = TypeVar("T")
+
+Status = Literal["open", "won", "can-finish", "stuck", "cards-wanted"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """All that a table needs in order to draw the game. It holds no unseen card."""
+
+    revision: int
+    """Goes up with every change of the game."""
+    view: Position
+    legal: tuple[Move, ...]
+    moves: tuple[Move, ...]
+    undone: tuple[Move, ...]
+    seed: int | None
+    real: bool
+    """Whether the cards lie elsewhere, and the player names them as they turn up."""
+    status: Status
+    wanted: tuple[Place, ...]
+    """Where the real cards lie that are to be named now."""
+    unnamed: Pile
+    """The real cards that have not been named yet."""
+    this_pass: tuple[Pile, ...]
+    """The turns that are left in the stock. Each offers its last card."""
+    next_pass: tuple[Pile, ...]
+    """The turns after a redeal, if no more cards leave the waste. Empty on the last pass."""
+
+
+@dataclass(frozen=True)
+class Moved:
+    """A card move with the turns that led to it, or turns alone, as the player saw them."""
+
+    number: int
+    """How many card moves have been made."""
+    step: Step
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The rest of a line was not played. A line that is refused whole raises instead."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Jumped:
+    """Moves were undone or redone."""
+
+    count: int
+    """How many moves stand, turns included."""
+    number: int
+    """How many of them are card moves."""
+    forward: bool
+
+
+@dataclass(frozen=True)
+class Named:
+    cards: Pile
+
+
+@dataclass(frozen=True)
+class Corrected:
+    wrong: Card
+    right: Card
+
+
+@dataclass(frozen=True)
+class CardsWanted:
+    """Real cards have turned up, and the game waits for their names."""
+
+    places: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class Won:
+    card_moves: int
+
+
+@dataclass(frozen=True)
+class CanFinish:
+    """Every card has been seen, and sending each one home as it fits wins."""
+
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """No line of play gets another card home, or out of the stock or the reserve."""
+
+    can_move: bool
+    """Whether there are legal moves all the same."""
+
+
+Notice = CardsWanted | Won | CanFinish | Stuck
+Event = Moved | Refused | Jumped | Named | Corrected | Notice
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the game can still be won. It names no card."""
+
+    verdict: str
+    checked: bool
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    """What a search found, and the `State.revision` that it holds for."""
+
+    revision: int
+    value: T
+
+
+class SupersededError(Exception):
+    """A question was cancelled, or the game changed before its answer came."""

@@ -1,0 +1,71 @@
+"""What a player can tell from the view alone: that the rest is trivial, or that nothing helps."""
+
+from lafayette._game.cards import UNSEEN, Pile
+from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move, card_move
+from lafayette._game.piles import cards_left
+from lafayette._game.position import Position, column_takes, foundation_takes, liftable, turnings
+from lafayette._game.stock import shown_cards
+
+_MOST_POSITIONS = 150  # Every move waits for this search. With more, the game counts as open.
+
+
+def in_turns(cards: Pile, draw: int) -> tuple[Pile, ...]:
+    """Cards in the order of drawing, split as the stock deals them."""
+    return tuple(cards[first : first + draw] for first in range(0, len(cards), draw))
+
+
+def finishing_moves(view: Position) -> list[Move] | None:
+    """The win that only sends cards home and turns the stock, taking each card as it fits."""
+    if UNSEEN in view.reserve + view.stock + view.waste:
+        return None
+    moves: list[Move] = []
+    while not view.is_won:
+        for turns, turned in turnings(view):
+            if move := _move_home(turned):
+                moves += [*turns, move]
+                view = turned.play(move)
+                break
+        else:
+            return None
+    return moves
+
+
+def _move_home(position: Position) -> Move | None:
+    for source, cards in liftable(position):
+        if len(cards) == 1 and source not in FOUNDATION_NAMES:
+            for side in SIDES:
+                if foundation_takes(position, side, cards[0]):
+                    return card_move(source, side)
+    return None
+
+
+def is_stuck(view: Position) -> bool:
+    """Whether it is certain that no moves take a card from the reserve or stock, or get more home.
+
+    Other moves leave the stock as it is, so the cards that turning offers stay the same.
+    """
+    offered = shown_cards(view)
+    if UNSEEN in offered or view.is_won:
+        return False
+    queue, reached = [view], {_arrangement(view)}
+    for position in queue:
+        if len(queue) > _MOST_POSITIONS or any(_fits(position, card) for card in offered):
+            return False
+        for move in position.legal_moves():
+            if move.target:
+                after = position.play(move)
+                if after.reserve != view.reserve or cards_left(after) < cards_left(view):
+                    return False
+                if _arrangement(after) not in reached:
+                    reached.add(_arrangement(after))
+                    queue.append(after)
+    return True
+
+
+def _fits(position: Position, card: str) -> bool:
+    goes_home = any(foundation_takes(position, side, card) for side in SIDES)
+    return goes_home or any(column_takes(position, column, card) for column in position.tableau)
+
+
+def _arrangement(position: Position) -> object:
+    return frozenset(position.tableau), position.up, position.down
