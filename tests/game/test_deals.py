@@ -53,3 +53,22 @@ def test_other_sizes_keep_the_order_of_dealing(game, way, reserve, columns):
     position = deal(32000, Rules(game=game, reserve=reserve, columns=columns))
     assert (len(position.reserve), len(position.tableau)) == (reserve, columns)
     assert as_dealt(position) == as_dealt(deal(32000, Rules(game=game)))
+
+
+@pytest.mark.parametrize(
+    ("typed", "seed"),
+    [
+        ("32,000", 32000),
+        ("1,234,567", 1234567),
+        ("3750-0088-0409-3489-1520", 37500088040934891520),
+        ("#3750 0088 0409 3489 1520", 37500088040934891520),
+    ],
+)
+def test_a_seed_may_have_its_digits_in_groups(typed, seed):
+    assert deal(typed) == deal(seed)
+
+
+@pytest.mark.parametrize("typed", ["3200-3300", "32,00", "32000,32001", "1,2"])
+def test_what_may_be_a_range_or_a_list_is_no_seed(typed):
+    with pytest.raises(InputError, match="bad seed"):
+        deal(typed)

@@ -62,6 +62,46 @@ def test_a_fault_is_named_with_its_place(saved, text, message):
         list(read_moves(saved(text)))
 
 
+SLIPS = ["ax up", "AX UP", "xc down", "1c up", "ax", "AX", "7x on 8s", "ax to 3", "ax home", "Trun"]
+SLIPS += [
+    "tunr twice",
+    "Axe of clubs up",
+    "w t2",
+    "ax to foundation",
+    "Flpi",
+    "zz up",
+    "Deal twice!",
+]
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_slip_on_the_first_line_gets_the_error_that_it_gets_on_the_second(saved, slip):
+    errors = []
+    for text in (f"{slip}\nturn", f"turn\n{slip}"):
+        with pytest.raises(InputError) as error:
+            list(read_moves(saved(text)))
+        errors.append(str(error.value))
+    assert errors[0] == errors[1].replace("line 2", "line 1")
+
+
+@pytest.mark.parametrize("added", ["ax up", "draw\nax up"])
+def test_a_slip_after_a_hint_is_not_taken_for_its_prose(saved, added):
+    text = "Advice under standard Lafayette:\n1. turn the stock\n\nIt is optimistic.\n"
+    with pytest.raises(InputError, match="'ax' is not a move"):
+        list(read_moves(saved(text + added)))
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        *("Deal 32000", "Deal #7", "Deal #ms7", "Deal (a hard one)", "My game", "Warm up", "Game 1", "Moves", "Move list"),
+        *("Deal of the day", "Winning moves", "rules: Lafayette with\ndraw 1"),
+    ],
+)
+def test_a_title_is_no_move(saved, title):
+    assert [entry.move for entry in read_moves(saved(f"{title}\nt1-up"))] == ["t1-up"]
+
+
 @given(
     start=end_games(rules(), max_cards=30) | deals(rules()),
     seed=st.integers(0, 2**32),
@@ -140,7 +180,16 @@ TABLE = Position.from_text(
         ("7h", "t2-t1:2"),
         ("6s home", "t2-up"),
         ("7d up, 8h down; w-t4", "w-up w-down w-t4"),
-        ("turn the stock", "redeal draw"),
+        *((turn, "redeal draw") for turn in ("turn the stock", "deal", "Flip", "draw 1")),
+        *(
+            (turns, "redeal draw redeal draw")
+            for turns in ("draw 2", "draw x2", "turn twice", "flip flip", "deal 2 times", "turn 2")
+        ),
+        ("t2-up draw 2 w-up", "t2-up redeal draw redeal draw w-up"),
+        ("6s to foundation", "t2-up"),
+        ("7d to the down foundation", "w-down"),
+        ("Seven of diamonds up", "w-up"),
+        ("seven of hearts on the 8 of spades", "t2-t1:2"),
         ("Turn the waste over", "redeal"),
         ("turn 3 times, counting a turn of the waste as one", "redeal draw redeal"),
     ],

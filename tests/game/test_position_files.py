@@ -53,6 +53,9 @@ def test_the_layout_round_trips(saved, position):
         LAYOUT.replace("column 1 (top last)", "column 1"),
         "\n".join(reversed(LAYOUT.splitlines())),
         "\ufeff" + LAYOUT,
+        *(re.sub(r"column (.) \(top last\)", rf"{c}\1", LAYOUT) for c in ("col", "Col ", "t", "")),
+        LAYOUT.replace("6C", "AC 2C 3C 4C 5C 6C").replace("QH", "KH QH"),
+        LAYOUT.replace("7D 4D", "Seven of diamonds, 4 of diamonds,"),
         "Tuesday's game: stuck on the 7H again\n=====\n" + LAYOUT,
         "Stuck: 7H\n" + LAYOUT,
         "[My game]\n" + LAYOUT,
@@ -94,14 +97,14 @@ def test_a_position_reads_the_same_however_it_is_typed(saved, text):
         (LAYOUT.replace(" 5D", "\n5D 5X"), "line 8: '5D 5X' has cards but no known label"),
         (LAYOUT.replace("column 4", "column 5"), "line 5: there is no column 5"),
         (LAYOUT + "up: AS", "line 10: up is given twice, first on line 8"),
-        (LAYOUT.replace("6C", "5C 6C"), "line 8: up names two clubs"),
+        (LAYOUT.replace("6C", "4C 6C"), "line 8: up names two clubs"),
         (LAYOUT + "rules: draw one", "line 10: 'draw' is not a rule"),
         (LAYOUT + "rules: draw 1, draw 2", "line 10: draw is given as both"),
         ("draw: 1\n" + LAYOUT, "line 1: .* after `rules:`"),
         (LAYOUT + "rule: draw 1", "line 10: .* after `rules:`"),
         ("\n" * (MAX_LINES + 1), "over the limit of .* lines"),
         (LAYOUT + "base: 1", "line 10: the base must be a rank"),
-        (LAYOUT.replace("6D", "??"), "only `lafayette hint` takes"),
+        (LAYOUT.replace("6D", "??"), "only `hint`, `play` and `serve` take"),
         (LAYOUT.replace("6D", "??*999"), "line 1: the pile has far more cards"),
         (LAYOUT.encode("utf-16"), "line 1 is not UTF-8"),
         (LAYOUT.encode("utf-16-le"), "line 1 is not UTF-8"),
@@ -110,6 +113,7 @@ def test_a_position_reads_the_same_however_it_is_typed(saved, text):
         (f'{JSON[:-1]}, "waste": []}}', "'waste' is given twice"),
         (f'{JSON[:-1]}, "Waste": []}}', "unknown field 'Waste'"),
         ('{"seed": "1", "moves": []}', "moves and no position"),
+        (LAYOUT + "redeal: 0\nrules: passes 2", "line 10: 'redeal' is not a label"),
         (LAYOUT + "redeals: some", "line 10: redeals must be the number"),
         (LAYOUT + "redeals: 2\nrules: passes 2", "line 10: .*redeals must be 0 to 1"),
         *((pickle.dumps("PySolFC", protocol), "PySolFC.*game number") for protocol in range(6)),
@@ -141,6 +145,54 @@ def test_unseen_cards_are_read_when_allowed(saved):
     text = re.sub(r"reserve.*( ..)\n", r"reserve: ??*11 ??\1\n", str(deal(1)))
     position = read_position(saved(text), {}, allow_unseen=True)
     assert position.reserve == ("??",) * 12 + deal(1).reserve[-1:]
+
+
+OPENING = "1: ac\n2: 9c\n3: 2s\n4: 4h\n"
+
+
+@pytest.mark.parametrize(
+    ("piles", "sizes"),
+    [
+        ("reserve: ??*12 9d\nstock: ??*29\nwaste: ??", (13, 29, 6)),
+        ("reserve: ??*12 9d\nstock: ??*29\nwaste: ?? 9s", (13, 29, 6)),
+        ("reserve: ?? 9d\nstock: ??", (13, 35, 0)),
+        ("reserve: ??*9 9d\nstock: ??\nup: 2d 3h", (10, 33, 0)),
+    ],
+)
+def test_a_lone_unseen_mark_stands_for_the_count_that_follows_from_the_rest(saved, piles, sizes):
+    position = read_position(saved(OPENING + piles), {}, allow_unseen=True)
+    assert tuple(map(len, (position.reserve, position.stock, position.waste))) == sizes
+
+
+@pytest.mark.parametrize(
+    ("piles", "message"),
+    [
+        (
+            "reserve: ??*12 9d\nstock: ??\nwaste: ?? 9s",
+            "line 6: say how many .* stock and the waste",
+        ),
+        ("reserve: ??*12 9d\nstock: ??*29\nwaste (top last): 6s ?? 9s", "42 cards are marked"),
+    ],
+)
+def test_a_count_that_does_not_follow_is_asked_for(saved, piles, message):
+    with pytest.raises(InputError, match=message):
+        read_position(saved(OPENING + piles), {}, allow_unseen=True)
+
+
+@pytest.mark.parametrize(
+    "label", ["stock (next first)", "reserve (top last)", "column 2 (top last)"]
+)
+def test_one_bad_label_is_one_fault(saved, label):
+    with pytest.raises(InputError, match=r"position: line \d: 'pack: .* no known label[^\n]*$"):
+        read_position(saved(str(deal(1)).replace(label, "pack")), {})
+
+
+def test_a_saved_game_of_pysolfc_says_its_seed(tmp_path):
+    path = tmp_path / "Lafayette-37500088040934891520.pso"
+    path.write_bytes(pickle.dumps("PySolFC"))
+    for read in (lambda: read_position(str(path), {}), lambda: deal(path.name)):
+        with pytest.raises(InputError, match="name is the seed: give 37500088040934891520"):
+            read()
 
 
 def test_flags_add_to_the_stated_rules_but_may_not_clash(saved):

@@ -12,7 +12,9 @@ from lafayette._game.rules import STANDARD, Rules
 MAX_SEED = 10**20 - 1
 FIRST_STRONG_SEED = 32000  # The seeds below it go through a weak generator.
 
-_SEED = re.compile(r"#?\s*(ms)?([0-9]{1,20})", re.IGNORECASE)
+# Plain digits, thousands, or PySolFC's groups. Two groups with a dash would be a range.
+_DIGITS = r"[0-9]{1,20}|[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,4}(?:[- ][0-9]{4}){2,4}"
+_SEED = re.compile(rf"#?\s*(ms)?({_DIGITS})", re.IGNORECASE)
 WEAK_DECK = [DECK.index(rank + suit) for rank in RANKS for suit in "CDHS"]
 STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
 
@@ -23,15 +25,24 @@ def parse_seed(seed: object) -> int:
     if isinstance(seed, Integral) and not isinstance(seed, bool):
         number = int(seed)
     elif isinstance(seed, str) and (match := _SEED.fullmatch(seed.strip())):
-        number = int(match[2])
+        number = int(re.sub("[-, ]", "", match[2]))
         if match[1] and number >= FIRST_STRONG_SEED:
             raise InputError(
                 f"bad seed {quoted(seed)}: from {FIRST_STRONG_SEED} on, PySolFC's ms numbers "
                 f"are other deals than the bare numbers, and are not supported"
             )
+    elif isinstance(seed, str) and seed.lower().endswith(".pso"):
+        raise InputError(f"that is a saved game of PySolFC, and no seed. {seed_of_pysolfc(seed)}")
     if not 1 <= number <= MAX_SEED:
         raise InputError(f"bad seed {quoted(seed)}: a seed is a number of 1 to 20 digits, not 0")
     return number
+
+
+def seed_of_pysolfc(file_name: str) -> str:
+    """Advice on where to find the seed of a game that PySolFC has saved under this name."""
+    if number := re.search(r"-((?:ms)?[0-9]{1,20})(?: ?\(\d+\))?\.pso$", file_name, re.IGNORECASE):
+        return f"The number in its name is the seed: give {number[1]} instead"
+    return "Open it in PySolFC, and give its game number as the seed"
 
 
 def parse_seed_range(text: str) -> range:

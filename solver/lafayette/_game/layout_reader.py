@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import product
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
@@ -9,8 +11,16 @@ from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, UNSEEN, Card, he
 from lafayette._game.json_form import from_dict
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import P
-from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED
-from lafayette._game.typed import CARD, Line, is_about_rules, typed_card, typed_lines, typed_rules
+from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED, rules_from, stock_size
+from lafayette._game.typed import (
+    CARD,
+    Line,
+    abbreviated,
+    is_about_rules,
+    typed_card,
+    typed_lines,
+    typed_rules,
+)
 
 LABEL = re.compile(
     r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
@@ -19,6 +29,10 @@ LABEL = re.compile(
     re.IGNORECASE,
 )
 
+_SHORT_COLUMN = re.compile(  # Not in `LABEL`: in a file of moves, `1: ac` is a numbered move.
+    rf"(?:col\.?|c|t|pile|tableau)? ?(\d)(?= ?(?:\([^()]*\) ?)?: ?(?:{CARD}(?![a-z]{{3}})|\?\?|$))",
+    re.IGNORECASE,
+)
 _ITEM = re.compile(rf"\?\? ?[*×x] ?(?P<times>\d{{1,3}})|\?\?|{CARD}|[^ ,;]+", re.IGNORECASE)
 _ANY_CARD = re.compile(rf"(?<!\w){CARD}(?!\w)|\?\?", re.IGNORECASE)
 _BARE_CARDS = re.compile(rf"(?:(?:{CARD}|\?\?(?: ?[*×x] ?\d+)?)[ ,;]*+)++", re.IGNORECASE)
@@ -33,6 +47,7 @@ _TOP_FIRST = {
     "bottomlast": True,
 }
 _BASES = {"10": "T"} | {word.upper(): r for r, name in RANK_NAMES.items() for word in (r, name)}
+_LACK = re.compile("^missing from|are unnamed|is empty while")  # What an unread pile brings.
 _MOST_FAULTS = 50
 
 
@@ -43,16 +58,17 @@ def parse_layout(
     if not isinstance(text, str):
         raise InputError(f"a layout is text, not {quoted(text)}")
     reader = _Reader()
-    for number, line in unwrapped(typed_lines(text)):
+    for number, line in unwrapped((n, _in_full(line)) for n, line in typed_lines(text)):
         reader.read(number, line)
         if len(reader.faults) > _MOST_FAULTS:
             raise InvalidPositionError([*reader.faults[:_MOST_FAULTS], "and more"])
-    if not reader.lines:
+    if not reader.lines and not reader.lost_a_pile:
         raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
     try:
         position = from_dict(kind, reader.data(asked), asked, allow_unseen=allow_unseen)
     except InvalidPositionError as error:
-        found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, error.faults)]
+        own = [fault for fault in error.faults if not (reader.lost_a_pile and _LACK.search(fault))]
+        found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, own)]
         raise InvalidPositionError(found) from None
     if reader.faults:
         raise InvalidPositionError(reader.faults)
@@ -64,8 +80,8 @@ def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]
     start, name = 0, ""
     parts: list[str] = []
     for number, line in lines:
-        ends_in_with = parts and parts[-1].endswith(" with")  # Then `draw 1` is a rule, no move.
-        if (name not in but and _goes_on(name, line)) or (ends_in_with and is_about_rules(line)):
+        is_unfinished = name == "rules" and parts[-1].endswith(" with")  # `draw 1` is no move then.
+        if (name not in but or is_unfinished) and _goes_on(name, line):
             parts.append(line)
             continue
         if parts:
@@ -74,6 +90,12 @@ def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]
         start, name, parts = number, label["name"].lower() if label else "", [line]
     if parts:
         yield start, " ".join(parts)
+
+
+def _in_full(line: str) -> str:
+    """The line with ``col1:``, ``t1:`` or ``1:`` written as ``column 1:``."""
+    short = _SHORT_COLUMN.match(line)
+    return f"column {short[1]}{line[short.end() :]}" if short else line
 
 
 def _goes_on(name: str, line: str) -> bool:
@@ -90,6 +112,8 @@ class _Reader:
         self.piles: dict[str, list[Card]] = {}
         self.settings: dict[str, Any] = {}
         self.number = 0
+        self.lost_a_pile = False  # Whether a line of cards went unread, for its label.
+        self.uncounted: list[str] = []  # The piles with one ??, at the bottom and with no count.
 
     def read(self, number: int, line: str) -> None:
         self.number = number
@@ -100,6 +124,7 @@ class _Reader:
                 self._pass_over(line)
         except InputError as error:
             self._note(str(error))
+            self.lost_a_pile |= bool(_ANY_CARD.search(line))
 
     def data(self, asked: Mapping[str, Any]) -> dict[str, Any]:
         """What was read, in the JSON form."""
@@ -108,12 +133,40 @@ class _Reader:
             if name in self.lines:
                 self.number = self.lines[name]
                 self._note(f"there is no {name}; the columns are 1 to {count} under these rules")
+        homes = {side: self._counts(side) for side in SIDES}
+        if self.uncounted and not self.faults:
+            self._count_unseen(sum(sum(counts.values()) for counts in homes.values()), asked)
         return {
             **{name: self.piles.get(name, []) for name in ("reserve", "stock", "waste")},
             "tableau": [self.piles.get(name, []) for name in _COLUMNS[:count]],
-            **{side: self._counts(side) for side in SIDES},
+            **homes,
             **self.settings,
         }
+
+    def _count_unseen(self, home: int, asked: Mapping[str, Any]) -> None:
+        """Let a lone ``??`` stand for as many cards as it must, if only one count can be right."""
+        sizes = {name: len(cards) for name, cards in self.piles.items() if name not in SIDES}
+        extra = len(DECK) - home - sum(sizes.values())
+        game = {"game": "canfield"} if "base" in self.settings else {}
+        try:
+            rules = rules_from({**asked, **self.settings.get("rules", {}), **game})
+        except InputError:
+            return  # The position's own check tells it.
+        room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
+        ways = [
+            way
+            for counts in product(range(max(extra, 0) + 1), repeat=len(self.uncounted) - 1)
+            for way in [dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))]
+            if min(way.values()) >= 0
+            and way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
+            and way.get("stock", 0) + way.get("waste", 0) <= room
+        ]
+        if len(ways) > 1:
+            self.number, self.lost_a_pile = self.lines[self.uncounted[0]], True
+            piles = " and the ".join(self.uncounted)
+            self._note(f"say how many unseen cards lie in the {piles}, like ??*5")
+        for name, more in ways[0].items() if len(ways) == 1 else ():
+            self.piles[name][:0] = [UNSEEN] * more
 
     def placed(self, fault: str) -> str:
         """A fault of the position, with the lines of the piles that it names."""
@@ -127,7 +180,11 @@ class _Reader:
         """A title or a remark is let go, but not a line that seems meant to count."""
         if _states_a_variant(line) or _states_a_variant(line.partition(":")[2]):
             raise InputError(f"{quoted(line)} needs a label: write it after `rules:`")
+        word, colon, rest = line.lower().partition(":")
+        if re.fullmatch(rf" ?(?:\d+|{UNLIMITED})", rest) and get_close_matches(word, ["redeals"]):
+            raise InputError(f"{quoted(word)} is not a label; write `redeals:`")
         if _ANY_CARD.search(line):
+            self.lost_a_pile |= bool(colon and _BARE_CARDS.fullmatch(rest.strip()))
             (self.faults if self.lines else self.doubts).append(
                 f"line {self.number}: {quoted(line)} has cards but no known label; the labels are "
                 f"reserve, column N, stock, waste, up and down, and # starts a comment"
@@ -149,9 +206,12 @@ class _Reader:
         elif name == "redeals":
             self.settings[name] = _redeals(rest)
         else:
-            self.piles[name] = self._cards(rest)
+            self.piles[name] = self._cards(abbreviated(rest))
             if name not in SIDES and _is_top_first(name, label["order"], self.piles[name]):
                 self.piles[name].reverse()
+            is_lone = self.piles[name].count(UNSEEN) == 1 and not re.search(r"\? ?[*×x]", rest)
+            if is_lone and name in ("reserve", "stock", "waste") and self.piles[name][0] == UNSEEN:
+                self.uncounted.append(name)
 
     def _cards(self, text: str) -> list[Card]:
         cards: list[Card] = []
@@ -167,17 +227,20 @@ class _Reader:
         return cards
 
     def _counts(self, side: str) -> dict[str, int]:
-        counts: dict[str, int] = {}
+        """The cards of each suit on this side. Its top card is given, or a run up to it."""
+        named: dict[str, list[int]] = {}
         for card in self.piles.get(side, []):
             self.number = self.lines[side]
             if card == UNSEEN:
                 self._note("a foundation lies face up, so its top card cannot be ??")
-            elif card[1] in counts:
-                self._note(f"{side} names two {SUIT_NAMES[card[1]]}; give only the top card")
             else:
                 above_base = height(card, self.settings.get("base", "A"))
-                counts[card[1]] = above_base + 1 if side == "up" else 13 - above_base
-        return counts
+                count = above_base + 1 if side == "up" else 13 - above_base
+                named.setdefault(card[1], []).append(count)
+        for suit, counts in named.items():
+            if sorted(counts) != list(range(min(counts), max(counts) + 1)):
+                self._note(f"{side} names two {SUIT_NAMES[suit]}; give only the top card")
+        return {suit: max(counts) for suit, counts in named.items()}
 
 
 def _states_a_variant(line: str) -> bool:

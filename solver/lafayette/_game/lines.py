@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from io import BufferedReader, TextIOWrapper
 
 from lafayette._errors import InputError
+from lafayette._game.deals import seed_of_pysolfc
 from lafayette._game.typed import visible
 
 MAX_FILE = 8_000_000  # Characters, in a file that is read whole.
@@ -33,10 +34,10 @@ def located(place: str) -> Iterator[None]:
 def stream_lines(path: str) -> Iterator[tuple[int, str]]:
     """Each line with its number, from a file of any length. ``-`` is standard input."""
     with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
-        if _PICKLE.match(source.peek()):
+        if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
             raise InputError(
                 "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
-                "Open it in PySolFC, and give its game number as the seed"
+                + seed_of_pysolfc(path)
             )
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if "\ufffd" in line or "\0" in line:

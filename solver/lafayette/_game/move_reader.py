@@ -29,6 +29,7 @@ _HEADING = re.compile(
     r"(?:(?P<lost>(?i:unwinnable|unknown)|lost)|(?P<hint>Advice|No way on was found)"
     r"|(?i:winnable)|(?:not )?won) (?i:under)\b|won: all 52"
 )
+_SENTENCE = re.compile(r"[A-Z][a-z]* (?!(?:up|down|home|of|on|to)\b)[a-z]|\d+ \d")
 _NUMBERED_STEP = re.compile(r"\d+ ?[.):] \S")
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
 _NOTATION_LIKE = re.compile(r"\b(?:[wr]|t\d+|(?:up|down)[cdhs]) ?-|- ?(?:t\d+|down)\b", re.I)
@@ -189,8 +190,11 @@ def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
             in_prose, is_hint = True, bool(heading["hint"])
         elif _NUMBERED_STEP.match(line):
             in_prose = False
+        elif in_prose and last.endswith(" with"):
+            pass  # Rules follow, and `draw 1` is one.
         elif is_hint:
-            is_meant = _is_move(line) or (is_fresh and _looks_like_a_move(line))
+            may_be_added = (last.endswith(".") or not in_prose) and not _SENTENCE.match(line)
+            is_meant = _is_move(line) or (may_be_added and _looks_like_a_move(line))
             in_prose = (in_prose and not is_fresh) or not is_meant
         elif in_prose:
             in_prose = not _is_move(line) and (_is_title(line) or not is_fresh)

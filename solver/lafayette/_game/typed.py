@@ -17,6 +17,7 @@ CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 COMMENT = re.compile(r"#|//|```")
 MARGIN = re.compile(r"^(?:\s*(?:[>•·‣◦▪●]|[-*+]\s))+")  # Mail's quoting, or a list's bullet.
 _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f]|\x1b\[[\d;]*m")
+_DEAL_NUMBER = re.compile(r"(?i)^\s*(deal)\s*[#(](?=\w)")  # A title. `deal` alone is a move.
 _DASHES = str.maketrans("‐‑–—−", "-----")  # noqa: RUF001
 _RANK_WORDS = {name.lower(): rank for rank, name in RANK_NAMES.items()} | {"deuce": "2"}
 _SPELLED = re.compile(
@@ -45,6 +46,7 @@ def typed_lines(text: str) -> Iterator[Line]:
     """Each line that says something: no margin, no comment, and single spaces."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         plain = MARGIN.sub("", unicodedata.normalize("NFKC", visible(line)).translate(_DASHES))
+        plain = _DEAL_NUMBER.sub(r"\1 ", plain)
         if said := " ".join(COMMENT.split(plain, maxsplit=1)[0].split()).strip(" ,;"):
             yield number, said
 

@@ -85,11 +85,16 @@ def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
         if UNSEEN not in cards:
             continue
         if not allow_unseen:
-            yield f"{name} has unseen cards (??), which only `lafayette hint` takes"
+            yield f"{name} has unseen cards (??), which only `hint`, `play` and `serve` take"
         elif name.startswith("column"):
             yield f"{name} has an unseen card (??), but columns lie face up"
-        elif name != "the stock" and cards[-1] == UNSEEN:
+        elif name != "the stock" and cards[-1] == UNSEEN and not _is_unknown_waste(name, cards):
             yield f"{name} ends in ??, but its top card lies face up and is listed last"
+
+
+def _is_unknown_waste(name: str, cards: Pile) -> bool:
+    """A waste may be given with no card named: then no order can have been mistaken."""
+    return name == "the waste" and set(cards) == {UNSEEN}
 
 
 def _deck_faults(position: Piles) -> Iterator[str]:
@@ -104,10 +109,11 @@ def _deck_faults(position: Piles) -> Iterator[str]:
         elif len(names) > 1:
             yield f"{card} is there {len(names)} times: in {' and '.join(dict.fromkeys(names))}"
     missing = [card for card in DECK if card not in places]
+    listed = " ".join(missing[:13]) + f" and {len(missing) - 13} more" * (len(missing) > 13)
     if unseen and unseen != len(missing):
-        yield f"{unseen} cards are marked ??, but {len(missing)} are unnamed: {' '.join(missing)}"
+        yield f"{unseen} cards are marked ??, but {len(missing)} are unnamed: {listed}"
     elif missing and not unseen:
-        yield f"missing from every pile: {' '.join(missing)}"
+        yield f"missing from every pile: {listed}"
 
 
 def _column_faults(position: Piles) -> Iterator[str]:
