@@ -17,15 +17,16 @@ import re
 import sys
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 __all__ = ["check", "read"]
 
 FORMAT = 1
-MAX_BYTES = 2**27  # Of a file, zipped and unzipped.
+MAX_BYTES = 2**29  # Of a file, zipped and unzipped.
 MAX_GROWTH = 100  # By unzipping, beyond the first MiB.
-MAX_VALUES = 2**23  # Of a file, since each takes far more memory than its text.
+MAX_VALUES = 2**25  # Of a file, since each takes far more memory than its text.
 
 RANKS, SUITS = "A23456789TJQK", "CDSH"
 SUIT = (1 << 13) - 1
@@ -409,13 +410,15 @@ SWITCHES |= {"whole_columns": False, "any_space": False, "up_only": False}
 STANDARD = {"draw": 3, "passes": None, "reserve": 13, "columns": 4, "build": "alternate"}
 CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
 MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|1[0-3]))?")
+NAMES = {rank + suit for rank in RANKS for suit in SUITS}
 PILES = {"w": WASTE, "r": RESERVE, "up": UP, "down": DOWN}
 PILES |= {side + suit: PILES[side] + SUITS.index(suit) for side in ("up", "down") for suit in SUITS}
 PILES |= {f"t{number + 1}": COLUMN + number for number in range(7)}
 
 
 def typed(value: Any, kind: type, name: str) -> Any:
-    require(type(value) is kind, f"{name} must be of the type {kind.__name__}")
+    if type(value) is not kind:
+        raise ValueError(f"{name} must be of the type {kind.__name__}")
     return value
 
 
@@ -431,9 +434,8 @@ def fields(value: Any, defaults: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def named_cards(names: Any, base: int, name: str) -> list[int]:
-    for card in typed(names, list, name):
-        known = type(card) is str and len(card) == 2 and card[0] in RANKS and card[1] in SUITS
-        require(known, f"{name} holds something that is not a card")
+    known = all(type(card) is str and card in NAMES for card in typed(names, list, name))
+    require(known, f"{name} holds something that is not a card")
     require(len(set(names)) == len(names), f"{name} holds a card twice")
     return [1 << 14 * SUITS.index(suit) + (RANKS.index(rank) - base) % 13 for rank, suit in names]
 
@@ -485,8 +487,9 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
     return rules, piles, redeals, base
 
 
-def card_set(text: Any, base: int, name: str) -> int:
-    return sum(named_cards(typed(text, str, name).split(maxsplit=52), base, name))
+@lru_cache(maxsize=2**16)
+def card_set(text: str, base: int, name: str) -> int:
+    return sum(named_cards(text.split(maxsplit=52), base, name))
 
 
 def read_hints(hints: Any, base: int) -> list[int]:
@@ -502,18 +505,19 @@ def read_state(data: Any, base: int) -> tuple[Sketch, list[int]]:
     counts = {"reserve": 0, "waste": 0, "redeals": UNLIMITED}
     state = fields(data, dict.fromkeys(names, "") | counts | {"hints": []}, "a state")
     reserve, waste, redeals = (number(state[name], 0, UNLIMITED, name) for name in counts)
-    front, later, *sets = (card_set(state[name], base, name) for name in names)
+    front, later, *sets = (card_set(typed(state[name], str, name), base, name) for name in names)
     sketch = Sketch._make([reserve, front, later, waste, redeals, *sets[:5], tuple(sets[5:])])
     return sketch, read_hints(state["hints"], base)
 
 
-def read_move(text: Any, rules: Rules) -> tuple[int, int, int]:
+@lru_cache(maxsize=2**16)
+def read_move(text: str, columns: int) -> tuple[int, int, int]:
     if text in ("draw", "redeal"):
         return (STOCK, WASTE, 1) if text == "draw" else (WASTE, STOCK, 1)
-    parts: Any = MOVE.fullmatch(typed(text, str, "a move"))
+    parts: Any = MOVE.fullmatch(text)
     require(parts, "it is not a move")
     source, target = PILES[parts[1]], PILES[parts[2]]
-    require(max(source, target) < COLUMN + rules.columns, "there is no such column")
+    require(max(source, target) < COLUMN + columns, "there is no such column")
     return source, target, int(parts[3] or 1)
 
 
@@ -535,7 +539,7 @@ def check(certificate: Any) -> str:
                 step = f"move {count}"
                 redeals -= move == "redeal"
                 require(redeals >= 0, "no redeal is left")
-                play(rules, piles, *read_move(move, rules))
+                play(rules, piles, *read_move(typed(move, str, "a move"), rules.columns))
             step = "after the last move"
             require(is_won(piles), "some cards are not at home")
             return "winnable"
@@ -568,19 +572,30 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def read(path: str | Path) -> Any:
-    """The JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
+def unpacked(content: bytes) -> bytes:
+    """The text of a file that may be gzipped. Raises `ValueError` if it is over a limit."""
+    content = unzipped(content) if content.startswith(b"\x1f\x8b") else content
+    require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
+    values = sum(content.count(mark) for mark in b"[{:,")
+    require(values <= MAX_VALUES, f"it is over the limit of {MAX_VALUES:,} values")
+    return content
+
+
+def parse(content: bytes) -> Any:
+    """The JSON in these bytes. Raises `ValueError`."""
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        content = unzipped(content) if content.startswith(b"\x1f\x8b") else content
-        require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
-        values = sum(content.count(mark) for mark in b"[{:,")
-        require(values <= MAX_VALUES, f"it is over the limit of {MAX_VALUES:,} values")
-        return json.loads(content, object_pairs_hook=without_repeats)
+        return json.loads(unpacked(content), object_pairs_hook=without_repeats)
     except (ValueError, RecursionError, MemoryError, zlib.error) as fault:
         cause = {RecursionError: "it is nested too deeply", MemoryError: "the memory is full"}
         raise ValueError(f"not a readable certificate: {cause.get(type(fault), fault)}") from None
+
+
+def read(path: str | Path) -> Any:
+    """The JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
+    with Path(path).open("rb") as file:
+        size = Path(path).stat().st_size or MAX_BYTES  # A pipe has none.
+        require(size <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
+        return parse(file.read(size + 1))
 
 
 def main(arguments: list[str]) -> int:

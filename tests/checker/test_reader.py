@@ -114,7 +114,7 @@ UNREADABLE = {
     "gzip and more": (gzip.compress(TEXT) + b"\0", "damaged"),
     "gzip with a wrong sum": (gzip.compress(TEXT)[:-8] + bytes(8), "incorrect data check"),
     "gzip bomb": (gzip.compress(bytes(2**22)), "limit of 100 times its size"),
-    "many values": (b"[{:," * 2**21 + b",", "limit of 8,388,608 values"),
+    "many values": (b"[{:," * 2**23 + b",", "limit of 33,554,432 values"),
 }
 
 
@@ -138,7 +138,7 @@ def peak_memory_of_refusal(path, cause):
 def test_a_huge_file_is_not_read_to_its_end(tmp_path):
     with (tmp_path / "file").open("wb") as file:
         file.truncate(2**33)
-    assert peak_memory_of_refusal(tmp_path / "file", "limit of 128 MiB") < 1.1 * 2**27
+    assert peak_memory_of_refusal(tmp_path / "file", "limit of 512 MiB") < 2**20
 
 
 def test_a_bomb_is_not_unzipped_to_its_end(tmp_path, monkeypatch):

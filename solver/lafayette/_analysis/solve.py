@@ -218,10 +218,23 @@ def certify(
     return result.certificate
 
 
+class TooLargeError(OSError):
+    """A certificate is over the limits of the checker's reader, and so is not written."""
+
+
 def certificate_bytes(certificate: Certificate, *, zipped: bool) -> bytes:
-    """A certificate as its file. Equal ones give equal bytes, since gzip is given no time."""
+    """A certificate as its file. Raises `TooLargeError` if the checker would not read that.
+
+    Equal certificates give equal bytes, since gzip is given no time.
+    """
     content = f"{json.dumps(certificate, separators=(',', ':'))}\n".encode()
-    return gzip.compress(content, mtime=0) if zipped else content
+    try:
+        checker.unpacked(content)
+        if zipped:
+            checker.unpacked(content := gzip.compress(content, compresslevel=6, mtime=0))
+    except ValueError as fault:
+        raise TooLargeError(f"the checker would not read its certificate: {fault}") from None
+    return content
 
 
 def race(

@@ -1,6 +1,7 @@
 """The commands `solve` and `analyze`."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -93,9 +94,13 @@ def solve_command(
         if as_json:
             click.echo(json.dumps({**result.to_dict(), "seed": seed and str(seed)}))
         if in_words:
-            click.echo("\n".join(account_lines(position, result, boards=boards)).rstrip())
-        _write_certificate(certificate, result)
+            first = card_moves(played.moves) + 1
+            lines = account_lines(position, result, boards=boards, first=first)
+            click.echo("\n".join(lines).rstrip())
+            if result.moves and sys.stdout.isatty():  # A win scrolls its verdict away.
+                click.echo(f"\n{verdict_line(result)}")
         write_page(page, position, result, None if played.moves else seed)
+        _write_certificate(certificate, result)
 
 
 def _check_certificate_path(path: Path | None, page: Path | None, as_json: bool) -> None:

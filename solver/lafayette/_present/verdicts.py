@@ -31,14 +31,16 @@ def terms(rules: Rules) -> str:
     return f"{rules}, for a player who knows every card"
 
 
-def account_lines(position: Position, result: Result, *, boards: bool = False) -> Iterator[str]:
-    """What follows the verdict: the win, or the reason."""
+def account_lines(
+    position: Position, result: Result, *, boards: bool = False, first: int = 1
+) -> Iterator[str]:
+    """What follows the verdict: the reason, or the win with its moves numbered from `first`."""
     yield win_length(result) if result.verdict == WINNABLE else result.reason
     yield from note_lines(result.notes)
     yield ""
     if boards:
         yield from board_lines(position)
-    yield from numbered(narrate(position, result.moves), boards=boards)
+    yield from numbered(narrate(position, result.moves), boards=boards, first=first)
 
 
 def note_lines(notes: Mapping[Card, str]) -> Iterator[str]:
