@@ -22,7 +22,9 @@ if _TYPE_CHECKING:
     from lafayette._players.dealer import autoplay
     from lafayette._players.hint import hint
     from lafayette._present.pages.replay_page import replay_page
-    from lafayette._present.report.page import report
+    from lafayette._present.plots import Plot
+    from lafayette._present.reports import report
+    from lafayette._present.words import Estimate
     from lafayette._runs.batch import batch
     from lafayette._runs.find import find
     from lafayette._runs.run import open_run
@@ -32,10 +34,12 @@ if _TYPE_CHECKING:
 
 __all__ = [
     "POLICIES",
+    "Estimate",
     "Game",
     "IllegalMoveError",
     "InputError",
     "InvalidPositionError",
+    "Plot",
     "Position",
     "Rules",
     "SolverError",
@@ -59,6 +63,8 @@ __all__ = [
 
 # Imported on first use, because Numba and pandas take most of a second to load.
 _LATE_IMPORTS = {
+    "Estimate": "lafayette._present.words",
+    "Plot": "lafayette._present.plots",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",
@@ -70,7 +76,7 @@ _LATE_IMPORTS = {
     "interval": "lafayette._statistics",
     "open_run": "lafayette._runs.run",
     "replay_page": "lafayette._present.pages.replay_page",
-    "report": "lafayette._present.report.page",
+    "report": "lafayette._present.reports",
     "solve": "lafayette._analysis.solve",
     "sweep": "lafayette._runs.sweep",
 }

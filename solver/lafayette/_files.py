@@ -122,6 +122,11 @@ def _other_content(path: Path, kind: Kind) -> str | None:
     return None if ending in kind.endings and "json" not in ending else "other text"
 
 
+def spreadsheet_text(text: str) -> str:
+    """Text for a cell of CSV, with an apostrophe before what a spreadsheet would compute."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
     """A file to write, which takes the place of `path` only once all of it is on the disk."""

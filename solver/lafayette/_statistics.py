@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
-FEWEST_FOR_A_MEAN = 2
 
 _MOST_DECIMALS = 8
 
@@ -76,9 +75,12 @@ def tango_low(ahead: int, behind: int, pairs: int, confidence: float = CONFIDENC
     return outside
 
 
-def undecided_set_the_width(undecided_share: float, low: float, high: float) -> bool:
-    """Whether undecided deals make up over half of an interval, so that the rate says little."""
-    return undecided_share > (high - low) / 2
+def lead_of(undecided: int, deals: int, low: float, high: float) -> str:
+    """What to give first: the ``"rate"``, or the ``"range"`` if undecided deals set its width.
+
+    They do if they make up over half of it. The observed rate then says little.
+    """
+    return "range" if undecided > deals * (high - low) / 2 else "rate"
 
 
 class PairedEffort:
@@ -119,8 +121,8 @@ class PairedEffort:
 def _mean_interval(
     count: int, total: float, squares: float, confidence: float
 ) -> tuple[float, float] | tuple[None, None]:
-    """The normal interval of a mean, from the sum and the sum of squares, if there are enough."""
-    if count < FEWEST_FOR_A_MEAN:
+    """The normal interval of a mean, from the sum and the sum of squares. One value has none."""
+    if count < 2:
         return None, None
     variance = max(squares - total**2 / count, 0) / (count - 1)
     margin = _z_score(confidence) * math.sqrt(variance / count)

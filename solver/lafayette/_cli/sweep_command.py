@@ -1,6 +1,5 @@
 """The command `sweep`."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,8 +10,9 @@ from click.core import ParameterSource
 
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option, rule_options, search_options
-from lafayette._cli.output import PATH, warn
+from lafayette._cli.output import PATH
 from lafayette._cli.run_commands import saying_how_to_go_on, work_options
+from lafayette._cli.stats_commands import chosen_form, format_option, show_result
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed_range
@@ -28,12 +28,7 @@ from lafayette._game.deals import parse_seed_range
     help="A rule or search flag, and its values: draw=1..3, transfer=yes,no. May be repeated.",
 )
 @click.option("--out", metavar="DIR", required=True, type=PATH, help="The folder for the runs.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "csv", "markdown", "latex"]),
-    help="How to print the table.  [default: text]",
-)
+@format_option
 @work_options
 @confidence_option
 @search_options
@@ -57,27 +52,16 @@ def sweep(
     Each cell is an ordinary run. Run the command again to go on after an interruption, to add
     seeds or values, or with a larger --max-nodes to search the undecided deals again.
     """
-    if form and as_json:
-        raise InputError("give --format or --json, not both")
+    form = chosen_form(form, as_json)
     from lafayette._runs.cells import grid_of
     from lafayette._runs.sweep import run_sweep
+    from lafayette._runs.sweeps import sweep_table
 
     grid, fixed = grid_of(map(_name_and_values, vary)), asked | _stated(flags)
     with saying_how_to_go_on(out):
         work = {"check": check, "workers": workers, "address": scheduler}
         run_sweep(out, parse_seed_range(seeds), fixed, [grid], **work)
-    show_sweep(out, confidence, form or "text", as_json)
-
-
-def show_sweep(folder: Path, confidence: float, form: str, as_json: bool) -> None:
-    from lafayette._present.sweep_table import FORMATS
-    from lafayette._runs.sweeps import sweep_table
-
-    table = sweep_table(folder, confidence)
-    warn(table.warnings)
-    for command in table.next_commands:
-        click.echo(f"  {command}", err=True)
-    click.echo(json.dumps(table.rows, indent=2) if as_json else FORMATS[form](table))
+    show_result(sweep_table(out, confidence), form)
 
 
 def _stated(flags: SearchFlags) -> dict[str, Any]:

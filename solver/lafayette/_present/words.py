@@ -4,12 +4,15 @@ A deal is winnable, unwinnable or undecided, and a game that was played is won o
 ``unknown`` is only the value of a `verdict` field. This file is cheap to import.
 """
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from lafayette._game.narration import counted as counted
 from lafayette._game.rules import Rules, differences
 from lafayette._statistics import from_to as from_to
+from lafayette._statistics import lead_of
 from lafayette._statistics import level as level
 from lafayette._statistics import observed as observed
 
@@ -47,6 +50,62 @@ def sentence(text: str) -> str:
 def rate_in_words(rate: float, low: float, high: float, confidence: float) -> str:
     """A share with its interval, as ``71.24 % (95 % interval: 70.95 to 71.53 %)``."""
     return f"{observed(rate, low, high)} ({level(confidence)} interval: {from_to(low, high)})"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A rate, or a difference of rates, with its interval, all as fractions of 1.
+
+    It prints in percent: ``71.24 (70.95 to 71.53)``. If undecided deals set the interval's width,
+    `undecided` is their count, and it prints as ``0 to 100 (1,000 undecided)``.
+    """
+
+    value: float
+    low: float
+    high: float
+    undecided: int = 0
+    signed: bool = False
+
+    @staticmethod
+    def of_rate(stats: Mapping[str, Any]) -> "Estimate":
+        """The win rate in the fields of `stats`, or in a row of a sweep."""
+        deals, undecided, *ends = (stats[name] for name in ("deals", "unknown", "low", "high"))
+        wins = stats["winnable"] if "winnable" in stats else stats["wins"]
+        wide = lead_of(undecided, deals, *ends) == "range"
+        return Estimate(wins / deals, ends[0], ends[1], undecided * wide)
+
+    @staticmethod
+    def of_difference(fields: Mapping[str, Any]) -> "Estimate":
+        """The paired difference in the fields of a comparison, or in a row of a sweep."""
+        of = "difference_" * ("difference_low" in fields)
+        undecided = fields[f"{of}unknown"] if fields.get(f"{of}lead") == "range" else 0
+        ends = fields[f"{of}low"], fields[f"{of}high"]
+        return Estimate(fields["difference"], *ends, undecided, signed=True)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return self.low > 0 or self.high < 0
+
+    def lead(self, unit: str = "") -> str:
+        """The figure to give first."""
+        if self.undecided:
+            return from_to(self.low, self.high, unit, "+" * self.signed)
+        return observed(self.value, self.low, self.high, unit, "+" * self.signed)
+
+    def detail(self, unit: str = "") -> str:
+        """What qualifies the lead."""
+        if self.undecided:
+            return f"{self.undecided:,} undecided"
+        return from_to(self.low, self.high, unit, "+" * self.signed)
+
+    def __str__(self) -> str:
+        return f"{self.lead()} ({self.detail()})"
+
+
+def typeset(text: str) -> str:
+    """Figures with a true minus sign, for pages and plots."""
+    return re.sub(r"(?<![^\s(])-(?=\d)", "−", text)
 
 
 def rules_in_words(rules: Rules) -> str:

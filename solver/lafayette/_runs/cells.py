@@ -10,8 +10,7 @@ from urllib.parse import quote
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
 from lafayette._game.rules import RULES, STANDARD, Rules, differences, rules_from
-from lafayette._present.sweep_table import spelled
-from lafayette._runs.sweeps import DEFAULTS, Settings
+from lafayette._runs.sweeps import DEFAULTS, Settings, spelled
 
 Grid = dict[str, list[Any]]
 

@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, VERDICTS, WINNABLE
-from lafayette._game.narration import counted
-from lafayette._game.rules import Rules
 from lafayette._runs.commands import batch_command
 from lafayette._runs.manifest import SEED_RANGE
 from lafayette._runs.rows import NAMES, Rows
 from lafayette._runs.sample import Sample
-from lafayette._statistics import CONFIDENCE, from_to, interval, level, observed, valid_confidence
+from lafayette._statistics import CONFIDENCE, interval, lead_of, valid_confidence
+from lafayette._worded import Worded
 
-THOUGHTFUL = "a player who knows where every card is"
 UNDECIDED_WARNING = (
     "undecided deals, and not sampling, set the interval's width, so more deals would add little. "
     "Retry them with a larger --max-nodes"
@@ -34,42 +32,22 @@ class Fields(dict[str, Any]):
         return self[name]
 
 
-class Stats(Fields):
+class Stats(Worded, Fields):
     """The fields of ``stats --json``. Printed, it is what ``stats`` prints."""
 
-    def __str__(self) -> str:
-        lines = [
-            *self._estimate(),
-            f"Rules:      {Rules(**self.rules)}, for {THOUGHTFUL}",
-            f"Deals:      {self.deals:,} ({self.source})",
-            f"Won:        {self.winnable:,}",
-            f"Lost:       {self.unwinnable:,}",
-            f"Undecided:  {self.unknown:,}",
-        ]
-        if self.unknown:
-            lines[-1] += " (lost for the low end, won for the high end)"
-        lines.append(f"Checked:    {self.what_was_checked()}")
-        if self.deals:
-            lines.append(f"Solved by:  {self.who_solved()}")
-        if not self.complete:
-            lines.append("Unfinished: only the unbroken prefix of the deals is counted")
-        return "\n".join(lines)
+    _words = "estimates:stats"
 
-    def what_was_checked(self) -> str:
-        if not self.checked + self.certified:
-            return "nothing; batch --check replays the wins and certifies the losses"
-        losses = "loss" if self.unwinnable == 1 else "losses"
-        return (
-            f"{self.checked:,} of {counted(self.winnable, 'win')} replayed, "
-            f"{self.certified:,} of {self.unwinnable:,} {losses} certified"
-        )
+    @property
+    def wins(self) -> int:
+        return int(self.winnable)
 
-    def who_solved(self) -> str:
-        several = len(self.versions) > 1
-        return ", ".join(
-            f"lafayette {version}" + f" ({counted(deals, 'deal')})" * several
-            for version, deals in self.versions.items()
-        )
+    @property
+    def losses(self) -> int:
+        return int(self.unwinnable)
+
+    @property
+    def by_player(self) -> bool:
+        return bool(self.player != "thoughtful")
 
     @property
     def all_checked(self) -> bool:
@@ -86,15 +64,6 @@ class Stats(Fields):
             "memory": memory,
             "check": self.all_checked,
         }
-
-    def _estimate(self) -> list[str]:
-        if not self.deals:
-            return ["No estimate yet."]
-        share = observed(self.rate, self.low, self.high)
-        return [
-            f"Win rate:   {share} ({self.winnable:,} of {self.deals:,})",
-            f"Interval:   {from_to(self.low, self.high)} ({level(self.confidence)} Wilson)",
-        ]
 
 
 def summarize(
@@ -124,6 +93,7 @@ def summarize(
     for (_, _, version), count in budgets.items():
         versions[NAMES[version]] += count
     stats = Stats(
+        lead=lead_of(counts["unknown"], deals, low, high),
         deals=deals,
         **counts,
         rate=counts[WINNABLE] / deals if deals else None,
@@ -148,14 +118,10 @@ def summarize(
         ],
         warnings=sample.warnings(),
     )
-    if deals and sets_the_width(stats.unknown / deals, low, high):
+    if stats.lead == "range":
         stats.warnings.append(UNDECIDED_WARNING)
         stats.next_commands = retry_commands(sample, stats)
     return stats
-
-
-def sets_the_width(undecided_share: float, low: float, high: float) -> bool:
-    return undecided_share > (high - low) / 2
 
 
 def retry_commands(sample: Sample, stats: Stats) -> list[str]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.rules import STANDARD, Rules, differences
-from lafayette._present.sweep_table import flat_rows, spelled
 from lafayette._runs.batch import solve_into
 from lafayette._runs.cells import Cell, Grid, as_stored, cells_of, grid_of
 from lafayette._runs.folder import manifest_for
@@ -21,9 +20,11 @@ from lafayette._runs.sweeps import (
     DEFAULTS,
     Settings,
     Sweep,
+    flat_rows,
     is_sweep,
     listing,
     read_sweep,
+    spelled,
     sweep_table,
 )
 from lafayette._statistics import CONFIDENCE, valid_confidence

@@ -11,11 +11,12 @@ from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError, quoted
 from lafayette._game.deals import parse_seed_range
 from lafayette._game.narration import counted
-from lafayette._game.rules import STANDARD
+from lafayette._game.rules import RULES, STANDARD, UNLIMITED, Rules, differences
+from lafayette._runs.commands import without_folder
 from lafayette._runs.manifest import write_json
 from lafayette._runs.names import MANIFEST, SWEEP
 from lafayette._runs.sample import Sample
-from lafayette._runs.summary import Fields, summarize
+from lafayette._runs.summary import Fields, Stats, summarize
 from lafayette._runs.versus import compare, contradiction
 
 FORMAT = 1
@@ -43,7 +44,7 @@ class Sweep:
 @dataclass(frozen=True)
 class SweepTable:
     sweep: Sweep
-    rows: list[Fields]
+    rows: list[Stats]
     """One for each cell that has a counted deal. Differences are from the first."""
     warnings: list[str]
     next_commands: list[str]
@@ -119,7 +120,7 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
     """Each cell is counted on the sweep's seeds alone, though its run may hold more."""
     sweep = read_sweep(folder)
     seeds = parse_seed_range(sweep.seeds) if sweep.seeds else None
-    rows: list[Fields] = []
+    rows: list[Stats] = []
     warnings: dict[str, list[str]] = {}  # With the cells that each is about.
     retries: list[str] = []
     first = None
@@ -130,15 +131,15 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
         if not (stats := summarize(sample, confidence)).deals:
             continue
         first = first or sample
-        row = Fields(settings=settings, run=str(folder / name), **stats)
+        row = Stats(settings=settings, run=str(folder / name), **stats)
         row.update(_difference(sample, first, confidence))
         rows.append(row)
         if not settings.keys() & BUDGET:  # A retry would change what the cell stands for.
             retries += stats.next_commands
         for warning in stats.warnings + _contradictions(row, rows[0]):
-            warnings.setdefault(warning, []).append(name)
+            warnings.setdefault(warning, []).append(row_label(sweep, row))
     found = [
-        text if len(names) == len(rows) else f"{', '.join(names)}: {text}"
+        text if len(names) == len(rows) else f"{'; '.join(names)}: {text}"
         for text, names in warnings.items()
     ]
     if missing := len(sweep.cells) - len(rows):
@@ -148,13 +149,53 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
 
 def _difference(sample: Sample, first: Sample, confidence: float) -> dict[str, Any]:
     names = ("difference", "difference_low", "difference_high", "gained", "given_up")
+    names += ("difference_lead", "difference_unknown", "effort")
     if sample is first:
-        return dict(zip(names, (0.0, 0.0, 0.0, 0, 0), strict=True))
+        return dict(zip(names, (0.0, 0.0, 0.0, 0, 0, "rate", 0, None), strict=True))
     paired = compare(sample, first, confidence)
-    figures = paired.difference, paired.low, paired.high, paired.only_a, paired.only_b
-    return dict(zip(names, figures, strict=True))
+    fields = "difference", "low", "high", "only_a", "only_b", "lead", "unknown", "effort"
+    return {name: paired[field] for name, field in zip(names, fields, strict=True)}
 
 
 def _contradictions(row: Fields, first: Fields) -> list[str]:
     differing = row.gained + row.given_up
     return [contradiction(differing)] if differing and row.rules == first.rules else []
+
+
+def spelled(value: object) -> str:
+    """A setting's value as `--vary` takes it. A policy's file is named without its folder."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return UNLIMITED if value is None else without_folder(str(value))
+
+
+def row_label(sweep: Sweep, row: Stats) -> str:
+    """A row's name: its value of each varied setting, or only those that are not standard."""
+    if len(sweep.vary) == 1:
+        return ", ".join(f"{n.replace('_', '-')} {spelled(to)}" for n, to in row.settings.items())
+    changed = differences(Rules(**row.rules))
+    words = [
+        RULES[name].words(changed[name])
+        if name in changed
+        else f"{name.replace('_', '-')} {spelled(to)}"
+        for name, to in row.settings.items()
+        if name in changed or (to != DEFAULTS.get(name) and (name == "game" or name not in RULES))
+    ]
+    return ", ".join(words) or "standard"
+
+
+_FLAT = (
+    *("lead", "deals", "winnable", "unwinnable", "unknown", "rate", "low", "high", "confidence"),
+    *("difference", "difference_low", "difference_high", "difference_lead", "difference_unknown"),
+    *("gained", "given_up", "checked", "certified", "nodes", "seeds"),
+)
+
+
+def flat_rows(table: SweepTable) -> list[dict[str, Any]]:
+    """Unrounded, with one plain value a column."""
+    return [
+        row.settings
+        | {name: row[name] for name in _FLAT}
+        | {"max_nodes": row.search["max_nodes"], "rules": str(Rules(**row.rules)), "run": row.run}
+        for row in table.rows
+    ]

@@ -5,50 +5,31 @@ import numpy as np
 from lafayette._engine.flags import LOST, OPEN, WON
 from lafayette._errors import InputError
 from lafayette._game.narration import counted
-from lafayette._game.rules import Rules
 from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample, require_matching, side_by_side
 from lafayette._runs.summary import (
-    THOUGHTFUL,
     UNDECIDED_WARNING,
     Fields,
     retry_commands,
-    sets_the_width,
     summarize,
 )
-from lafayette._statistics import CONFIDENCE, from_to, level, observed, tango_low, valid_confidence
+from lafayette._statistics import CONFIDENCE, PairedEffort, lead_of, tango_low, valid_confidence
+from lafayette._worded import Worded
 
 _EXAMPLES = 5
 
 
-class Comparison(Fields):
+class Comparison(Worded, Fields):
     """The fields of ``stats --versus --json``. Printed, it is what that command prints."""
 
-    def __str__(self) -> str:
-        def examples(deals: list[object]) -> str:
-            return f" (first: {', '.join(map(str, deals))})" if deals else ""
-
-        difference = observed(self.difference, self.low, self.high, "percentage points", "+")
-        ends = from_to(self.low, self.high, "points", "+")
-        lines = [
-            f"A minus B:      {difference}",
-            f"Interval:       {ends} ({level(self.confidence)} Tango)",
-            f"A:              {Rules(**self.rules['a'])}",
-            f"B:              {Rules(**self.rules['b'])}",
-            f"Pairs:          {self.pairs:,}, for {THOUGHTFUL}",
-            f"Won only in A:  {self.only_a:,}{examples(self.first_only_a)}",
-            f"Won only in B:  {self.only_b:,}{examples(self.first_only_b)}",
-            f"Won in both:    {self.both:,}",
-            f"Lost in both:   {self.neither:,}",
-            f"Undecided:      {self.unknown:,} (on either side; they widen both ends)",
-        ]
-        return "\n".join(lines)
+    _words = "estimates:comparison"
 
 
 def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
     confidence = valid_confidence(confidence)
     require_matching(a.readings[0], b.readings[0])
-    table, unpaired, examples = _cross_tabulate(a, b)
+    effort = PairedEffort()
+    table, unpaired, examples = _cross_tabulate(a, b, effort)
     pairs = int(table.sum())
     if not pairs:
         raise InputError(
@@ -67,7 +48,11 @@ def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
     if a.rules == b.rules and only_a + only_b:
         warnings.append(contradiction(only_a + only_b))
     spell = str if a.label == "seed" else int
+    low = tango_low(only_a, maybe_only_b, pairs, confidence)
+    high = -tango_low(only_b, maybe_only_a, pairs, confidence)
+    undecided = int(table[OPEN].sum()), int(table[:, OPEN].sum())
     result = Comparison(
+        lead=lead_of(sum(undecided), pairs, low, high),
         pairs=pairs,
         only_a=only_a,
         only_b=only_b,
@@ -75,17 +60,19 @@ def compare(a: Sample, b: Sample, confidence: float = CONFIDENCE) -> Comparison:
         neither=neither,
         unknown=pairs - only_a - only_b - both - neither,
         difference=int(table[WON].sum() - table[:, WON].sum()) / pairs,
-        low=tango_low(only_a, maybe_only_b, pairs, confidence),
-        high=-tango_low(only_b, maybe_only_a, pairs, confidence),
+        low=low,
+        high=high,
         confidence=confidence,
         rules={"a": a.rules.to_dict(), "b": b.rules.to_dict()},
+        player={"a": "thoughtful", "b": "thoughtful"},
+        search={"a": summarize(a).search, "b": summarize(b).search},
+        effort=effort.fields(confidence),
         complete=a.complete and b.complete,
         first_only_a=[spell(label) for label in examples[WON, LOST]],
         first_only_b=[spell(label) for label in examples[LOST, WON]],
         warnings=warnings,
     )
-    undecided = int(table[OPEN].sum()), int(table[:, OPEN].sum())
-    if sets_the_width(sum(undecided) / pairs, result.low, result.high):
+    if result.lead == "range":
         warnings.append(UNDECIDED_WARNING)
         sides = [side for side, count in zip((a, b), undecided, strict=True) if count]
         result.next_commands = [c for side in sides for c in retry_commands(side, summarize(side))]
@@ -100,7 +87,7 @@ def contradiction(deals: int) -> str:
 
 
 def _cross_tabulate(
-    a: Sample, b: Sample
+    a: Sample, b: Sample, effort: PairedEffort
 ) -> tuple[np.typing.NDArray[np.int64], int, dict[tuple[int, int], list[int]]]:
     """Pairs by A's and B's verdict, the deals with no partner, and the first that differ."""
     table, deals = np.zeros((3, 3), np.int64), 0
@@ -112,6 +99,7 @@ def _cross_tabulate(
                 found[0]["low"], found[1]["low"], assume_unique=True, return_indices=True
             )
             of_a, of_b = found[0]["verdict"][in_a], found[1]["verdict"][in_b]
+            effort.add(found[0]["nodes"][in_a], found[1]["nodes"][in_b])
             table += np.bincount(of_a * 3 + of_b, minlength=9).reshape(3, 3)
             for (verdict_a, verdict_b), first in examples.items():
                 differing = in_a[(of_a == verdict_a) & (of_b == verdict_b)]

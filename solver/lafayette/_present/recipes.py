@@ -13,11 +13,13 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lafayette._engine.flags import OPEN, WON
+from lafayette._game.rules import RULES, rules_from
 from lafayette._runs.commands import batch_command, command_line, without_folder
 from lafayette._runs.manifest import SEED_RANGE, RunPlan
 from lafayette._runs.rows import Rows
 from lafayette._runs.sample import Reading, Sample
-from lafayette._runs.summary import Stats, tally
+from lafayette._runs.summary import Stats, summarize, tally
+from lafayette._runs.sweeps import SweepTable, spelled
 from lafayette._statistics import CONFIDENCE
 
 _MOST_STRETCHES = 20
@@ -150,3 +152,28 @@ def _stretches(reading: Reading, most: int) -> list[_Stretch]:
             add(rows[:left])
         left -= len(rows)
     return found if len(found) <= most else [reduce(_Stretch.then, found)]
+
+
+class Recipe(NamedTuple):
+    commands: list[str]
+    retry: list[str]
+    caveats: list[str]
+
+
+def repeat_runs(sample: Sample, confidence: float, folder: str) -> Recipe:
+    stats = summarize(sample, confidence)
+    retry = retry_commands(sample, stats) if stats.next_commands else []
+    return Recipe(batch_commands(sample, confidence), retry, [])
+
+
+def repeat_sweep(table: SweepTable, folder: str) -> Recipe:
+    sweep, rows = table.sweep, table.rows
+    rules = rules_from({name: to for name, to in sweep.fixed.items() if name in RULES})
+    search = {name: value for name, value in sweep.fixed.items() if name not in RULES}
+    commands = []
+    for grid in sweep.vary if rows and sweep.seeds else []:
+        arguments = ["sweep", "--seeds", str(sweep.seeds)]
+        for name, values in grid.items():
+            arguments += ["--vary", f"{name.replace('_', '-')}={','.join(map(spelled, values))}"]
+        commands.append(command_line(arguments, rules, search, "--out", folder))
+    return Recipe(commands, table.next_commands, [])

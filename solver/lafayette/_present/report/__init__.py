@@ -1,1 +1,0 @@
-"""The HTML page about runs: plain markup and inline SVG, with no script and nothing to fetch."""
