@@ -9,7 +9,7 @@ from lafayette._engine.lines import winning_moves
 from lafayette._engine.packing import pack_positions
 from lafayette._engine.prover import Prover
 from lafayette._engine.workspace import Workspace
-from lafayette._kernel.beam.search import beam_wins
+from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.prover.certify import certify_loss
 
 FLAGS = SearchFlags(max_nodes=200_000, memory=8)

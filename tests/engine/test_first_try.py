@@ -19,7 +19,7 @@ from lafayette._kernel.checking import checkers_piles, checkers_rules
 from lafayette._kernel.first_try.dives import try_again
 from lafayette._kernel.jit import entry_point
 from lafayette._kernel.piles import MOST_PILES, PILE, stored_in
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
+from lafayette._kernel.cardsets import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
 
 SEEDS = range(32000, 32200)
 CARDS = card_numbers("A")

@@ -1,4 +1,4 @@
 """The one door to the kernel: positions in, verdicts and lines out.
 
-The layers above import `searcher`, and `flags`, which loads without Numba.
+The layers above import `searcher`, `flags` and `threads`.
 """

@@ -1,28 +1,59 @@
-"""Certificates as JSON data. docs/certificates.md has the format."""
+"""What the kernel found, in a user's terms: moves, and certificates as JSON data.
 
-from collections.abc import Sequence
-from itertools import pairwise
+docs/certificates.md has the format.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from lafayette import checker
 from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._engine.packing import card_numbers
-from lafayette._game.moves import Move
+from lafayette._errors import IllegalMoveError, SolverError
+from lafayette._game.game import after
+from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.position import Position
-from lafayette._kernel.prover.certify import Proof
+from lafayette._kernel.cardsets import LANE_SUITS, parts_of
 
 Certificate = dict[str, Any]
 
 _SETS = ("front", "later", "bottoms", "tableau", "home", "up", "down")
+# By the checker's numbers for the piles.
+_SOURCES = ("", "w", "r", *(side + suit for side in SIDES for suit in LANE_SUITS), *COLUMNS)
+_TARGETS = {checker.UP: "up", checker.DOWN: "down"}
+
+
+def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
+    """The moves that the kernel wrote, once they have won in the plain engine."""
+    moves = [_move(number) for number in numbers]
+    try:
+        reached = after(position, moves)
+    except IllegalMoveError as error:
+        raise SolverError(f"a win does not replay ({error}) in {position.to_dict()}") from error
+    if not reached.is_won:
+        raise SolverError(f"a win ends with cards left in {position.to_dict()}")
+    return moves
+
+
+@cache
+def _move(number: int) -> Move:
+    source, target, size = parts_of(number)
+    if checker.STOCK in (source, target):
+        return DRAW if source == checker.STOCK else REDEAL
+    return card_move(_SOURCES[source], _TARGETS.get(target, _SOURCES[target]), size)
 
 
 def certificate_of_win(position: Position, moves: Sequence[Move]) -> Certificate:
     return _heading(position, WINNABLE) | {"moves": [str(move) for move in moves]}
 
 
-def certificate_of_loss(position: Position, proof: Proof) -> Certificate:
+def certificate_of_loss(position: Position, words: Sequence[int]) -> Certificate:
+    """The certificate in the words that `certify_loss` wrote."""
     names = {1 << number: card for card, number in card_numbers(position.base).items()}
 
+    @cache
     def named(cards: int) -> str:
         return " ".join(names[card] for card in checker.cards_of(cards))
 
@@ -33,9 +64,14 @@ def certificate_of_loss(position: Position, proof: Proof) -> Certificate:
         counts |= {} if state.redeals == checker.UNLIMITED else {"redeals": state.redeals}
         return counts | {name: named(cards) for name, cards in sets.items() if cards}
 
-    hints = [hint if hint >= 0 else named(~hint) for hint in proof.hints]
-    start, *others = (hints[first:end] for first, end in pairwise([0, *proof.ends]))
-    states = [fields(s) | {"hints": own} for s, own in zip(proof.states, others, strict=True)]
+    def hints() -> list[int | str]:
+        return [hint if hint >= 0 else named(~hint) for hint in islice(stream, next(stream))]
+
+    stream, states, plain = iter(words), [], len(checker.Sketch._fields) - 1
+    start = hints()
+    while state := list(islice(stream, plain + 4)):
+        sketch = checker.Sketch._make([*state[:plain], tuple(state[plain:])])
+        states.append(fields(sketch) | {"hints": hints()})
     return _heading(position, UNWINNABLE) | {"start": start, "states": states}
 
 

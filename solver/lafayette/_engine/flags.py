@@ -7,12 +7,12 @@ from typing import Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.position import Position
-from lafayette._kernel.codes import LOST as LOST
-from lafayette._kernel.codes import OPEN as OPEN
-from lafayette._kernel.codes import POLICIES as POLICIES
-from lafayette._kernel.codes import WON as WON
-from lafayette._kernel.codes import Method as Method
 from lafayette._plugins import OwnCode, plugin_name
+from lafayette._kernel.context import LOST as LOST
+from lafayette._kernel.context import OPEN as OPEN
+from lafayette._kernel.context import POLICIES as POLICIES
+from lafayette._kernel.context import WON as WON
+from lafayette._kernel.context import Method as Method
 
 WINNABLE, UNWINNABLE, UNKNOWN = VERDICTS = ("winnable", "unwinnable", "unknown")  # WON, LOST, OPEN.
 
@@ -29,7 +29,7 @@ METHOD_MEANINGS = {
     "merged": "A complete search of the real game, which learns from each dead end.",
     "exact": "A complete search of the exact positions.",
     "node-limit": "Undecided when the budget of nodes ran out.",
-    "memory-limit": "Undecided when the plain search ran out of memory.",
+    "memory-limit": "Undecided when the plain search, or the proof of a loss, ran out of memory.",
 }
 
 
@@ -69,8 +69,11 @@ class SearchFlags:
     def __post_init__(self) -> None:
         for name, most in (("max_nodes", MAX_NODES), ("memory", MAX_MEMORY)):
             value = getattr(self, name)
+            if isinstance(value, float) and value.is_integer():  # Such as 1e6.
+                value = int(value)
             if not isinstance(value, Integral) or not 1 <= int(value) <= most:
-                raise InputError(f"{name} must be a number from 1 to {most}, not {quoted(value)}")
+                wanted = f"a whole number from 1 to {most}"
+                raise InputError(f"{name} must be {wanted}, not {quoted(value)}")
             object.__setattr__(self, name, int(value))
         object.__setattr__(self, "policy", named_policy(self.policy))
         if not isinstance(self.plain, bool):

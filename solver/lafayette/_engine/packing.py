@@ -1,28 +1,29 @@
 """Deals as the kernel reads them: one record each, and many in one array."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from numbers import Integral
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from lafayette._engine.flags import OwnPolicy
+from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, SUITS, Card, height
 from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import BUILDS, LANE_SUITS, STRIDE
 from lafayette._kernel.context import (
+    DEALER,
     LAYOUT,
-    MOST_COLUMNS,
-    MOST_IN_RESERVE,
     MOST_IN_TALON,
     UNLIMITED,
     Context,
+    Dealer,
+    Layout,
 )
-from lafayette._kernel.dealing import DEALER, Dealer, deal_layouts
+from lafayette._plugins import FAILURES, failure
 
-Layouts = NDArray[Any]
+Layouts = Any  # A ctypes array of LAYOUT.
 
 
 @cache
@@ -39,31 +40,34 @@ def pack_rules(ctx: Context, rules: Rules) -> None:
     numbers = {"passes": rules.passes or 0, "build": BUILDS.index(rules.build)}
     for name, value in (rules.to_dict() | numbers).items():
         if name not in ("game", "reserve"):
-            ctx[name] = value
+            setattr(ctx, name, value)
     ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
 
 
 def new_dealer(rules: Rules) -> Dealer:
-    dealer, numbers = np.zeros(1, DEALER)[0], card_numbers("A")
+    dealer, numbers = DEALER(), card_numbers("A")
     dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.game == "canfield"
-    dealer.decks = [[numbers[DECK[card]] for card in deck] for deck in (WEAK_DECK, STRONG_DECK)]
+    for row, deck in zip(dealer.decks, (WEAK_DECK, STRONG_DECK), strict=True):
+        row[:] = [numbers[DECK[card]] for card in deck]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)
     reserve, columns, stock = dealing_order(rules)
     for name, places in (("reserve", reserve), ("columns", columns), ("talon", stock[::-1])):
-        dealer[name][: len(places)], dealer[f"{name}_size"] = places, len(places)
+        getattr(dealer, name)[: len(places)] = places
+        setattr(dealer, f"{name}_size", len(places))
     return dealer
 
 
-def pack_seeds(seeds: Sequence[int], rules: Rules, dealer: Dealer = None) -> Layouts:
-    """The seeds' deals, with no `Position` built on the way. A thread may keep its own dealer."""
+def seed_words(seeds: Sequence[int]) -> Any:
+    """Two words for each seed, which may not fit in one: `seed >> 32`, and the rest."""
+    import numpy as np
+
     if isinstance(seeds, range) and max(seeds.start, seeds.stop) < 2**63:
         numbers = np.arange(seeds.start, seeds.stop, seeds.step, dtype=np.int64)
     else:
         numbers = np.array(seeds, object)
-    highs, lows = (part.astype(np.int64) for part in (numbers >> 32, numbers & 2**32 - 1))
-    layouts = np.zeros(len(seeds), LAYOUT)
-    deal_layouts(new_dealer(rules) if dealer is None else dealer, highs, lows, layouts)
-    return layouts
+    words = np.empty((len(seeds), 2), np.int64)
+    words[:, 0], words[:, 1] = numbers >> 32, numbers & 2**32 - 1
+    return words
 
 
 def _redeals(redeals: int | None) -> int:
@@ -72,27 +76,44 @@ def _redeals(redeals: int | None) -> int:
 
 def pack_positions(positions: Sequence[Position]) -> Layouts:
     """The positions must be valid: the kernel checks nothing. An unseen card packs as 0."""
-    return np.array([_layout(position) for position in positions], LAYOUT)
+    layouts = (LAYOUT * len(positions))()
+    for layout, position in zip(layouts, positions, strict=True):
+        _fill(layout, position)
+    return layouts
 
 
-def _layout(position: Position) -> tuple[object, ...]:
+def _fill(layout: Layout, position: Position) -> None:
     numbers = card_numbers(position.base)
-    drawn, columns = talon(position), (position.tableau + ((),) * MOST_COLUMNS)[:MOST_COLUMNS]
 
-    def padded(cards: Sequence[Card], size: int) -> list[int]:
-        return [numbers.get(card, 0) for card in cards] + [0] * (size - len(cards))
+    def put(row: Any, cards: Sequence[Card]) -> int:
+        row[: len(cards)] = [numbers.get(card, 0) for card in cards]
+        return len(cards)
 
-    return (
-        [position.up[suit] for suit in _SUIT_OF_LANE],
-        [position.down[suit] for suit in _SUIT_OF_LANE],
-        padded(position.reserve, MOST_IN_RESERVE),
-        len(position.reserve),
-        [padded(column, 13) for column in columns],
-        [len(column) for column in columns],
-        padded(drawn, MOST_IN_TALON),
-        len(drawn),
-        len(position.waste),
-        _redeals(position.redeals),
-        False,
-        [0] * 4,
-    )
+    layout.up[:] = [position.up[suit] for suit in _SUIT_OF_LANE]
+    layout.down[:] = [position.down[suit] for suit in _SUIT_OF_LANE]
+    layout.reserve_size = put(layout.reserve, position.reserve)
+    for index, column in enumerate(position.tableau):
+        layout.column_sizes[index] = put(layout.columns[index], column)
+    layout.talon_size, layout.waste_size = put(layout.talon, talon(position)), len(position.waste)
+    layout.redeals = _redeals(position.redeals)
+
+
+def meeting_heights(policy: OwnPolicy, position: Position, seed: int | None) -> list[int]:
+    """Where a user's own policy has each suit meet, by lane."""
+
+    def error(cause: str) -> InputError:
+        place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
+        return InputError(f"policy {policy}: {cause}, at {place}")
+
+    function = policy.function
+    try:
+        answer = function(position)
+    except FAILURES as raised:
+        raise error(failure(raised)) from raised
+    if not isinstance(answer, Mapping) or set(answer) != set(SUITS):
+        example = dict.fromkeys(SUITS, 7)
+        raise error(f"it must return a count for each suit, as {example}, not {quoted(answer, 60)}")
+    for suit, count in answer.items():
+        if isinstance(count, bool) or not isinstance(count, Integral) or not 0 <= int(count) <= 13:
+            raise error(f"{suit} must be a whole number from 0 to 13, not {quoted(count)}")
+    return [answer[suit] for suit in LANE_SUITS]

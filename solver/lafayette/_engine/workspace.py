@@ -1,69 +1,104 @@
-"""What the stages of one searcher share: the kernel's context, and the memory behind it."""
+"""The memory of one searcher: the kernel's context, and the tables and the stack behind it."""
 
+import ctypes
+import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from lafayette._engine.flags import DEFAULT_FLAGS, OPEN, POLICIES, Method, SearchFlags
-from lafayette._engine.lines import Steps
-from lafayette._engine.memory import Memory
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
+from lafayette._engine.loading import KernelError, call, has_room
 from lafayette._engine.packing import pack_rules
 from lafayette._engine.threads import current_stop
+from lafayette._errors import InputError, SolverError
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.context import CONTEXT, Context
+from lafayette._kernel.context import CONTEXT, MOST_PILES, MOVES_A_STEP, PILE, Stage
 
 _STACK_SHARE = 8  # The stack has this fraction of the memory, and the tables the rest.
 _SMALLEST_STACK = 2**15
+_TO_RUN = 550  # MiB of address space that are left for libraries, threads and certificates.
+_REFUSALS = {
+    Stage.REPLAY: "its win does not replay",
+    Stage.CERTIFY: "the checker refuses the certificate of its loss",
+}
 
 
-class Finding(NamedTuple):
-    verdict: int
-    method: int
+class StageCount(NamedTuple):
+    """What one stage has spent on all of a searcher's deals, and how many it has ended."""
+
+    deals: int
     nodes: int
-    steps: Steps
+    seconds: float
+
+
+def new_words(count: int) -> Any:
+    """An array of zeroed int64s, whose pages cost nothing until they are touched."""
+    pages = mmap.mmap(-1, 8 * count, flags=mmap.MAP_PRIVATE)
+    return (ctypes.c_int64 * count).from_buffer(pages)
 
 
 class Workspace:
-    def __init__(self, rules: Rules, flags: SearchFlags) -> None:
-        self.memory = Memory(flags.memory)
-        words = self.memory.words
-        stack_words = max(len(words) // _STACK_SHARE, _SMALLEST_STACK)
-        arena, self._stack = np.split(words, [len(words) - stack_words])
+    """Has the memory that was asked for or, where address space is short, what leaves room to run.
 
-        ctx = self._context = np.zeros(1, CONTEXT)[0]
+    Most deals touch few pages, and never feel the difference.
+    """
+
+    def __init__(self, rules: Rules, flags: SearchFlags) -> None:
+        self._asked = self._given = flags.memory
+        while self._given > 8 and not has_room(self._given + _TO_RUN):
+            self._given //= 2
+        words = self._words = new_words(self._given << 17)
+        self._piles, self._moves = (PILE * MOST_PILES)(), (ctypes.c_int64 * MOVES_A_STEP)()
+
+        ctx = self.context = CONTEXT()
         pack_rules(ctx, rules)
-        ctx.max_nodes, ctx.goal_waiting = flags.max_nodes, ALL_CARDS
+        ctx.max_nodes, ctx.plain, ctx.goal_waiting = flags.max_nodes, flags.plain, ALL_CARDS
         policy = flags.policy if flags.policy in POLICIES else DEFAULT_FLAGS.policy
         ctx.policy = POLICIES.index(policy)
-        ctx.arena, ctx.arena_words = arena.ctypes.data, len(arena)
-        ctx.stack, ctx.stack_words = self._stack.ctypes.data, len(self._stack)
+        ctx.stack_words = max(len(words) // _STACK_SHARE, _SMALLEST_STACK)
+        ctx.arena, ctx.arena_words = ctypes.addressof(words), len(words) - ctx.stack_words
+        ctx.stack = ctx.arena + 8 * ctx.arena_words
+        ctx.piles, ctx.moves = ctypes.addressof(self._piles), ctypes.addressof(self._moves)
 
-    @property
-    def context(self) -> Context:
-        self._context["stop"] = current_stop().address
-        return self._context
+    def run(self, entry_point: str, *arguments: Any, **settings: int) -> int:
+        """Call the kernel, with some fields of the context changed meanwhile.
+
+        A record or an array is passed by its address. Raises `SolverError` if the checker refuses
+        a verdict, and `SearchStoppedError` if the search was stopped.
+        """
+        ctx, stop = self.context, current_stop()
+        ctx.stop, ctx.was_full = stop.address, False
+        numbers = [each if isinstance(each, int) else ctypes.addressof(each) for each in arguments]
+        with self._settings({"max_nodes": ctx.max_nodes} | settings):
+            try:
+                result = call(entry_point, ctx, *numbers)
+            except KernelError:
+                raise SolverError(_REFUSALS.get(ctx.stage, "the kernel failed")) from None
+        stop.require_going()
+        if ctx.was_full and self._given < self._asked:  # With more, the result might differ.
+            raise InputError(
+                f"memory: a deal needs more than the {self._given} MiB that this process can "
+                f"have of the {self._asked} asked for; raise its limit (ulimit -v), or ask for less"
+            )
+        return result
+
+    def counts(self) -> dict[str, StageCount]:
+        ctx = self.context
+        return {
+            stage.name.lower().replace("_", " "): StageCount(
+                ctx.stage_deals[stage], ctx.stage_nodes[stage], ctx.stage_time[stage] / 1e9
+            )
+            for stage in Stage
+        }
 
     @contextmanager
-    def settings(self, **fields: int) -> Iterator[None]:
-        before = {name: int(self.context[name]) for name in fields}
+    def _settings(self, fields: dict[str, int]) -> Iterator[None]:
+        before = {name: getattr(self.context, name) for name in fields}
         try:
             for name, value in fields.items():
-                self.context[name] = value
+                setattr(self.context, name, value)
             yield
         finally:
             for name, value in before.items():
-                self.context[name] = value
-
-    def require_going(self) -> None:
-        current_stop().require_going()
-
-    def finding(self, verdict: int, method: int) -> Finding:
-        """What the search that has just ended found. A win's line is on the stack."""
-        self.require_going()
-        ctx = self.context
-        if verdict == OPEN and method != Method.MEMORY_LIMIT:
-            method = Method.NODE_LIMIT
-        return Finding(verdict, method, int(ctx["nodes"]), self._stack[ctx["line_start"] :])
+                setattr(self.context, name, value)

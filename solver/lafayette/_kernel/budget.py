@@ -1,8 +1,10 @@
-"""Budgets count nodes, never seconds, so that every result repeats exactly."""
+"""The budget of a search, and the counters of what each stage spends.
+
+Budgets count nodes, never seconds, so that every result repeats exactly.
+"""
 
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import inlined
-from lafayette._kernel.machine import words_at
+from lafayette._kernel.machine import compiled, inlined, nanoseconds, words_at
 
 _HEADROOM = 16384  # Words of the stack: for the children of one state, and for a winning line.
 
@@ -29,3 +31,18 @@ def spend_node(ctx: Context) -> bool:
         return False
     ctx.nodes += 1
     return True
+
+
+@compiled
+def begin_stage(ctx: Context, stage: int) -> None:
+    ctx.stage, ctx.stage_began[0] = stage, ctx.nodes
+    ctx.stage_began[1] = nanoseconds(ctx.clock) if ctx.clock else 0
+
+
+@compiled
+def end_stage(ctx: Context, deals: int) -> None:
+    """Book the nodes and the time since the stage began, and the deals that it has ended."""
+    ctx.stage_nodes[ctx.stage] += ctx.nodes - ctx.stage_began[0]
+    ctx.stage_deals[ctx.stage] += deals
+    if ctx.clock:
+        ctx.stage_time[ctx.stage] += nanoseconds(ctx.clock) - ctx.stage_began[1]

@@ -8,7 +8,7 @@ spare bit after each lane keeps a shift by one rank from spilling into the next 
 Heights count from the base rank, which turns Canfield into a variant of Lafayette.
 """
 
-from lafayette._kernel.jit import inlined
+from lafayette._kernel.machine import inlined
 
 LANE_SUITS = "CDSH"
 STRIDE = 14
@@ -96,3 +96,34 @@ def parents_of(cards: int, build: int = ALTERNATE) -> int:
 def children_of(cards: int, build: int = ALTERNATE) -> int:
     """The cards that could lie on one of these."""
     return _in_matching_suits(cards, build) >> 1 & ALL_CARDS
+
+
+# A step is a move as the kernel records it: a card and where it goes, as ``target << 6 | card``.
+#
+# A target below `TO_SPACE` is the card that is built on. `realise.py` makes real moves of steps.
+
+TO_SPACE, TO_UP, TO_DOWN = 56, 57, 58
+TO_TABLEAU = 59  # The merged kernel does not say which column.
+STEP_BITS = 12
+STEP_MASK = (1 << STEP_BITS) - 1
+
+
+@inlined
+def step_of(card: int, target: int) -> int:
+    return target << 6 | card
+
+
+@inlined
+def card_of(step: int) -> int:
+    return step & 63
+
+
+@inlined
+def target_of(step: int) -> int:
+    return step >> 6
+
+
+@inlined
+def parts_of(move: int) -> tuple[int, int, int]:
+    """The source, the target and the size of a real move, as `realise.py` writes it."""
+    return move >> 10, move >> 5 & 31, move & 31

@@ -1,32 +1,17 @@
-"""The checker, compiled from its own source, and a layout in the checker's terms."""
+"""The checker, compiled from its own source: a layout in its terms, and the replay of a win."""
 
-from inspect import getmembers, isfunction
+import operator
 from typing import Any
 
-from numba import types
-from numba.extending import overload, overload_method
-
 from lafayette import checker
-from lafayette._kernel import replacing  # noqa: F401
-from lafayette._kernel.cardsets import BUILDS, STRIDE
-from lafayette._kernel.context import UNLIMITED, Context, Layout
-from lafayette._kernel.jit import compiled
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.cardsets import BUILDS, STRIDE, parts_of
+from lafayette._kernel.context import PILE, UNLIMITED, Context, Layout
+from lafayette._kernel.machine import compiled, record_at, words_at
+from lafayette._kernel.realise import realise_step
 
 _CHAINS = tuple(checker.CHAINS[build] for build in BUILDS)
 
-
-def _require(condition: Any, fault: Any) -> None:
-    """Text is slow to compile. The plain checker says what is wrong."""
-    if not condition:
-        raise ValueError
-
-
-overload(checker.require, strict=False)(lambda condition, fault: _require)
-overload_method(types.Integer, "bit_count")(lambda bits: lambda bits: count_bits(bits))
-for _, _function in getmembers(checker, isfunction):
-    if _function is not checker.require:
-        compiled(_function)
+Pile = Any  # A list of cards, or one record of PILE.
 
 
 @compiled
@@ -45,21 +30,87 @@ def checkers_rules(ctx: Context) -> checker.Rules:
 
 
 @compiled
-def checkers_piles(ctx: Context, layout: Layout) -> list[list[int]]:
-    stock = [
-        1 << layout.talon[at] for at in range(layout.talon_size - 1, layout.waste_size - 1, -1)
-    ]
-    waste = [1 << layout.talon[at] for at in range(layout.waste_size)]
-    piles = [stock, waste, [1 << layout.reserve[at] for at in range(layout.reserve_size)]]
-    for lane in range(4):
-        piles.append([1 << STRIDE * lane + at for at in range(layout.up[lane])])
-    for lane in range(4):
-        piles.append([1 << STRIDE * lane + 12 - at for at in range(layout.down[lane])])
-    for index in range(ctx.columns):
-        piles.append([1 << layout.columns[index, at] for at in range(layout.column_sizes[index])])
-    return piles
+def checkers_redeals(redeals: int) -> int:
+    return checker.UNLIMITED if redeals == UNLIMITED else redeals
 
 
 @compiled
-def checkers_redeals(redeals: int) -> int:
-    return checker.UNLIMITED if redeals == UNLIMITED else redeals
+def lay_out(ctx: Context, layout: Layout, piles: list[Pile]) -> None:
+    """Put the layout's cards on the checker's piles, which are empty."""
+    for at in range(layout.talon_size - 1, layout.waste_size - 1, -1):
+        piles[checker.STOCK].append(1 << layout.talon[at])
+    for at in range(layout.waste_size):
+        piles[checker.WASTE].append(1 << layout.talon[at])
+    for at in range(layout.reserve_size):
+        piles[checker.RESERVE].append(1 << layout.reserve[at])
+    for lane in range(4):
+        for at in range(layout.up[lane]):
+            piles[checker.UP + lane].append(1 << STRIDE * lane + at)
+        for at in range(layout.down[lane]):
+            piles[checker.DOWN + lane].append(1 << STRIDE * lane + 12 - at)
+    for index in range(ctx.columns):
+        for at in range(layout.column_sizes[index]):
+            piles[checker.COLUMN + index].append(1 << layout.columns[index][at])
+
+
+@compiled
+def replay_win(ctx: Context, layout: Layout) -> None:
+    """Have the checker play the line on the stack. Raises `ValueError` unless it wins.
+
+    The layout is played on.
+    """
+    rules, redeals = checkers_rules(ctx), checkers_redeals(layout.redeals)
+    piles = [empty_pile(ctx, index) for index in range(checker.COLUMN + ctx.columns)]
+    lay_out(ctx, layout, piles)
+    for place in range(ctx.line_start, ctx.stack_words):
+        if not realise_step(ctx, layout, words_at(ctx.stack)[place]):
+            break
+        for at in range(ctx.move_count):
+            source, target, size = parts_of(words_at(ctx.moves)[at])
+            redeals -= target == checker.STOCK
+            checker.play(rules, piles, source, target, size)
+    if redeals < 0 or not checker.is_won(piles):
+        raise ValueError
+
+
+# Compiled, a replay's piles are records that behave as lists, and cost no allocation.
+# An index must count from the top, as the checker's all do.
+
+
+def empty_pile(ctx: Context, index: int) -> Pile:
+    return []
+
+
+def stored_pile(ctx: Context, index: int) -> Pile:
+    pile = record_at(PILE, ctx.piles, index)
+    pile.size = 0
+    return pile
+
+
+def pile_append(pile: Pile, card: int) -> None:
+    pile.cards[pile.size] = card
+    pile.size += 1
+
+
+def pile_pop(pile: Pile, index: int = -1) -> int:
+    card: int = pile.cards[pile.size + index]
+    for at in range(index, -1):
+        pile.cards[pile.size + at] = pile.cards[pile.size + at + 1]
+    pile.size -= 1
+    return card
+
+
+def _pile_sum(pile: Pile) -> int:
+    total = 0
+    for at in range(pile.size):
+        total += pile.cards[at]
+    return total
+
+
+PILE_OPERATORS = {
+    len: lambda pile: pile.size,
+    bool: lambda pile: pile.size > 0,
+    operator.not_: lambda pile: pile.size == 0,
+    sum: _pile_sum,
+    operator.getitem: lambda pile, index: pile.cards[pile.size + index],
+}

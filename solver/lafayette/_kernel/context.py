@@ -1,29 +1,65 @@
-"""The records that Python and the kernel share.
+"""The records and the numbers that Python and the kernel share.
 
-All that a search needs lives in one NumPy record, the context. Numba passes a record as a bare
-pointer, where each array argument would cost a reference count on every call.
+All that a search needs lives in one record, the context, so a function takes one pointer.
 """
 
+from enum import IntEnum
 from typing import Any
 
-import numpy as np
-
 from lafayette._kernel.cardsets import CARD_BITS
+from lafayette._kernel.machine import record
+
+WON, LOST, OPEN = range(3)
+POLICIES = ("meeting-point", "balanced", "up-first", "down-first")
+
+
+class Method(IntEnum):
+    """The stage that decided a deal, or the limit that left it undecided."""
+
+    FIRST_TRY = 0
+    RESTARTS = 1
+    GHOST = 2
+    LADDER = 3
+    MERGED = 4
+    EXACT = 5
+    NODE_LIMIT = 6
+    MEMORY_LIMIT = 7
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+class Stage(IntEnum):
+    """A kind of work on a deal, which has counters of its own."""
+
+    DEALING = 0
+    FIRST_TRY = 1
+    DIVES = 2
+    BEAM = 3
+    GHOST = 4
+    SOFT_LADDER = 5
+    LOOSE_LADDER = 6
+    REAL_GAME = 7
+    EXACT = 8
+    REPLAY = 9
+    CERTIFY = 10
+
 
 Context = Any  # One record of CONTEXT.
 Layout = Any  # One record of LAYOUT.
+Dealer = Any  # One record of DEALER.
 
 MOST_IN_RESERVE, MOST_COLUMNS, MOST_IN_TALON = 20, 7, 51
 UNLIMITED = 63  # Redeals: more than a talon can use.
 LONGEST_DIVE = 255  # Steps.
-
-
-def record(**shapes: tuple[int, ...]) -> np.dtype[Any]:
-    return np.dtype((np.record, [(name, np.int64, shape) for name, shape in shapes.items()]))
+MOST_DETOURS = 63  # What the exact search's key has room for.
+ANY_LENGTH = COMPLETE = -1  # For the exact search: no bound on detours, and not a probe.
 
 
 # One position. Piles run bottom first; the talon is the waste and then the stock, as drawn.
 LAYOUT = record(
+    "Layout",
     up=(4,),
     down=(4,),
     reserve=(MOST_IN_RESERVE,),
@@ -34,14 +70,41 @@ LAYOUT = record(
     talon_size=(),
     waste_size=(),
     redeals=(),
-    # What a user's own policy says of it: see policies.py.
+    # What a user's own policy says of it: see order.py.
     has_own_policy=(),
     meeting_height=(4,),
 )
 
-OUTCOME = record(verdict=(), method=(), nodes=())
+OUTCOME = record("Outcome", verdict=(), method=(), nodes=())
+
+DEALING_BLOCK, TWISTER_SIZE = 32, 624
+DEALER = record(
+    "Dealer",
+    first_strong_seed=(),
+    decks=(2, 52),  # Before the shuffle, with Aces low: for the weak seeds, and for the others.
+    has_base=(),
+    redeals=(),
+    # Where each pile's cards lie in the shuffled deck.
+    reserve=(52,),
+    reserve_size=(),
+    columns=(52,),
+    columns_size=(),
+    talon=(52,),
+    talon_size=(),
+    # A column for each seed of a block: see dealing.py.
+    key=(6, DEALING_BLOCK),
+    twister=(TWISTER_SIZE, DEALING_BLOCK),
+    swaps=(52, DEALING_BLOCK),
+    deck=(52,),
+)
+
+# Room for a replay: see checking.py.
+MOST_PILES = 11 + MOST_COLUMNS
+PILE = record("Pile", size=(), cards=(52,))
+MOVES_A_STEP = 2 * (MOST_IN_TALON + 1) + 18  # Two passes, a suit's transfers and a few hops.
 
 CONTEXT = record(
+    "Context",
     # The rules.
     draw=(),
     worry_back=(),
@@ -57,8 +120,9 @@ CONTEXT = record(
     max_nodes=(),
     policy=(),
     plain=(),
+    check=(),
     variation=(),  # Which of several workers on one deal this is, from 1. Alone, it is 0.
-    # What is asked: see prover/sketch.py and exact/tasks.py.
+    # What is asked: see prover/sketch.py and exact/search.py.
     goal_waiting=(),
     goal_bottoms=(),
     counting_moves=(),
@@ -82,11 +146,11 @@ CONTEXT = record(
     parent=(CARD_BITS,),
     line=(LONGEST_DIVE,),
     forks=(LONGEST_DIVE, 10),
-    # Real moves: see realise.py and replay.py.
+    # Real moves: see realise.py and checking.py.
     moves=(),
     move_count=(),
-    replayed=(),
-    # What a probe has seen: see novelty.py.
+    piles=(),
+    # What a probe has seen: see exact/search.py.
     seen_with=(3, CARD_BITS, 3),
     # The prover: see prover/.
     root=(12,),
@@ -106,13 +170,25 @@ CONTEXT = record(
     alive=(),
     alive_count=(),
     alive_places=(),
+    proof_words=(),
     # The budget: see budget.py.
     nodes=(),
     node_limit=(),
     cut_off=(),
     out_of_memory=(),
-    stop=(),
-    # The tables: see exact/visited.py, and prover/dead.py and alive.py.
+    stop=(),  # The address of a word that another thread sets.
+    # The result: see decide.py.
+    method=(),
+    finished=(),
+    was_full=(),
+    # The counters of each stage: see budget.py.
+    stage=(),
+    clock=(),  # Which of the system's clocks times them, or 0 for none.
+    stage_began=(2,),
+    stage_nodes=(len(Stage),),
+    stage_time=(len(Stage),),
+    stage_deals=(len(Stage),),
+    # The tables: see exact/stack.py and prover/dead.py.
     arena=(),
     arena_words=(),
     table=(),

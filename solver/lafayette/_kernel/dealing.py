@@ -4,95 +4,67 @@ Seeding Python's Mersenne Twister takes 1,247 steps, each of which waits for the
 block of seeds goes through them side by side, which the compiler turns into vector code.
 """
 
-from typing import Any
-
-import numpy as np
+from ctypes import sizeof
 
 from lafayette._kernel.cardsets import STRIDE
-from lafayette._kernel.context import Layout, record
-from lafayette._kernel.jit import compiled, entry_point, inlined
+from lafayette._kernel.context import DEALING_BLOCK, LAYOUT, TWISTER_SIZE, Dealer, Layout
+from lafayette._kernel.machine import Words, compiled, inlined, record_at, words_at
 
-_BLOCK = 32
-_SIZE, _MIDDLE, _WORD = 624, 397, 2**32 - 1
-
-Dealer = Any  # One record of DEALER.
-DEALER = record(
-    first_strong_seed=(),
-    decks=(2, 52),  # Before the shuffle, with Aces low: for the weak seeds, and for the others.
-    has_base=(),
-    redeals=(),
-    # Where each pile's cards lie in the shuffled deck.
-    reserve=(52,),
-    reserve_size=(),
-    columns=(52,),
-    columns_size=(),
-    talon=(52,),
-    talon_size=(),
-    # A column for each seed of the block.
-    key=(6, _BLOCK),
-    twister=(_SIZE, _BLOCK),
-    swaps=(52, _BLOCK),
-    deck=(52,),
-)
+_SIZE, _MIDDLE, _WORD = TWISTER_SIZE, 397, 2**32 - 1
+_UNSEEDED = 19650218
+_LAYOUT_WORDS = sizeof(LAYOUT) // 8
 
 
-def _unseeded_twister() -> Any:
-    words = [19650218]
-    for at in range(1, _SIZE):
-        words.append(1812433253 * (words[-1] ^ words[-1] >> 30) + at & _WORD)
-    return np.array(words, np.int64)
-
-
-_UNSEEDED = _unseeded_twister()
-
-
-@entry_point
-def deal_layouts(dealer: Dealer, highs: Any, lows: Any, layouts: Any) -> None:
-    """Fill zeroed layouts. A seed is `high << 32 | low`, as it may not fit in one word."""
-    for first in range(0, len(layouts), _BLOCK):
-        count = min(_BLOCK, len(layouts) - first)
+@compiled
+def deal_layouts(dealer: Dealer, seeds: Words, layouts: int, total: int) -> None:
+    """Fill the layouts. Each seed is two words, `high` and `low`, for `high << 32 | low`."""
+    for first in range(0, total, DEALING_BLOCK):
+        count = min(DEALING_BLOCK, total - first)
         for seed in range(count):
-            _set_key(dealer, seed, highs[first + seed], lows[first + seed])
+            _set_key(dealer, seed, seeds[2 * (first + seed)], seeds[2 * (first + seed) + 1])
         _seed_twisters(dealer, count)
         _draw_swaps(dealer, count)
         for seed in range(count):
-            is_weak = highs[first + seed] == 0 and lows[first + seed] < dealer.first_strong_seed
+            high, low = seeds[2 * (first + seed)], seeds[2 * (first + seed) + 1]
+            is_weak = high == 0 and low < dealer.first_strong_seed
             if is_weak:
-                _draw_weak_swaps(dealer, seed, lows[first + seed])
+                _draw_weak_swaps(dealer, seed, low)
             _shuffle(dealer, seed, 0 if is_weak else 1)
-            _lay_out(dealer, layouts[first + seed])
+            for word in range(_LAYOUT_WORDS):
+                words_at(layouts)[_LAYOUT_WORDS * (first + seed) + word] = 0
+            _lay_out(dealer, record_at(LAYOUT, layouts, first + seed))
 
 
 @inlined
 def _set_key(dealer: Dealer, seed: int, high: int, low: int) -> None:
     """What seeding adds at each step. That repeats with the seed's one, two or three words."""
-    dealer.key[0, seed], dealer.key[1, seed] = low, (high & _WORD) + 1
-    dealer.key[2, seed] = (high >> 32) + 2
+    dealer.key[0][seed], dealer.key[1][seed] = low, (high & _WORD) + 1
+    dealer.key[2][seed] = (high >> 32) + 2
     words = 3 if high >> 32 else 2 if high else 1
     for step in range(words, 6):
-        dealer.key[step, seed] = dealer.key[step - words, seed]
+        dealer.key[step][seed] = dealer.key[step - words][seed]
 
 
 @compiled
 def _seed_twisters(dealer: Dealer, count: int) -> None:
-    twister = dealer.twister
+    twister, unseeded = dealer.twister, _UNSEEDED
     for seed in range(count):
-        twister[0, seed] = _UNSEEDED[0]
+        twister[0][seed] = unseeded
     for at in range(1, _SIZE):
-        step, unseeded = (at - 1) % 6, _UNSEEDED[at]
+        step, unseeded = (at - 1) % 6, _scrambled(unseeded, 1812433253) + at & _WORD
         for seed in range(count):
-            mixed = unseeded ^ _scrambled(twister[at - 1, seed], 1664525)
-            twister[at, seed] = mixed + dealer.key[step, seed] & _WORD
+            mixed = unseeded ^ _scrambled(twister[at - 1][seed], 1664525)
+            twister[at][seed] = mixed + dealer.key[step][seed] & _WORD
     for seed in range(count):
-        mixed = twister[1, seed] ^ _scrambled(twister[_SIZE - 1, seed], 1664525)
-        twister[1, seed] = mixed + dealer.key[(_SIZE - 1) % 6, seed] & _WORD
+        mixed = twister[1][seed] ^ _scrambled(twister[_SIZE - 1][seed], 1664525)
+        twister[1][seed] = mixed + dealer.key[(_SIZE - 1) % 6][seed] & _WORD
     for at in range(2, _SIZE):
         for seed in range(count):
-            mixed = twister[at, seed] ^ _scrambled(twister[at - 1, seed], 1566083941)
-            twister[at, seed] = mixed - at & _WORD
+            mixed = twister[at][seed] ^ _scrambled(twister[at - 1][seed], 1566083941)
+            twister[at][seed] = mixed - at & _WORD
     for seed in range(count):
-        mixed = twister[1, seed] ^ _scrambled(twister[_SIZE - 1, seed], 1566083941)
-        twister[0, seed], twister[1, seed] = 2**31, mixed - 1 & _WORD
+        mixed = twister[1][seed] ^ _scrambled(twister[_SIZE - 1][seed], 1566083941)
+        twister[0][seed], twister[1][seed] = 2**31, mixed - 1 & _WORD
 
 
 @inlined
@@ -103,8 +75,8 @@ def _scrambled(word: int, factor: int) -> int:
 @inlined
 def _output(dealer: Dealer, seed: int, at: int) -> int:
     """One of the first 227 outputs, which need none of the others."""
-    word = dealer.twister[at, seed] & 2**31 | dealer.twister[at + 1, seed] & 2**31 - 1
-    word = dealer.twister[at + _MIDDLE, seed] ^ word >> 1 ^ -(word & 1) & 0x9908B0DF
+    word = dealer.twister[at][seed] & 2**31 | dealer.twister[at + 1][seed] & 2**31 - 1
+    word = dealer.twister[at + _MIDDLE][seed] ^ word >> 1 ^ -(word & 1) & 0x9908B0DF
     word ^= word >> 11
     word ^= word << 7 & 0x9D2C5680
     word ^= word << 15 & 0xEFC60000
@@ -118,23 +90,23 @@ def _draw_swaps(dealer: Dealer, count: int) -> None:
         for seed in range(count):
             high, low = _output(dealer, seed, 2 * drawn), _output(dealer, seed, 2 * drawn + 1)
             uniform = (high >> 5 << 26 | low >> 6) * 2.0**-53
-            dealer.swaps[51 - drawn, seed] = int(uniform * (52 - drawn))
+            dealer.swaps[51 - drawn][seed] = int(uniform * (52 - drawn))
 
 
 @inlined
 def _draw_weak_swaps(dealer: Dealer, seed: int, state: int) -> None:
     for place in range(51, 0, -1):
         state = 214013 * state + 2531011 & 2**31 - 1
-        dealer.swaps[place, seed] = (state >> 16) % (place + 1)
+        dealer.swaps[place][seed] = (state >> 16) % (place + 1)
 
 
 @inlined
 def _shuffle(dealer: Dealer, seed: int, kind: int) -> None:
     deck = dealer.deck
     for place in range(52):
-        deck[place] = dealer.decks[kind, place]
+        deck[place] = dealer.decks[kind][place]
     for place in range(51, 0, -1):
-        other = dealer.swaps[place, seed]
+        other = dealer.swaps[place][seed]
         deck[place], deck[other] = deck[other], deck[place]
     if dealer.has_base:
         base = deck[51] % STRIDE
@@ -148,7 +120,7 @@ def _lay_out(dealer: Dealer, layout: Layout) -> None:
     for depth in range(dealer.reserve_size):
         layout.reserve[depth] = dealer.deck[51 - dealer.reserve[depth]]
     for index in range(dealer.columns_size):
-        layout.columns[index, 0] = dealer.deck[51 - dealer.columns[index]]
+        layout.columns[index][0] = dealer.deck[51 - dealer.columns[index]]
         layout.column_sizes[index] = 1
     for place in range(dealer.talon_size):
         layout.talon[place] = dealer.deck[51 - dealer.talon[place]]

@@ -3,11 +3,9 @@
 The scores were tuned by coordinate descent on the deals won at the first try.
 """
 
-from lafayette._kernel.cardsets import STRIDE
-from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import wrapping_product
-from lafayette._kernel.steps import TO_DOWN, TO_UP, card_of, target_of
+from lafayette._kernel.cardsets import SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
+from lafayette._kernel.context import POLICIES, Context, Layout
+from lafayette._kernel.machine import compiled, inlined, wrapping_product
 
 COLUMN_HOME = 800
 RESERVE_HOME = 700
@@ -51,7 +49,7 @@ def _cost_of_turning(ctx: Context, waste: int, place: int) -> int:
 def bonus(ctx: Context, step: int) -> int:
     target = target_of(step)
     kind = _UP if target == TO_UP else _DOWN if target == TO_DOWN else _BUILD
-    points: int = ctx.bonus[kind, card_of(step)]
+    points: int = ctx.bonus[kind][card_of(step)]
     return points
 
 
@@ -68,5 +66,50 @@ def deal_bonuses(ctx: Context, jitter: int) -> None:
             build = (ctx.random >> 31 & 0xFFFF) * jitter >> 16
             upward = _PER_RANK_FROM_MEETING * (ctx.meeting_height[lane] - height)
             card = STRIDE * lane + height
-            ctx.bonus[_UP, card], ctx.bonus[_DOWN, card] = home + upward, home - upward
-            ctx.bonus[_BUILD, card] = build + _DETOUR * ctx.counting_moves
+            ctx.bonus[_UP][card], ctx.bonus[_DOWN][card] = home + upward, home - upward
+            ctx.bonus[_BUILD][card] = build + _DETOUR * ctx.counting_moves
+
+
+# Up or down: which foundation to feed. A policy only orders moves, so it decides no verdict.
+#
+# A policy names, for each suit, the height at which its foundations should meet, which is how many
+# cards it would send up. The further a card is from there, the keener it is to go home.
+
+_MEETING_POINT = POLICIES.index("meeting-point")
+_UP_FIRST = POLICIES.index("up-first")
+_DOWN_FIRST = POLICIES.index("down-first")
+
+_PULL_OF_SEVEN = 200
+_FRONT = 9
+
+
+@compiled
+def apply_policy(ctx: Context, layout: Layout) -> None:
+    for lane in range(4):
+        if ctx.up_only:
+            ctx.meeting_height[lane] = 13
+        elif layout.has_own_policy:
+            ctx.meeting_height[lane] = layout.meeting_height[lane]
+        elif ctx.policy == _MEETING_POINT:
+            ctx.meeting_height[lane] = _height_of_late_cards(layout, lane)
+        else:
+            policy = ctx.policy
+            ctx.meeting_height[lane] = (
+                13 if policy == _UP_FIRST else 0 if policy == _DOWN_FIRST else SEVEN
+            )
+
+
+@inlined
+def _height_of_late_cards(layout: Layout, lane: int) -> int:
+    """The suit's mean height, weighted towards the cards that are likely to be freed last:
+    those deep in the reserve, and those under the first turns of the stock."""
+    total, weights = SEVEN * _PULL_OF_SEVEN, _PULL_OF_SEVEN
+    for depth in range(layout.reserve_size):
+        height = layout.reserve[depth] - STRIDE * lane
+        weight = (layout.reserve_size - depth) ** 2 if 0 <= height < 13 else 0
+        total, weights = total + weight * height, weights + weight
+    for place in range(min(layout.talon_size, _FRONT)):
+        height = layout.talon[place] - STRIDE * lane
+        weight = 3 * (_FRONT - place) ** 2 if 0 <= height < 13 else 0
+        total, weights = total + weight * height, weights + weight
+    return (total + weights // 2) // weights

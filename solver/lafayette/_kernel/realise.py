@@ -5,49 +5,35 @@ plain engine or by the checker. A move is `source << 10 | target << 5 | size`, w
 numbers for the piles.
 """
 
-from typing import Any
-
-from lafayette._kernel.cardsets import ALL_CARDS, SEVENS, STRIDE, parents_of
-from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
-from lafayette._kernel.jit import compiled, entry_point, inlined
-from lafayette._kernel.machine import words_at
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, card_of, target_of
+from lafayette._kernel.cardsets import (
+    ALL_CARDS,
+    SEVENS,
+    STRIDE,
+    TO_DOWN,
+    TO_SPACE,
+    TO_TABLEAU,
+    TO_UP,
+    card_of,
+    parents_of,
+    target_of,
+)
+from lafayette._kernel.context import Context, Layout
+from lafayette._kernel.machine import compiled, inlined, words_at
 from lafayette.checker import COLUMN, DOWN, RESERVE, STOCK, UP, WASTE
 
 _NOWHERE = -1
 
 
-@inlined
-def most_moves(steps: int) -> int:
-    """A card of the talon may take two passes, and a step a suit's transfers and a few hops."""
-    return 2 * (MOST_IN_TALON + 1) ** 2 + 18 * steps
-
-
-@inlined
-def parts_of(move: int) -> tuple[int, int, int]:
-    return move >> 10, move >> 5 & 31, move & 31
-
-
-@entry_point
-def realise_line(ctx: Context, table: Layout, steps: Any, moves: Any) -> int:
-    return realise(ctx, table, steps, moves)
-
-
 @compiled
-def realise(ctx: Context, table: Layout, steps: Any, moves: Any) -> int:
-    """Play the steps, up to one that cannot be. `moves` holds `most_moves`. Returns how many."""
-    ctx.moves, ctx.move_count = moves.ctypes.data, 0
-    for step in steps:
-        card, target = card_of(step), target_of(step)
-        if target in (TO_UP, TO_DOWN):
-            _uncover(ctx, table, card)
-            pile = UP if target == TO_UP else DOWN
-        else:
-            pile = _column_for(ctx, table, card, target)
-        if pile == _NOWHERE or not _move(ctx, table, card, pile):
-            break
-    count: int = ctx.move_count
-    return count
+def realise_step(ctx: Context, table: Layout, step: int) -> bool:
+    """Play a step, if that can be done. Its moves are then the `ctx.move_count` at `ctx.moves`."""
+    card, target, ctx.move_count = card_of(step), target_of(step), 0
+    if target in (TO_UP, TO_DOWN):
+        _uncover(ctx, table, card)
+        pile = UP if target == TO_UP else DOWN
+    else:
+        pile = _column_for(ctx, table, card, target)
+    return pile != _NOWHERE and _move(ctx, table, card, pile)
 
 
 @inlined
@@ -66,7 +52,7 @@ def _column_for(ctx: Context, table: Layout, card: int, target: int) -> int:
 def _uncover(ctx: Context, table: Layout, card: int) -> None:
     index, depth = _find(ctx, table, card)
     if index != _NOWHERE and depth + 1 < table.column_sizes[index]:
-        child = table.columns[index, depth + 1]
+        child = table.columns[index][depth + 1]
         pile = _make_room(ctx, table, child)
         if pile != _NOWHERE:
             _move(ctx, table, child, pile)
@@ -86,10 +72,10 @@ def _make_space(ctx: Context, table: Layout) -> int:
         if not table.column_sizes[index]:
             return COLUMN + index
     for index in range(ctx.columns):
-        bottom = 1 << table.columns[index, 0] & (ALL_CARDS if ctx.any_space else SEVENS)
+        bottom = 1 << table.columns[index][0] & (ALL_CARDS if ctx.any_space else SEVENS)
         pile = _showing(ctx, table, parents_of(bottom, ctx.build))
         if pile != _NOWHERE:
-            _move(ctx, table, table.columns[index, 0], pile)
+            _move(ctx, table, table.columns[index][0], pile)
             return _NOWHERE if table.column_sizes[index] else COLUMN + index
     return _NOWHERE
 
@@ -98,7 +84,7 @@ def _make_space(ctx: Context, table: Layout) -> int:
 def _showing(ctx: Context, table: Layout, cards: int) -> int:
     for index in range(ctx.columns):
         size = table.column_sizes[index]
-        if size and cards >> table.columns[index, size - 1] & 1:
+        if size and cards >> table.columns[index][size - 1] & 1:
             return COLUMN + index
     return _NOWHERE
 
@@ -106,8 +92,8 @@ def _showing(ctx: Context, table: Layout, cards: int) -> int:
 @inlined
 def _find(ctx: Context, table: Layout, card: int) -> tuple[int, int]:
     for index in range(ctx.columns):
-        depth = table.columns[index, 0] % STRIDE - card % STRIDE
-        if 0 <= depth < table.column_sizes[index] and table.columns[index, depth] == card:
+        depth = table.columns[index][0] % STRIDE - card % STRIDE
+        if 0 <= depth < table.column_sizes[index] and table.columns[index][depth] == card:
             return index, depth
     return _NOWHERE, 0
 
@@ -123,8 +109,8 @@ def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
     _note(ctx, source, pile, size)
     if pile >= COLUMN:
         for at in range(size):
-            moved = table.columns[index, depth + at] if at else card
-            table.columns[pile - COLUMN, table.column_sizes[pile - COLUMN]] = moved
+            moved = table.columns[index][depth + at] if at else card
+            table.columns[pile - COLUMN][table.column_sizes[pile - COLUMN]] = moved
             table.column_sizes[pile - COLUMN] += 1
     elif pile == UP:
         table.up[card // STRIDE] += 1
@@ -134,7 +120,7 @@ def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
         table.column_sizes[index] = depth
         if not depth and table.reserve_size:
             table.reserve_size -= 1
-            table.columns[index, 0], table.column_sizes[index] = (
+            table.columns[index][0], table.column_sizes[index] = (
                 table.reserve[table.reserve_size],
                 1,
             )

@@ -5,8 +5,7 @@ A state holds the set of cards left in stock and waste, the waste's length, and 
 """
 
 from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context, Layout
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.machine import compiled, count_bits, inlined
 
 
 @compiled

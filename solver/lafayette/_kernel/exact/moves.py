@@ -6,10 +6,14 @@ from lafayette._kernel import order
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
     SEVENS,
+    TO_DOWN,
+    TO_SPACE,
+    TO_UP,
     above,
     below,
     children_of,
     parents_of,
+    step_of,
     suits_of,
 )
 from lafayette._kernel.context import Context
@@ -23,9 +27,7 @@ from lafayette._kernel.exact.state import (
     uncovered,
     with_up,
 )
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits, lowest_bit
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_UP, step_of
+from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.stock import (
     place_in_stock,
     plain_redeals,

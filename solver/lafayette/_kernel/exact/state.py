@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS, LANE, STRIDE, lanes_on, suits_of
 from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.machine import compiled, count_bits, inlined
 from lafayette._kernel.stock import plain_redeals, plain_waste
 
 Key = tuple[int, int, int]
@@ -108,9 +107,9 @@ def exact_state(ctx: Context, layout: Layout, stock: int) -> Exact:
     state, up = Exact(0, 0, 0, 0, 0, stock, waste, redeals, layout.reserve_size), 0
     for index in range(ctx.columns):
         if layout.column_sizes[index]:
-            state = put_in_space(state, layout.columns[index, 0])
+            state = put_in_space(state, layout.columns[index][0])
         for depth in range(1, layout.column_sizes[index]):
-            state = put_on(state, layout.columns[index, depth], layout.columns[index, depth - 1])
+            state = put_on(state, layout.columns[index][depth], layout.columns[index][depth - 1])
     for lane in range(4):
         up |= LANE >> 13 - layout.up[lane] << STRIDE * lane
     return with_up(ctx, state, up)

@@ -15,27 +15,56 @@ from lafayette._kernel.cardsets import (
     ALL_CARDS,
     KINGS,
     SEVENS,
-    children_of,
-    parents_of,
-    rivals_of,
-    suits_of,
-)
-from lafayette._kernel.context import Context
-from lafayette._kernel.first_try.state import Dive, pinned, reserve_top
-from lafayette._kernel.first_try.weights import weights_for
-from lafayette._kernel.jit import inlined
-from lafayette._kernel.machine import count_bits, highest_bit, lowest_bit
-from lafayette._kernel.steps import (
     STEP_BITS,
     TO_DOWN,
     TO_SPACE,
     TO_TABLEAU,
     TO_UP,
     card_of,
+    children_of,
+    parents_of,
+    rivals_of,
     step_of,
+    suits_of,
     target_of,
 )
+from lafayette._kernel.context import Context
+from lafayette._kernel.first_try.state import Dive, pinned, reserve_top
+from lafayette._kernel.machine import count_bits, highest_bit, inlined, lowest_bit
 from lafayette._kernel.stock import place_in_stock, places_this_pass, reachable_places
+
+# The points that order a dive's steps. A stock card that is built has 0 to start with.
+#
+# They were fitted by simultaneous perturbation, to the steps spent and the deals left over, and
+# then rounded. Near these values the effort hardly changes.
+
+
+class Weights(NamedTuple):
+    shy_home: int
+    waiting_build: int  # A bottom or the reserve's top goes on a parent.
+    worry_back: int
+    space: int
+    uncover: int  # A run goes to a space, to free a card that is of use.
+    parent: int  # The card would take a waiting card,
+    grandparent: int  # or such a parent.
+    shows_home: int  # The stock card lies on one that can go home.
+    shifts_home: int  # For each such card after it that turning cannot reach now.
+    place_home: int  # For each stock card before it, if it goes home at once,
+    place: int  # and if not.
+    redeal: int
+    early_home: int  # For each rank between the card and where the policy has its suit meet,
+    early_build: int  # for a card that is built.
+    jitter: int  # A retry gives each card up to about this many points at random.
+
+
+_FREE_TURNS = Weights(400, 1400, -400, -500, 1200, 600, 300, 400, 200, 40, 18, 0, 45, -40, 1300)
+_LIMITED_PASSES = Weights(580, 600, -850, 500, 600, 0, 200, 300, 190, 0, -50, -2600, 0, -30, 700)
+
+
+@inlined
+def weights_for(ctx: Context) -> Weights:
+    return _LIMITED_PASSES if ctx.passes else _FREE_TURNS
+
 
 NO_CHOICE = -(1 << 62)
 HOME, BUILD = range(2)
@@ -72,14 +101,14 @@ def facts_of(ctx: Context, state: Dive, thorough: bool) -> Facts:
 @inlined
 def note_step(ctx: Context, facts: Facts, step: int) -> None:
     kind = HOME if target_of(step) == TO_UP else BUILD
-    ctx.facts_before[kind, card_of(step), 0] |= facts[0]
-    ctx.facts_before[kind, card_of(step), 1] |= facts[1]
+    ctx.facts_before[kind][card_of(step)][0] |= facts[0]
+    ctx.facts_before[kind][card_of(step)][1] |= facts[1]
 
 
 @inlined
 def _new_facts(ctx: Context, facts: Facts, kind: int, card: int) -> int:
     new: int = (
-        facts[0] & ~ctx.facts_before[kind, card, 0] | facts[1] & ~ctx.facts_before[kind, card, 1]
+        facts[0] & ~ctx.facts_before[kind][card][0] | facts[1] & ~ctx.facts_before[kind][card][1]
     )
     return new
 
@@ -88,7 +117,7 @@ def _new_facts(ctx: Context, facts: Facts, kind: int, card: int) -> int:
 def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allowed: int) -> int:
     """The choice, if the step is new and the lowest bit of `allowed` is set."""
     kind = HOME if target == TO_UP else BUILD
-    choice: int = points + ctx.points[kind, card] << STEP_BITS | step_of(card, target)
+    choice: int = points + ctx.points[kind][card] << STEP_BITS | step_of(card, target)
     return choice if _new_facts(ctx, facts, kind, card) & -(allowed & 1) else NO_CHOICE
 
 

@@ -1,13 +1,8 @@
 """One dive in the policy's order, and then a few in orders varied at random."""
 
-from typing import Any
-
-import numpy as np
-
 from lafayette._kernel.budget import is_stopped
-from lafayette._kernel.cardsets import CARD_BITS, LANE, STRIDE
-from lafayette._kernel.codes import OPEN, WON, Method
-from lafayette._kernel.context import LAYOUT, LONGEST_DIVE, OUTCOME, Context, Layout
+from lafayette._kernel.cardsets import CARD_BITS, LANE, STEP_MASK, STRIDE, TO_UP, card_of, step_of
+from lafayette._kernel.context import LONGEST_DIVE, MOST_IN_TALON, Context, Layout
 from lafayette._kernel.first_try.choice import (
     BUILD,
     HOME,
@@ -18,13 +13,11 @@ from lafayette._kernel.first_try.choice import (
     next_home,
     note_step,
     spelled_out,
+    weights_for,
 )
 from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned
-from lafayette._kernel.first_try.weights import weights_for
-from lafayette._kernel.jit import compiled, entry_point, inlined, spliced
-from lafayette._kernel.machine import lowest_bit, wrapping_product
-from lafayette._kernel.policies import apply_policy
-from lafayette._kernel.steps import STEP_MASK, TO_UP, card_of, step_of
+from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at, wrapping_product
+from lafayette._kernel.order import apply_policy
 from lafayette._kernel.stock import load_piles
 
 _FIRST_DIVE = 500  # Each later one may be this many nodes longer.
@@ -33,41 +26,15 @@ _SHY_IN_256 = 96
 _CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few are tried.
 
 
-def try_layouts(ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: int) -> None:
-    """Look for a win in each, with this many nodes. A line is its length, and then its steps."""
-    _try_layouts(ctx, layouts, outcomes, lines, nodes, 0)
+@compiled
+def dives_to_win(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
+    """How many dives it takes to find a win within these nodes, or 0. Its line is on the stack.
 
-
-def try_again(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
-    """More dives, in the random orders of a stream above 0. They add to `ctx.nodes`.
-
-    Returns the length of a win, which is in `ctx.line`, or -1.
+    Each stream has its own random orders, and stream 0 starts with the policy's own.
     """
-    before, lines = ctx.nodes, np.empty((1, 1 + LONGEST_DIVE), np.int64)
-    _try_layouts(ctx, np.array([layout], LAYOUT), np.empty(1, OUTCOME), lines, nodes, stream)
-    ctx.nodes += before
-    return int(lines[0, 0])
-
-
-@entry_point
-def _try_layouts(
-    ctx: Context, layouts: Any, outcomes: Any, lines: Any, nodes: int, stream: int
-) -> None:
-    for index in range(len(layouts)):
-        dives, length = _dive_until_won(ctx, layouts[index], nodes, stream)
-        outcome = outcomes[index]
-        outcome.verdict, outcome.nodes = OPEN if length < 0 else WON, ctx.nodes
-        outcome.method = Method.FIRST_TRY.value if dives == 1 else Method.RESTARTS.value
-        lines[index, 0] = length
-        for at in range(length):
-            lines[index, at + 1] = ctx.line[at]
-
-
-@spliced
-def _dive_until_won(ctx: Context, layout: Layout, nodes: int, stream: int) -> tuple[int, int]:
     stock = load_piles(ctx, layout)
     apply_policy(ctx, layout)
-    ctx.nodes, dives, length = 0, 0, -1
+    dives, length = 0, -1
     while nodes > 0 and length < 0 and not is_stopped(ctx):
         before = ctx.nodes
         _set_order(ctx, stream << 32 | dives)
@@ -76,7 +43,10 @@ def _dive_until_won(ctx: Context, layout: Layout, nodes: int, stream: int) -> tu
         thorough = stream > 0 or dives > _QUICK_DIVES
         length = _dive(ctx, dive_state(ctx, layout, stock), longest, thorough)
         nodes -= max(ctx.nodes - before, _CHEAPEST_DIVE)
-    return dives, length
+    ctx.line_start = ctx.stack_words - max(length, 0)
+    for at in range(length):
+        words_at(ctx.stack)[ctx.line_start + at] = ctx.line[at]
+    return dives if length >= 0 else 0
 
 
 @inlined
@@ -87,19 +57,21 @@ def _set_order(ctx: Context, variation: int) -> None:
         ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
         for height in range(13):
             card, ranks = STRIDE * lane + height, abs(ctx.meeting_height[lane] - height)
-            ctx.points[HOME, card] = weights.early_home * ranks
-            ctx.points[BUILD, card] = weights.early_build * ranks
-    ctx.shy = ctx.stock_front[-1] if ctx.passes else 0  # Then a card's place counts most.
+            ctx.points[HOME][card] = weights.early_home * ranks
+            ctx.points[BUILD][card] = weights.early_build * ranks
+    ctx.shy = (
+        ctx.stock_front[MOST_IN_TALON] if ctx.passes else 0
+    )  # Then a card's place counts most.
     random = wrapping_product(variation, 0x2545F4914F6CDD1D)
     jitter = weights.jitter * (32 + (random >> 30 & 255)) >> 7
     for card in range(CARD_BITS if variation else 0):
         random = wrapping_product(random ^ random >> 32 | 1, 0x5851F42D4C957F2D)
-        ctx.points[HOME, card] += random >> 56 & 255
-        ctx.points[BUILD, card] += (random >> 48 & 255) * jitter >> 8
+        ctx.points[HOME][card] += random >> 56 & 255
+        ctx.points[BUILD][card] += (random >> 48 & 255) * jitter >> 8
         ctx.shy |= (1 if random >> 40 & 255 < _SHY_IN_256 else 0) << card
     for card in range(CARD_BITS):
         for kind in range(2):
-            ctx.facts_before[kind, card, 0] = ctx.facts_before[kind, card, 1] = 0
+            ctx.facts_before[kind][card][0] = ctx.facts_before[kind][card][1] = 0
 
 
 @compiled
@@ -136,8 +108,8 @@ def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
 @inlined
 def _keep_fork(ctx: Context, at: int, state: Dive, length: int, card: int) -> None:
     for word in range(8):
-        ctx.forks[at, word] = state[word]
-    ctx.forks[at, 8], ctx.forks[at, 9] = length, ctx.parent[card]
+        ctx.forks[at][word] = state[word]
+    ctx.forks[at][8], ctx.forks[at][9] = length, ctx.parent[card]
 
 
 @inlined

@@ -7,11 +7,18 @@ nothing hops, so there `tops` is exact, and `ctx.parent` says which card lies on
 
 from typing import NamedTuple
 
-from lafayette._kernel.cardsets import parents_of, rivals_of
+from lafayette._kernel.cardsets import (
+    TO_DOWN,
+    TO_SPACE,
+    TO_TABLEAU,
+    TO_UP,
+    card_of,
+    parents_of,
+    rivals_of,
+    target_of,
+)
 from lafayette._kernel.context import Context, Layout
-from lafayette._kernel.jit import inlined
-from lafayette._kernel.machine import lowest_bit
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, card_of, target_of
+from lafayette._kernel.machine import inlined, lowest_bit
 from lafayette._kernel.stock import place_in_stock, redeals_after
 
 
@@ -32,11 +39,11 @@ def dive_state(ctx: Context, layout: Layout, stock: int) -> Dive:
     for index in range(ctx.columns):
         size = layout.column_sizes[index]
         for depth in range(size):
-            tableau |= 1 << layout.columns[index, depth]
-            ctx.parent[layout.columns[index, depth]] = layout.columns[index, max(depth - 1, 0)]
+            tableau |= 1 << layout.columns[index][depth]
+            ctx.parent[layout.columns[index][depth]] = layout.columns[index][max(depth - 1, 0)]
         if size:
-            bottoms |= 1 << layout.columns[index, 0]
-            tops |= 1 << layout.columns[index, size - 1]
+            bottoms |= 1 << layout.columns[index][0]
+            tops |= 1 << layout.columns[index][size - 1]
     waste, reserve = layout.waste_size, layout.reserve_size
     return Dive(tableau, bottoms, tops, 0, stock, waste, layout.redeals, reserve)
 

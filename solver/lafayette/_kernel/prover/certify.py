@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lafayette import checker
 from lafayette._kernel.budget import is_stopped
-from lafayette._kernel.checking import checkers_piles, checkers_redeals, checkers_rules
+from lafayette._kernel.checking import checkers_redeals, checkers_rules, lay_out
 from lafayette._kernel.context import UNLIMITED, Context, Layout
-from lafayette._kernel.jit import compiled, entry_point, inlined
+from lafayette._kernel.machine import compiled, inlined, words_at
 from lafayette._kernel.prover.dead import (
     cases_of,
     find_dead,
@@ -24,38 +24,54 @@ from lafayette._kernel.prover.sketch import Sketch, awaits_refill, refilled
 
 class Proof(NamedTuple):
     states: list[checker.Sketch]
-    hints: list[int]  # Those of the start, and then of each state in turn.
-    ends: list[int]  # Where each one's hints end.
+    hints: list[int]  # Those of the state in hand.
     missing: list[Sketch]  # Sketches whose entries were dropped, and must be learnt again.
+    output: int
+    room: int
 
 
-@entry_point
-def certify_loss(ctx: Context, layout: Layout, keep: bool) -> Proof:
-    """Unless a sketch is missing, the checker has accepted this: it raises `ValueError` if not.
+@compiled
+def certify_loss(ctx: Context, layout: Layout, output: int, room: int) -> list[Sketch]:
+    """Have the checker accept the loss that was refuted last, or return the sketches it lacks.
 
-    The deal must be the one last refuted. Without `keep`, only what is missing is returned.
+    A refusal raises `ValueError`. The proof goes to `output`, as far as it has room, and takes
+    `ctx.proof_words`: the start's hints and then each state and its hints, every list after its
+    length.
     """
     rules, redeals = checkers_rules(ctx), checkers_redeals(layout.redeals)
-    deal, start = checker.opening(rules, checkers_piles(ctx, layout), redeals)
-    proof = Proof([start][:0], [0][:0], [0][:0], [_ours(start)][:0])
+    piles = [[0][:0] for _ in range(checker.COLUMN + ctx.columns)]
+    lay_out(ctx, layout, piles)
+    deal, start = checker.opening(rules, piles, redeals)
+    proof = Proof([start][:0], [0][:0], [_ours(start)][:0], output, room)
     forget_numbers(ctx)
+    ctx.proof_words, done = 0, 0
     _settle(ctx, deal, [start], proof)
-    while len(proof.ends) <= len(proof.states) and not is_stopped(ctx):
-        state = proof.states[len(proof.ends) - 1]
+    while done < len(proof.states) and not is_stopped(ctx):
+        state, done = proof.states[done], done + 1
         checker.check_form(deal, state)
+        for word in (*state[:-1], *state.on):
+            _write(ctx, proof, word)
         _settle(ctx, deal, checker.successors(deal, state), proof)
-    if keep:
-        return proof
-    return Proof(proof.states[:0], proof.hints[:0], proof.ends[:0], proof.missing)
+    return proof.missing
+
+
+@inlined
+def _write(ctx: Context, proof: Proof, word: int) -> None:
+    if ctx.proof_words < proof.room:
+        words_at(proof.output)[ctx.proof_words] = word
+    ctx.proof_words += 1
 
 
 @compiled
 def _settle(ctx: Context, deal: checker.Deal, owed: list[checker.Sketch], proof: Proof) -> None:
-    """The hints are checked as they are made, so that no state's successors are listed twice."""
-    first = len(proof.hints)
+    """Find a hint for each sketch that is owed, and have the checker follow them at once."""
+    proof.hints.clear()
     _add_hints(ctx, deal, owed.copy(), proof)
     if not proof.missing:
-        checker.discharge(deal, owed, proof.states, proof.hints[first:])
+        checker.discharge(deal, owed, proof.states, proof.hints)
+    _write(ctx, proof, len(proof.hints))
+    for hint in proof.hints:
+        _write(ctx, proof, hint)
 
 
 @compiled
@@ -76,7 +92,6 @@ def _add_hints(ctx: Context, deal: checker.Deal, owed: list[checker.Sketch], pro
                 give_number(dead, len(proof.states))
                 proof.states.append(_theirs(sketch_of(ctx, dead)))
             proof.hints.append(number_of(dead))
-    proof.ends.append(len(proof.hints))
 
 
 @inlined

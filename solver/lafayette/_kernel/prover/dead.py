@@ -15,10 +15,15 @@ the search learn something again.
 """
 
 from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits, highest_bit, lowest_bit, words_at
-from lafayette._kernel.prover.hashing import mixed
-from lafayette._kernel.prover.sketch import Facts, Sketch, noted_cards, notes_sides
+from lafayette._kernel.machine import (
+    compiled,
+    count_bits,
+    highest_bit,
+    inlined,
+    lowest_bit,
+    words_at,
+)
+from lafayette._kernel.prover.sketch import Facts, Sketch, mixed, noted_cards, notes_sides
 from lafayette._kernel.stock import places_this_pass, reachable_places
 
 _CHILDREN, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _CASES, _NOTES = range(9)
@@ -274,3 +279,35 @@ def _drop_cheaper_half(ctx: Context) -> None:
             for word in range(ctx.entry_bytes // 8):
                 kept[word] = words_at(entry)[word]
     _rebuild_index(ctx, ctx.bucket_count)
+
+
+# The sketches that a relaxed game is known to win, so that it does not try them again.
+#
+# Only a hash is kept, and a newer one takes its place. A mistake either way costs time alone, since
+# a relaxed game's win supports no verdict. They have the last quarter of the arena.
+
+_FEWEST_PLACES = 1024
+
+
+@compiled
+def forget_alive(ctx: Context) -> None:
+    ctx.alive = ctx.arena + 8 * (ctx.arena_words - ctx.arena_words // 4)
+    ctx.alive_count, ctx.alive_places = 0, _FEWEST_PLACES
+    for at in range(_FEWEST_PLACES):
+        words_at(ctx.alive)[at] = -1
+
+
+@inlined
+def is_alive(ctx: Context, key: int) -> bool:
+    return bool(words_at(ctx.alive)[key & ctx.alive_places - 1] == key)
+
+
+@compiled
+def note_alive(ctx: Context, key: int) -> None:
+    words, places = words_at(ctx.alive), ctx.alive_places
+    ctx.alive_count += 1
+    if 4 * ctx.alive_count > places and 2 * places <= ctx.arena_words // 4:
+        for at in range(places):  # Each is now in its right place, and in one where none looks.
+            words[places + at] = words[at]
+        ctx.alive_places = 2 * places
+    words[key & ctx.alive_places - 1] = key

@@ -6,8 +6,7 @@ The *real* one starts with no free card. A *relaxed* one starts with the stock c
 
 from lafayette._kernel.cardsets import ALL_CARDS, above, below, children_of, parents_of
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined, variable
-from lafayette._kernel.machine import count_bits, lowest_bit
+from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.prover.moves import (
     DOWN,
     UP,
@@ -33,7 +32,7 @@ from lafayette._kernel.prover.sketch import (
 from lafayette._kernel.prover.slots import Slots, find_slots
 from lafayette._kernel.stock import front_length
 
-REAL, RELAXED, GHOST = map(variable, range(3))
+REAL, RELAXED, GHOST = range(3)
 
 
 @inlined

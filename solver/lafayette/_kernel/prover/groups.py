@@ -11,9 +11,7 @@ A winning line is written backwards from the far end of the stack.
 from lafayette._kernel import order
 from lafayette._kernel.cardsets import STRIDE, parents_of
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import lowest_bit, words_at
-from lafayette._kernel.prover.hashing import hash_of_table
+from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at
 from lafayette._kernel.prover.moves import (
     DOWN,
     UP,
@@ -24,7 +22,7 @@ from lafayette._kernel.prover.moves import (
     reachable_cards,
     step_of_move,
 )
-from lafayette._kernel.prover.sketch import Sketch, free_cards
+from lafayette._kernel.prover.sketch import Sketch, free_cards, hash_of_table
 from lafayette._kernel.prover.slots import Slots
 from lafayette._kernel.stock import place_in_stock
 

@@ -8,15 +8,19 @@ from lafayette._kernel.cardsets import (
     ALL_CARDS,
     LANE,
     STRIDE,
+    TO_DOWN,
+    TO_SPACE,
+    TO_TABLEAU,
+    TO_UP,
     above,
     below,
     children_of,
     parents_of,
+    step_of,
     suits_of,
 )
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits, lowest_bit
+from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.prover.sketch import (
     Sketch,
     kept_notes,
@@ -28,7 +32,6 @@ from lafayette._kernel.prover.sketch import (
     with_note,
 )
 from lafayette._kernel.prover.slots import Slots
-from lafayette._kernel.steps import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
 from lafayette._kernel.stock import (
     place_in_stock,
     plain_redeals,

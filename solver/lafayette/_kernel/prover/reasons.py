@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.machine import compiled, count_bits, inlined
 from lafayette._kernel.prover.moves import (
     DOWN,
     WAYS,

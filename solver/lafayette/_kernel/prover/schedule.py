@@ -1,15 +1,11 @@
 """Which game is searched when, and for how long. All lengths are in nodes."""
 
-from lafayette._kernel.budget import start_attempt
+from lafayette._kernel.budget import begin_stage, end_stage, start_attempt
 from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.codes import LOST, OPEN, WON, Method
-from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
-from lafayette._kernel.jit import entry_point, inlined, spliced
-from lafayette._kernel.machine import highest_bit
-from lafayette._kernel.order import deal_bonuses
-from lafayette._kernel.policies import apply_policy
-from lafayette._kernel.prover.alive import forget_alive
-from lafayette._kernel.prover.dead import forget_dead
+from lafayette._kernel.context import LOST, MOST_IN_TALON, OPEN, WON, Context, Layout, Method, Stage
+from lafayette._kernel.machine import compiled, highest_bit, inlined, variable
+from lafayette._kernel.order import apply_policy, deal_bonuses
+from lafayette._kernel.prover.dead import forget_alive, forget_dead
 from lafayette._kernel.prover.games import GHOST, REAL, RELAXED
 from lafayette._kernel.prover.groups import clear_groups
 from lafayette._kernel.prover.search import refute
@@ -27,7 +23,7 @@ _SHORTEST_ATTEMPT = 2_000  # On the real game, which then starts again in anothe
 _SOFT, _LOOSE = range(2)
 
 
-@entry_point
+@compiled
 def start_proof(ctx: Context, layout: Layout, front: int) -> None:
     """Forget the deal before. This one is the root, with `front` stock cards kept in order."""
     stock = load_piles(ctx, layout)
@@ -56,9 +52,9 @@ def _root(ctx: Context) -> Sketch:
     return Sketch(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], notes)
 
 
-@entry_point
-def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> tuple[int, int]:
-    """The root's verdict and the method, or OPEN. The next round goes on from what this learnt.
+@compiled
+def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
+    """The root's verdict, with `ctx.method`, or OPEN. The next round goes on from what this learnt.
 
     With no nodes for the ladders, the real game is searched in one attempt and a steady order.
     """
@@ -66,15 +62,24 @@ def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> tuple[int, 
     # Hints end some deals at once and only slow the others, so long rounds take turns.
     is_due = ladder_nodes < 8 * _GHOST_HINTS_FROM or highest_bit(ladder_nodes) % 3 == 0
     ctx.ghost_hints = ladder_nodes >= _GHOST_HINTS_FROM and is_due
+    ctx.method = Method.GHOST.value
     if _ghost_refutes(ctx, root, ladder_nodes):
-        return LOST, Method.GHOST.value
+        return LOST
+    ctx.method = Method.LADDER.value
     for ladder in range(2 if ladder_nodes >= _LOOSE_FROM else 1):
         if _ladder_refutes(ctx, root, ladder, ladder_nodes >> ladder):
-            return LOST, Method.LADDER.value
+            return LOST
+    ctx.method = Method.MERGED.value
     length = min(real_nodes, _SHORTEST_ATTEMPT + real_nodes // 16) if ladder_nodes else real_nodes
-    return _search_real_game(
-        ctx, root, real_nodes, length, _JITTER if ladder_nodes else 0
-    ), Method.MERGED.value
+    return _search_real_game(ctx, root, real_nodes, length, _JITTER if ladder_nodes else 0)
+
+
+@compiled
+def _refutes(ctx: Context, state: Sketch, game: int, stage: int) -> bool:
+    begin_stage(ctx, stage)
+    is_dead = refute(ctx, state, variable(game)) != 0
+    end_stage(ctx, is_dead or (game == REAL and not ctx.cut_off))
+    return is_dead
 
 
 @inlined
@@ -91,14 +96,14 @@ def _rung_step(ctx: Context) -> int:
     return step
 
 
-@spliced
+@compiled
 def _ghost_refutes(ctx: Context, root: Sketch, nodes: int) -> bool:
     _start_attempt(ctx, nodes)
     cut = min(2 * ctx.ghost_front, MOST_IN_TALON)
-    return refute(ctx, reduced(ctx, root, Facts(cut, root.tableau, 0)), GHOST) != 0
+    return _refutes(ctx, reduced(ctx, root, Facts(cut, root.tableau, 0)), GHOST, Stage.GHOST.value)
 
 
-@spliced
+@compiled
 def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool:
     """Climb while rungs are won, short of the one that would be the root itself."""
     _start_attempt(ctx, nodes)
@@ -107,18 +112,18 @@ def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool
         rung = reduced(ctx, root, Facts(ctx.rungs[ladder], kept, ALL_CARDS))
         if rung == root:
             break
-        if refute(ctx, rung, RELAXED):
+        if _refutes(ctx, rung, RELAXED, Stage.SOFT_LADDER.value + ladder):
             return True
         ctx.rungs[ladder] += 0 if ctx.cut_off else _rung_step(ctx)
     return False
 
 
-@spliced
+@compiled
 def _search_real_game(ctx: Context, root: Sketch, nodes: int, length: int, jitter: int) -> int:
     """In attempts, each in another order. They grow too, so that the largest group ends one day."""
     for _ in range(nodes // max(length, 1)):
         _start_attempt(ctx, length)
-        if refute(ctx, root, REAL):
+        if _refutes(ctx, root, REAL, Stage.REAL_GAME.value):
             return LOST
         if not ctx.cut_off:
             return WON

@@ -9,9 +9,15 @@ Groups.
 from lafayette._kernel.budget import spend_node
 from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined, recursive, spliced
-from lafayette._kernel.prover.alive import is_alive, note_alive
-from lafayette._kernel.prover.dead import covers, facts_of, find_dead, learn_dead
+from lafayette._kernel.machine import compiled, inlined, recursive, spliced, variable
+from lafayette._kernel.prover.dead import (
+    covers,
+    facts_of,
+    find_dead,
+    is_alive,
+    learn_dead,
+    note_alive,
+)
 from lafayette._kernel.prover.games import (
     GHOST,
     REAL,
@@ -38,10 +44,17 @@ from lafayette._kernel.prover.groups import (
     round_at,
     take_best_move,
 )
-from lafayette._kernel.prover.hashing import hash_of
 from lafayette._kernel.prover.moves import after_move, step_of_move
 from lafayette._kernel.prover.reasons import needs_before, with_reasons, with_reasons_for_cases
-from lafayette._kernel.prover.sketch import Facts, Sketch, free_cards, joined, reaches_goal, reduced
+from lafayette._kernel.prover.sketch import (
+    Facts,
+    Sketch,
+    free_cards,
+    hash_of,
+    joined,
+    reaches_goal,
+    reduced,
+)
 from lafayette._kernel.prover.slots import Slots, find_slots
 
 
@@ -73,7 +86,7 @@ def refute(ctx: Context, state: Sketch, game: int) -> int:
         dead = _refute_cases(ctx, state, cases, game)
     else:
         easier = easier_ghost(ctx, state, game)
-        dead = refute(ctx, easier, GHOST) if game != GHOST or easier != state else 0
+        dead = refute(ctx, easier, variable(GHOST)) if game != GHOST or easier != state else 0
         if not dead and not ctx.cut_off:
             dead = _refute_group(ctx, state, slots, game)
     if not dead and not ctx.cut_off and game != REAL:
@@ -134,7 +147,7 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
                 needs = Facts(needs.cut, needs.cards & (state.front | state.later), 0)
                 if needs != ghost_tried:
                     ghost_tried = needs
-                    dead = refute(ctx, ghost_of(ctx, state, needs), GHOST)
+                    dead = refute(ctx, ghost_of(ctx, state, needs), variable(GHOST))
         if facts != known:
             facts_round, at = facts_round + 1, first
     if at == ctx.top:

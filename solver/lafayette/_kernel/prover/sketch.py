@@ -7,11 +7,9 @@ free card and no later one is a state of the real game. It means something in on
 
 from typing import NamedTuple
 
-from lafayette._kernel import replacing  # noqa: F401
 from lafayette._kernel.cardsets import ALL_CARDS, SEVENS, STRIDE
 from lafayette._kernel.context import Context, Layout
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
 from lafayette._kernel.stock import plain_redeals, plain_waste
 
 # What only stricter rules need to know. With whole columns, set k holds the cards that lie on
@@ -133,12 +131,12 @@ def opening_sketch(ctx: Context, layout: Layout, stock: int) -> Sketch:
     tableau, bottoms, home, notes = 0, 0, 0, (0, 0, 0, 0)
     for index in range(ctx.columns):
         for depth in range(layout.column_sizes[index]):
-            card = 1 << layout.columns[index, depth]
+            card = 1 << layout.columns[index][depth]
             tableau |= card
             if depth == 0:
                 bottoms |= card
             elif ctx.whole_columns:
-                notes = with_note(notes, card, layout.columns[index, depth - 1] // STRIDE)
+                notes = with_note(notes, card, layout.columns[index][depth - 1] // STRIDE)
     for lane in range(4):
         up = (1 << layout.up[lane]) - 1 << STRIDE * lane
         down = (1 << layout.down[lane]) - 1 << STRIDE * lane + 13 - layout.down[lane]
@@ -149,3 +147,27 @@ def opening_sketch(ctx: Context, layout: Layout, stock: int) -> Sketch:
     waste = plain_waste(ctx, stock, layout.waste_size, redeals)
     bottoms = listed(ctx, bottoms, reserve)
     return Sketch(reserve, stock, 0, waste, redeals, bottoms, tableau, home, notes)
+
+
+# Hashes of sketches. No verdict rests on one.
+
+
+@inlined
+def mixed(one: int, other: int) -> int:
+    """A number from 0 up, all of whose bits depend on both."""
+    bits = wrapping_product(one ^ one >> 30, 0x2545F4914F6CDD1D) ^ other
+    bits = wrapping_product(bits ^ bits >> 32, 0x369DEA0F31A53F85)
+    return (bits ^ bits >> 29) & (1 << 62) - 1
+
+
+@inlined
+def hash_of_table(state: Sketch) -> int:
+    """Of the parts that a move which can be undone changes."""
+    notes = state.notes[1] ^ state.notes[2] << 1 ^ state.notes[3] << 2
+    return mixed(mixed(state.tableau, state.bottoms ^ notes << 3), state.home)
+
+
+@inlined
+def hash_of(state: Sketch) -> int:
+    piles = state.reserve << 16 | state.waste << 8 | state.redeals
+    return mixed(hash_of_table(state), mixed(mixed(state.front, piles), state.later))

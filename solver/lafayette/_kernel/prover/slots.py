@@ -25,8 +25,7 @@ from lafayette._kernel.cardsets import (
     spread_up,
 )
 from lafayette._kernel.context import Context
-from lafayette._kernel.jit import compiled, inlined
-from lafayette._kernel.machine import count_bits
+from lafayette._kernel.machine import compiled, count_bits, inlined
 from lafayette._kernel.prover.sketch import Sketch, lists_all
 
 _WORD = 4 * STRIDE

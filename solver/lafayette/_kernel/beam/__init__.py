@@ -1,1 +1,0 @@
-"""A beam search for wins, made for limited passes. If it fails, that proves nothing."""

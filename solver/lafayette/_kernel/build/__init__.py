@@ -1,0 +1,1 @@
+"""The compiler: only here is Numba imported, and only in a process of its own."""

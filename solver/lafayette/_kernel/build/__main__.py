@@ -1,0 +1,155 @@
+"""Compiles the kernel to `LEVEL.o` for each level of CPU named, and prints the percentage done.
+
+Numba only translates each function into LLVM's language. The whole is then linked and optimised
+once, which takes a fraction of the time of Numba's way, a function at a time with all it calls.
+That needs `_Unit`, our one hook into Numba's private parts, and so its version is bounded.
+"""
+
+import gc
+import sys
+from inspect import getmembers, isfunction, signature
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numba
+from llvmlite import binding as llvm
+from numba.core import codegen
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable
+
+from lafayette import checker
+from lafayette._kernel import entries
+from lafayette._kernel.build.runtime import C_LIBRARY, RUNTIME
+from lafayette._kernel.build.twins import Record
+from lafayette._kernel.context import CONTEXT
+from lafayette._kernel.machine import MARKS
+
+# No kernel divides by zero, and a function that cannot raise compiles to tighter code.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+_TRANSLATING = 60  # Percent of the work.
+_UNITS_A_FUNCTION = 1.6  # Numba adds functions of its own.
+
+
+class _Unit(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Keeps the code that Numba makes for a function, and neither optimises nor loads it."""
+
+    modules: ClassVar[list[Any]] = []
+
+    def add_ir_module(self, module: Any) -> None:
+        self.modules.append(llvm.parse_assembly(str(module)))
+        _report(_TRANSLATING * min(len(self.modules) / (_UNITS_A_FUNCTION * len(MARKS)), 1))
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+def _report(percent: float) -> None:
+    print(int(percent), flush=True)
+
+
+def _translated() -> tuple[Any, set[str]]:
+    """One module with all of the kernel, and the names of its entry points."""
+    generator = cpu_target.target_context.codegen()
+    cpu_target.target_context.refresh()  # Numba's own runtime is still made in its own way.
+    generator._library_class, generator.set_env = _Unit, lambda name, environment: None
+    _register_functions()
+    names = {}
+    for name, function in getmembers(entries, isfunction):
+        if MARKS.get(function) == "entry_point":
+            count = len(signature(function).parameters)
+            arguments = Record(CONTEXT), *[numba.int64] * (count - 1)
+            dispatcher = numba.njit(numba.int64(*arguments), **_OPTIONS)(function)
+            names[dispatcher.overloads[arguments].fndesc.mangled_name] = f"{name}_{count}"
+    whole = _linked(_Unit.modules)
+    for mangled, name in names.items():
+        whole.get_function(mangled).name = name
+    return whole, set(names.values())
+
+
+def _register_functions() -> None:
+    marks = {function: "compiled" for _, function in getmembers(checker, isfunction)} | MARKS
+    del marks[checker.require]
+    for function, mark in marks.items():
+        if mark in ("recursive", "spliced"):  # Only a dispatcher can call itself.
+            inline = "always" if mark == "spliced" else "never"
+            dispatcher = numba.njit(inline=inline, forceinline=False, **_OPTIONS)(function)
+            for caller in marks:
+                if caller.__globals__.get(function.__name__) is function:
+                    caller.__globals__[function.__name__] = dispatcher
+        else:
+            register_jitable(forceinline=mark == "inlined", **_OPTIONS)(function)
+
+
+def _linked(modules: list[Any]) -> Any:
+    for module in modules:
+        for function in module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = "weak_odr"  # Or it is dropped if its caller comes later.
+    whole, *others = modules
+    for module in others:
+        whole.link_in(module)
+    return whole
+
+
+def _keep_only(module: Any, names: set[str]) -> None:
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name not in names:
+            value.linkage = "internal"
+
+
+def _machine(level: str) -> Any:
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=level, opt=2, reloc="pic", codemodel="small", jit=True)
+
+
+def _optimise(module: Any, machine: Any, level: int) -> None:
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(level))
+    builder.getModulePassManager().run(module, builder)
+
+
+def _with_runtime(module: Any, names: set[str], machine: Any) -> None:
+    """Drop the reference counts that cancel out, and then say how the others are kept."""
+    _keep_only(module, names)
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0))
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_always_inliner_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_refprune_pass()
+    passes.run(module, builder)
+    runtime = llvm.parse_assembly(RUNTIME)
+    runtime.triple, runtime.data_layout = module.triple, module.data_layout
+    module.link_in(runtime)
+    _keep_only(module, names)
+
+
+def _require_known_symbols(module: Any) -> None:
+    outside = {v.name for v in (*module.functions, *module.global_variables) if v.is_declaration}
+    if unknown := {name for name in outside - C_LIBRARY if not name.startswith("llvm.")}:
+        raise SystemExit(f"the kernel needs what its runtime lacks: {', '.join(sorted(unknown))}")
+
+
+def main(levels: list[str]) -> None:
+    gc.disable()
+    whole, names = _translated()
+    _with_runtime(whole, names, _machine(levels[0]))
+    share = (100 - _TRANSLATING) / len(levels)
+    for done, level in enumerate(levels):
+        _report(_TRANSLATING + share * (done + 0.2))
+        module, machine = whole.clone(), _machine(level)
+        _optimise(module, machine, 3)
+        _require_known_symbols(module)
+        _report(_TRANSLATING + share * (done + 0.6))
+        Path(f"{level}.o").write_bytes(machine.emit_object(module))
+    _report(100)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

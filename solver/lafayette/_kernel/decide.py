@@ -1,0 +1,186 @@
+"""Deciding one deal: which stages run, in which order and for how long, and then the check."""
+
+from lafayette._kernel.beam import beam_wins
+from lafayette._kernel.budget import begin_stage, end_stage, is_stopped
+from lafayette._kernel.checking import replay_win
+from lafayette._kernel.context import (
+    ANY_LENGTH,
+    COMPLETE,
+    LOST,
+    MOST_IN_TALON,
+    OPEN,
+    WON,
+    Context,
+    Layout,
+    Method,
+    Stage,
+)
+from lafayette._kernel.exact.search import search_layout
+from lafayette._kernel.first_try.dives import dives_to_win
+from lafayette._kernel.machine import compiled
+from lafayette._kernel.prover.certify import certify_loss
+from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
+
+_TRYING_NODES = 1600
+_FIRST_ROUND = 500
+_DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
+_STREAMS_A_WORKER = 64
+_MOST_REPAIRS = 8
+_FEW_PASSES = 4
+_LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
+# After each round. Narrow beams find most wins, and wide ones hardly outrun the prover.
+_BEAM_WIDTHS = (16, 64, 0, 0, 0, 256, 0, 0, 1024, 0, 0, 4096)
+
+
+@compiled
+def decide(ctx: Context, layout: Layout) -> int:
+    """The verdict, with `ctx.method` and `ctx.nodes`. A win's line is on the stack."""
+    if ctx.plain:
+        return search_exactly(ctx, layout, ANY_LENGTH, COMPLETE)
+    ctx.nodes = 0
+    begin_stage(ctx, Stage.FIRST_TRY.value)
+    dives = dives_to_win(ctx, layout, min(_TRYING_NODES, ctx.max_nodes), 0)
+    end_stage(ctx, dives > 0)
+    if dives:
+        ctx.method = Method.FIRST_TRY.value if dives == 1 else Method.RESTARTS.value
+        return WON
+    start_proof(ctx, layout, MOST_IN_TALON)
+    return _rounds(ctx, layout, True)
+
+
+@compiled
+def search_exactly(ctx: Context, layout: Layout, detours: int, variation: int) -> int:
+    """As `decide`, by the exact search alone."""
+    ctx.nodes, ctx.method = 0, Method.EXACT.value
+    begin_stage(ctx, Stage.EXACT.value)
+    verdict = search_layout(ctx, layout, detours, variation)
+    end_stage(ctx, verdict != OPEN)
+    if verdict == OPEN:
+        ctx.method = Method.MEMORY_LIMIT.value if ctx.out_of_memory else Method.NODE_LIMIT.value
+        ctx.was_full |= ctx.out_of_memory
+    return verdict
+
+
+@compiled
+def prove(ctx: Context, layout: Layout, front: int) -> int:
+    """As `decide`, by the prover alone, with only `front` cards of the stock kept in order."""
+    ctx.nodes = 0
+    start_proof(ctx, layout, front)
+    return _rounds(ctx, layout, False)
+
+
+@compiled
+def _rounds(ctx: Context, layout: Layout, bold: bool) -> int:
+    """Rounds of the prover that double. If `bold`, other searches look for a win in between."""
+    steady = 0 < ctx.passes <= _FEW_PASSES and ctx.variation <= 1
+    number, nodes, verdict = 0, _FIRST_ROUND, OPEN
+    while True:
+        nodes = min(nodes, ctx.max_nodes)
+        verdict = _steady_round(ctx, nodes) if steady else _shared_round(ctx, nodes)
+        ctx.was_full |= ctx.has_dropped
+        if verdict != OPEN:
+            break
+        if ctx.nodes >= ctx.max_nodes or is_stopped(ctx):
+            ctx.method = Method.NODE_LIMIT.value
+            break
+        if bold and (
+            _beam_wins(ctx, layout, number) if steady else _dives_win(ctx, layout, number, nodes)
+        ):
+            verdict, ctx.method = WON, Method.RESTARTS.value
+            break
+        number, nodes = number + 1, 2 * nodes
+    return verdict
+
+
+@compiled
+def _steady_round(ctx: Context, nodes: int) -> int:
+    """A round for few passes, where a loss seldom has a knot for a relaxed game to find."""
+    verdict = prove_round(ctx, 0, nodes)
+    if verdict == OPEN and nodes >= _LADDERS_FROM:
+        return prove_round(ctx, nodes // 4, 0)
+    return verdict
+
+
+@compiled
+def _shared_round(ctx: Context, nodes: int) -> int:
+    """A round for the ladders and the real game alike. Workers on one deal lean each way."""
+    if not ctx.variation:
+        return prove_round(ctx, nodes, nodes)
+    if ctx.variation % 2:
+        return prove_round(ctx, 2 * nodes, nodes // 8)
+    return prove_round(ctx, nodes // 8, 2 * nodes)
+
+
+@compiled
+def _beam_wins(ctx: Context, layout: Layout, number: int) -> bool:
+    if number >= len(_BEAM_WIDTHS) or not _BEAM_WIDTHS[number]:
+        return False
+    begin_stage(ctx, Stage.BEAM.value)
+    wins = beam_wins(ctx, layout, _BEAM_WIDTHS[number])
+    end_stage(ctx, wins)
+    return wins
+
+
+@compiled
+def _dives_win(ctx: Context, layout: Layout, number: int, nodes: int) -> bool:
+    nodes = min(_DIVING_SHARE * nodes, ctx.max_nodes - ctx.nodes)
+    begin_stage(ctx, Stage.DIVES.value)
+    wins = dives_to_win(ctx, layout, nodes, _STREAMS_A_WORKER * ctx.variation + number + 1) > 0
+    end_stage(ctx, wins)
+    return wins
+
+
+@compiled
+def checked(ctx: Context, layout: Layout, verdict: int) -> int:
+    """The verdict that `decide` has just given, once the checker has accepted it.
+
+    A refusal raises `ValueError`. A loss whose proof is out of reach is OPEN, with the limit as its
+    method. A won layout is played on.
+    """
+    if verdict == WON:
+        begin_stage(ctx, Stage.REPLAY.value)
+        replay_win(ctx, layout)
+        end_stage(ctx, 1)
+    return certified(ctx, layout, 0, 0) if verdict == LOST else verdict
+
+
+@compiled
+def certified(ctx: Context, layout: Layout, output: int, room: int) -> int:
+    """As `checked`, for a loss. Its proof goes to `output`: see `certify_loss`.
+
+    The exact search learns nothing, so the prover goes over its losses, on a budget of its own.
+    """
+    method, nodes, budget = ctx.method, ctx.nodes, ctx.max_nodes
+    verdict = prove(ctx, layout, MOST_IN_TALON) if ctx.plain else LOST
+    if verdict == WON:
+        ctx.stage = Stage.CERTIFY.value
+        raise ValueError
+    if verdict == LOST:
+        ctx.nodes, ctx.max_nodes = 0, _MOST_REPAIRS * ctx.nodes
+        verdict = LOST if _is_proof_whole(ctx, layout, output, room) else OPEN
+        limit = Method.MEMORY_LIMIT.value if ctx.has_dropped else Method.NODE_LIMIT.value
+        ctx.method = method if verdict == LOST else limit
+    ctx.nodes, ctx.max_nodes = nodes, budget
+    return verdict
+
+
+@compiled
+def _is_proof_whole(ctx: Context, layout: Layout, output: int, room: int) -> bool:
+    """Whether the checker has accepted every state. What a full table dropped is learnt again."""
+    for _ in range(_MOST_REPAIRS):
+        begin_stage(ctx, Stage.CERTIFY.value)
+        missing = certify_loss(ctx, layout, output, room)
+        end_stage(ctx, len(missing) == 0)
+        if is_stopped(ctx):
+            return False
+        if not missing:
+            return True
+        for sketch in missing:
+            set_root(ctx, sketch)
+            verdict = _rounds(ctx, layout, False)
+            if verdict == WON and not ctx.has_dropped:  # The search passed over a move.
+                ctx.stage = Stage.CERTIFY.value
+                raise ValueError
+            if verdict != LOST:
+                return False
+    return False
