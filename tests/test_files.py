@@ -1,11 +1,13 @@
 """The one writer of files."""
 
 import errno
+import gzip
 import os
 import stat
 
 import pytest
 
+import lafayette
 from lafayette import InputError
 from lafayette._files import Kind, users_file, whole_file, write_whole
 
@@ -51,3 +53,55 @@ def test_a_link_a_mode_and_a_long_name_are_kept(tmp_path):
 def test_a_wrong_path_is_refused_by_name(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         users_file(tmp_path / name, Kind.PAGE)
+
+
+FILES = {
+    "a saved game": b'{"kind": "saved game"}',
+    "a position": lafayette.deal(1).to_text().encode(),
+    "a certificate": gzip.compress(b'{"format":1,"verdict":"winnable","position":{"reserve":[]}}'),
+    "a page": b"<!doctype html>",
+    "a list of seeds": b"\xef\xbb\xbfseed\r\n32000\r\n32001\r\n",
+    "other JSON": b'{"name": "mine"}',
+    "other text": b"def play(view): ...",
+}
+
+
+@pytest.mark.parametrize("content", FILES)
+@pytest.mark.parametrize("through", ["itself", "symlink_to", "hardlink_to"])
+def test_a_file_of_another_kind_is_never_replaced(tmp_path, content, through):
+    path = name = tmp_path / "file"
+    path.write_bytes(FILES[content])
+    if through != "itself":
+        getattr(name := tmp_path / "link", through)(path)
+    with pytest.raises(InputError, match=f"it holds {content}, not a table of rows"):
+        users_file(name, Kind.ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "old"),
+    [("a", b""), ("a", b"seed,verdict\n"), ("a", b'{"seed": "1", "won": true}'), ("a.csv", b"a,b")],
+)
+def test_a_file_of_the_same_kind_is_replaced_unless_it_is_an_input(tmp_path, name, old):
+    (path := tmp_path / name).write_bytes(old)
+    (link := tmp_path / "link").symlink_to(path)
+    with pytest.raises(InputError, match="overwrite an input"):
+        users_file(path, Kind.ROWS, [link])
+    with users_file(path, Kind.ROWS) as file:
+        file.write(b"new")
+    assert path.read_bytes() == b"new"
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.PY", "a.csv.gz"])
+def test_a_name_that_promises_another_kind_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match=r"End its name in \.html"):
+        users_file(tmp_path / name, Kind.PAGE)
+
+
+def test_the_folder_is_synced_once_the_file_has_its_name(tmp_path, monkeypatch):
+    def note(handle):
+        synced.append((stat.S_ISDIR(os.fstat(handle).st_mode), (tmp_path / "a").exists()))
+
+    synced = []
+    monkeypatch.setattr(os, "fsync", note)
+    write_whole(tmp_path / "a", b"new")
+    assert synced == [(False, False), (True, True)]

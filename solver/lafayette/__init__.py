@@ -4,6 +4,19 @@ The names in ``__all__``, and those of ``lafayette.checker`` and ``lafayette.tes
 All else is private.
 """
 
+import sys as _sys
+
+# Started as the command, by its script or by -m: Ctrl-C ends it quietly even while it loads.
+if "".join(_sys.orig_argv[-len(_sys.argv) :][:1]).split("/")[-1] in ("lafayette", "-mlafayette"):
+    try:
+        import os as _os
+        import signal as _signal
+
+        if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+            _signal.signal(_signal.SIGINT, lambda number, frame: _os._exit(128 + number))
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
@@ -16,9 +29,11 @@ from lafayette._game.rules import Rules
 from lafayette._version import __version__
 
 if _TYPE_CHECKING:
-    from lafayette._analysis.analyze import analyze
+    from lafayette._analysis.analyze import Analysis, analyze
     from lafayette._analysis.features import features
-    from lafayette._analysis.solve import certify, solve
+    from lafayette._analysis.losses import Cause
+    from lafayette._analysis.review import Choice, Review
+    from lafayette._analysis.solve import Result, certify, solve
     from lafayette._players.dealer import autoplay
     from lafayette._players.hint import hint
     from lafayette._present.pages.replay_page import replay_page
@@ -34,6 +49,9 @@ if _TYPE_CHECKING:
 
 __all__ = [
     "POLICIES",
+    "Analysis",
+    "Cause",
+    "Choice",
     "Estimate",
     "Game",
     "IllegalMoveError",
@@ -41,6 +59,8 @@ __all__ = [
     "InvalidPositionError",
     "Plot",
     "Position",
+    "Result",
+    "Review",
     "Rules",
     "SolverError",
     "__version__",
@@ -61,10 +81,15 @@ __all__ = [
     "sweep",
 ]
 
-# Imported on first use, because Numba and pandas take most of a second to load.
+# Imported on first use, because NumPy and pandas take most of a second to load.
 _LATE_IMPORTS = {
     "Estimate": "lafayette._present.words",
     "Plot": "lafayette._present.plots",
+    "Analysis": "lafayette._analysis.analyze",
+    "Cause": "lafayette._analysis.losses",
+    "Choice": "lafayette._analysis.review",
+    "Result": "lafayette._analysis.solve",
+    "Review": "lafayette._analysis.review",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",

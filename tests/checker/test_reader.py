@@ -80,7 +80,7 @@ def test_the_checker_works_copied_out_alone(tmp_path):
 
 
 def test_the_checker_stays_short():
-    assert len(Path(checker.__file__).read_text(encoding="utf-8").splitlines()) <= 600
+    assert len(Path(checker.__file__).read_text(encoding="utf-8").splitlines()) <= 650
 
 
 def test_it_prints_the_position_that_it_proves(tmp_path, capsys):

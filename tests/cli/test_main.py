@@ -7,9 +7,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import click
 import pytest
+from click.testing import CliRunner
 
-RUN = Path(__file__).with_name("runs") / "format-1" / "seed-range"
+from lafayette._cli.main import cli as commands
+
+RUN = Path(__file__).parents[1] / "runs" / "format-1" / "seed-range"
 
 
 @pytest.mark.parametrize(
@@ -57,3 +61,24 @@ def test_a_shell_can_complete_commands(cli, instruction, words, answer):
     asking = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
     done = cli(env=os.environ | asking | {"_LAFAYETTE_COMPLETE": instruction})
     assert (done.returncode, answer in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("name", commands.list_commands(None))
+def test_every_option_that_takes_one_value_refuses_two(name):
+    for option in commands.get_command(None, name).params:
+        if not isinstance(option, click.Option) or option.multiple:
+            continue
+        flag = option.opts[0]
+        one, other = list(getattr(option.type, "choices", ["1", "2"]))[:2]
+        if "confidence" in flag:
+            one, other = "0.5", "0.9"
+        words = [flag, *option.secondary_opts] if option.is_flag else [flag, one, f"{flag}={other}"]
+        if len(words) > 1:
+            done = CliRunner().invoke(commands, [name, *words])
+            assert done.exit_code == 2, flag
+            assert f"{flag} is given twice" in done.stderr or "not both" in done.stderr, flag
+
+
+def test_an_option_may_repeat_its_value():
+    done = CliRunner().invoke(commands, "deal 1 --draw 1 --draw=01 --up-only --up-only")
+    assert (done.exit_code, done.stderr) == (0, "")

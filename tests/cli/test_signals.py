@@ -1,5 +1,6 @@
 """Signals that come at the most awkward moments."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -99,3 +100,32 @@ def test_no_library_can_keep_a_signal_from_ending_the_command(library, number):
 def test_a_background_job_goes_on_ignoring_ctrl_c():
     script = f"{PROGRAM}\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nmain()"
     assert subprocess.check_output([sys.executable, "-c", script, "background"]) == b"undisturbed\n"
+
+
+AT_AN_IMPORT = """
+import os, signal, sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == os.environ["AT"]:
+        signal.raise_signal(signal.SIGINT)
+
+sys.addaudithook(interrupt)
+"""
+
+
+@pytest.mark.parametrize("module", ["lafayette._errors", "click", "lafayette._cli.options"])
+@pytest.mark.parametrize("start", [["-m", "lafayette"], ["bin/lafayette"]])
+def test_ctrl_c_while_the_command_loads_gives_no_traceback(tmp_path, start, module):
+    (tmp_path / "sitecustomize.py").write_text(AT_AN_IMPORT)
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/lafayette").write_text("from lafayette._cli.main import main\nmain()")
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    setting = {"env": os.environ | {"AT": module, "PYTHONPATH": path}, "cwd": tmp_path}
+    done = subprocess.run([sys.executable, *start, "solve", "1"], capture_output=True, **setting)
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
+
+
+def test_a_program_that_imports_the_package_keeps_its_ctrl_c():
+    script = "import lafayette, signal; print(signal.getsignal(signal.SIGINT).__name__)"
+    printed = subprocess.check_output([sys.executable, "-c", script, "lafayette"], text=True)
+    assert printed == "default_int_handler\n"

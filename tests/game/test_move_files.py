@@ -94,7 +94,17 @@ def test_a_slip_after_a_hint_is_not_taken_for_its_prose(saved, added):
 @pytest.mark.parametrize(
     "title",
     [
-        *("Deal 32000", "Deal #7", "Deal #ms7", "Deal (a hard one)", "My game", "Warm up", "Game 1", "Moves", "Move list"),
+        *(
+            "Deal 32000",
+            "Deal #7",
+            "Deal #ms7",
+            "Deal (a hard one)",
+            "My game",
+            "Warm up",
+            "Game 1",
+            "Moves",
+            "Move list",
+        ),
         *("Deal of the day", "Winning moves", "rules: Lafayette with\ndraw 1"),
     ],
 )

@@ -1,17 +1,21 @@
-"""The entry point: the list of commands, and how each kind of failure ends the process."""
+"""The entry point: the list of commands, and how signals, failures and closed pipes end one."""
 
 import atexit
 import gc
+import io
 import os
 import re
+import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from threading import Timer
+from types import FrameType
 from typing import NoReturn, cast
 
 import click
 
-from lafayette._cli.signals import exit_after
-from lafayette._cli.streams import outlive_readers
 from lafayette._errors import InputError, MissingExtraError, SolverError, quoted
 from lafayette._version import __version__
 
@@ -33,6 +37,8 @@ _COMMANDS = {
 }
 _COMPLETE = "_LAFAYETTE_COMPLETE"
 _NO_ROOM = re.compile("failed to map segment|can't start new thread")
+_GRACE_SECONDS = 2.5  # To store and tidy up. Files appear whole, so the end may come at any time.
+_REPEAT_SECONDS = 0.05
 
 
 class _Commands(click.Group):
@@ -43,7 +49,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
-            return None
+            return super().get_command(ctx, cmd_name)
         module, name = _COMMANDS[cmd_name].split(":")
         return cast(click.Command, getattr(import_module(f"lafayette._cli.{module}"), name))
 
@@ -51,7 +57,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS:  # Click looks here for a name to suggest.
-            self.commands = {name: click.Command(name) for name in _COMMANDS}
+            self.commands |= {name: click.Command(name) for name in _COMMANDS}
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             _refuse_repeats(click.Context(command, ctx, name), rest)
@@ -91,13 +97,14 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    """Run the command that the process was started with, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We use none, and each takes 90 MiB.
     _collect_garbage_seldom()
-    exit_after(_run_command)
+    _exit_after(_run_command)
 
 
 def _run_command() -> int:
-    outlive_readers()
+    _outlive_readers()
     if instruction := os.environ.get(_COMPLETE):
         from click.shell_completion import shell_complete
 
@@ -125,7 +132,7 @@ def _run_command() -> int:
 
 
 def _collect_garbage_seldom() -> None:
-    """Sweeping Numba's objects, as they load and at exit, would take a quarter of a `solve`."""
+    """Sweeping what is imported, as it loads and at exit, would take much of a short command."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
@@ -133,3 +140,71 @@ def _collect_garbage_seldom() -> None:
 def _fail(message: str, status: int) -> int:
     click.echo(f"Error: {message}", err=True)
     return status
+
+
+class _Interrupt(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM. If it is dropped, as finalizers and NumPy may do, it comes again."""
+
+    def __del__(self) -> None:
+        Timer(_REPEAT_SECONDS, signal.raise_signal, self.args).start()
+
+
+def _exit_after(command: Callable[[], int]) -> NoReturn:
+    """Exit with the command's status, or with that of the first signal that it received."""
+    received: list[int] = []
+
+    def interrupt(number: int, frame: FrameType | None) -> NoReturn:
+        received.append(number)
+        sys.unraisablehook = lambda dropped: None
+        Timer(_GRACE_SECONDS, os._exit, [128 + received[0]]).start()
+        raise _Interrupt(number)
+
+    try:
+        _handle_signals(interrupt)
+        status = command()
+        _handle_signals(signal.SIG_DFL)  # An interrupt in Python's exit would print a traceback.
+    finally:
+        if received:  # Whatever the exception has become on its way here.
+            with suppress(BaseException):  # Even a second signal.
+                sys.stdout.flush()
+            os._exit(128 + received[0])  # A thread inside LLVM would not survive an orderly exit.
+    sys.exit(status)
+
+
+def _handle_signals(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # As in a shell's background job.
+            signal.signal(number, handler)
+
+
+class _Stream(io.TextIOWrapper):
+    """A standard stream that drops the text which nobody reads any more."""
+
+    def write(self, text: str) -> int:
+        if text != "":  # Click probes with this, and would swallow the error.
+            with self._dropping():
+                super().write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._dropping():
+            super().flush()
+
+    @contextmanager
+    def _dropping(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            # Or else what is buffered would fail once more, in Python's own exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise
+
+
+def _outlive_readers() -> None:
+    """Let a command go on when its reader leaves, as `head` does. Results are in UTF-8."""
+    for name, encoding in (("stdout", "utf-8"), ("stderr", None)):
+        if isinstance(old := getattr(sys, name), io.TextIOWrapper):
+            new = _Stream(old.buffer, encoding, old.errors)
+            new.reconfigure(line_buffering=old.line_buffering, write_through=old.write_through)
+            setattr(sys, name, new)
