@@ -1,8 +1,13 @@
 """What a player can tell from the view alone: that the rest is trivial, or that nothing helps."""
 
-from lafayette._game.cards import UNSEEN, Pile
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lafayette._errors import IllegalMoveError
+from lafayette._game.cards import DECK, RANKS, SUITS, UNSEEN, Card, Pile
+from lafayette._game.game import Game
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move, card_move
-from lafayette._game.piles import cards_left
+from lafayette._game.piles import cards_left, column_names
 from lafayette._game.position import Position, column_takes, foundation_takes, liftable, turnings
 from lafayette._game.stock import shown_cards
 
@@ -51,18 +56,31 @@ def is_stuck(view: Position) -> bool:
     for position in queue:
         if len(queue) > _MOST_POSITIONS or any(_fits(position, card) for card in offered):
             return False
-        for move in position.legal_moves():
-            if move.target:
-                after = position.play(move)
-                if after.reserve != view.reserve or cards_left(after) < cards_left(view):
-                    return False
-                if _arrangement(after) not in reached:
-                    reached.add(_arrangement(after))
-                    queue.append(after)
+        for after in _rearranged(position):
+            if after.reserve != view.reserve or cards_left(after) < cards_left(view):
+                return False
+            if _arrangement(after) not in reached:
+                reached.add(_arrangement(after))
+                queue.append(after)
     return True
 
 
-def _fits(position: Position, card: str) -> bool:
+def _rearranged(position: Position) -> Iterator[Position]:
+    """Where each card move leads. Transfers are made only to get at a card, or they would swamp."""
+    for move in position.legal_moves():
+        if move.target and not (move.source in FOUNDATION_NAMES and move.target in SIDES):
+            yield position.play(move)
+    counts = zip(SUITS, position.up, position.down, strict=True)
+    complete = [suit for suit, up, down in counts if up + down == len(RANKS)]
+    for name, column in zip(column_names(position), position.tableau, strict=True):
+        for card in DECK:
+            if card[1] in complete and column_takes(position, column, card):
+                with suppress(IllegalMoveError):
+                    (game := Game(position)).move(card, name)
+                    yield game.position
+
+
+def _fits(position: Position, card: Card) -> bool:
     goes_home = any(foundation_takes(position, side, card) for side in SIDES)
     return goes_home or any(column_takes(position, column, card) for column in position.tableau)
 
