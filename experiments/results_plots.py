@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 import lafayette
-from common import FIRST_SEED, digest, read_json
+from common import digest, read_json
 from results_tables import CURVES, RANKS, SUMMARY, by_value, variant_name
 
 BLUE, ORANGE = "#2b6cb0", "#dd6b20"
@@ -50,15 +50,9 @@ def _stamp(plot: Plot, data: Path) -> str:
 
 
 def narrowing(axes: Axes, summary: Path) -> None:
-    deals = read_json(summary)["deals"]
-    not_won = pd.read_parquet(summary.with_name("not-won.parquet"))
-    sizes = np.geomspace(min(10_000, max(deals // 10, 1)), deals, 200).round().astype(int)
-    lost, undecided = (
-        np.searchsorted(not_won.seed[not_won.verdict == verdict], FIRST_SEED + sizes)
-        for verdict in ("unwinnable", "unknown")
-    )
-    won = sizes - lost - undecided
-    low, high = zip(*map(lafayette.interval, won, lost, undecided), strict=True)
+    progress = read_json(summary)["progress"]
+    sizes, won = np.array([*map(int, progress)]), np.array([*progress.values()])
+    low, high = zip(*map(lafayette.interval, won, sizes - won), strict=True)
     axes.fill_between(sizes, low, high, color=BLUE, alpha=0.2, lw=0, label="95 % interval")
     axes.plot(sizes, won / sizes, color=BLUE, label="share won")
     axes.set(xscale="log", xlabel="deals counted", ylabel="win rate")

@@ -1,5 +1,6 @@
 """The committed data, and the pages that are made from it."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -34,19 +35,24 @@ def test_the_readme_rounds_its_figure_as_stats_does():
 
 
 @needs_headline
-def test_the_export_has_the_counts_of_the_summary():
-    stats, not_won = summary(), pd.read_parquet(HEADLINE / "not-won.parquet")
-    assert stats["seeds"] == f"32000..{32000 + stats['deals'] - 1}"
-    assert not_won.seed.is_unique
-    assert not_won.seed.between(32000, 32000 + stats["deals"] - 1).all()
-    assert (not_won.verdict == "unwinnable").sum() == stats["unwinnable"]
-    assert len(not_won) == stats["deals"] - stats["winnable"]
+def test_the_millions_add_up_to_the_summary_and_digest_the_stored_verdicts():
+    stats, millions = summary(), pd.read_csv(HEADLINE / "millions.csv")
+    starts = range(32000, 32000 + stats["deals"], 10**6)
+    assert stats["seeds"] == f"32000..{starts.stop - 1}"
+    assert millions.seeds.tolist() == [f"{start}..{start + 10**6 - 1}" for start in starts]
+    assert (millions.winnable + millions.unwinnable == 10**6).all()
+    assert (millions.winnable.sum(), stats["unknown"]) == (stats["winnable"], 0)
+    lost = pd.read_parquet(HEADLINE / "not-won.parquet").seed
+    for (_, seeds), digest in zip(
+        lost.groupby((lost - 32000) // 10**6), millions.lost_sha256, strict=False
+    ):
+        assert hashlib.sha256("".join(f"{s}\n" for s in seeds).encode()).hexdigest() == digest
 
 
 @needs_headline
 @pytest.mark.parametrize("place", [0, 0.37, 1])
 def test_a_slice_of_the_headline_solved_again_has_the_same_verdicts(place, tmp_path):
-    first = 32000 + int(place * (summary()["deals"] - SLICE))
+    first = 32000 + int(place * (10**7 - SLICE))
     run = lafayette.batch(range(first, first + SLICE), out=tmp_path, max_nodes=200_000)
     again = run.to_pandas().set_index("seed").verdict
     stored = pd.read_parquet(HEADLINE / "not-won.parquet").set_index("seed").verdict
@@ -60,5 +66,9 @@ def test_the_data_is_small():
     assert sum(path.stat().st_size for path in (ROOT / "data").rglob("*")) < 10_000_000
 
 
-def test_the_citation_is_of_this_release():
+def test_the_citation_is_of_this_release_and_its_figure():
+    rate, words = lafayette.Estimate.of_rate(summary()), (ROOT / "CITATION.cff").read_text().split()
+    assert f"{summary()['deals']:,} deals of standard Lafayette, {rate.lead('%')}" in " ".join(
+        words
+    )
     assert f"\nversion: {lafayette.__version__}\n" in (ROOT / "CITATION.cff").read_text()
