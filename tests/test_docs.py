@@ -62,5 +62,5 @@ def test_every_proof_is_named_in_the_code_and_guarded_by_a_test():
     named = re.findall(r"Proofs?: (?!\")([^.]+)\.", source)
     proofs = set(re.findall(r"^## (.*)\n\n", PROOFS, re.MULTILINE)) - {"That the tests can fail"}
     assert {name for names in named for name in names.split(", and ")} == proofs
-    tests = set(re.findall(r"def (test_\w+)", text_of("tests/engine/*.py")))
+    tests = set(re.findall(r"def (test_\w+)", text_of("tests/**/*.py")))
     assert set(re.findall(r"`(test_\w+)`", PROOFS)) <= tests

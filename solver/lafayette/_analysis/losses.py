@@ -1,7 +1,6 @@
 """Why a lost position is lost: the cards that can never move, and what holds each of them.
 
-Each claim rests on a search or on where the cards lie. docs/proofs.md, "Stuck cards", has the
-argument.
+Each claim rests on a search or on where the cards lie. Proof: Knots.
 """
 
 from collections.abc import Iterator
