@@ -111,5 +111,5 @@ def main(options: Options) -> None:
 if __name__ == "__main__":
     script = Experiment(__doc__)
     script.size("--deals", 100_000, 1000, "seeds in each half")
-    script.size("--max-nodes", 1_000_000, QUICK_NODES, "nodes for each deal")
+    script.size("--max-nodes", 20_000_000, QUICK_NODES, "nodes for each deal")
     script.run(main)

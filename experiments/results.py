@@ -7,51 +7,72 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import lafayette
-from common import QUICK_DATA, ROOT, Options, Script, read_json, say, write_file
-from results_plots import PLOTS, drawn, is_current
-from results_tables import TABLES
+from common import QUICK_DATA, ROOT, Options, Record, Script, digest, read_json, say, write_file
+from results_blocks import BLOCKS
 
 PAGES = ("docs/results.md", "README.md")
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->).*?(<!-- end generated -->)", re.DOTALL)
 
 
-def content(name: str, page: str, data: Path) -> str:
-    if name not in TABLES and name not in PLOTS:
-        raise lafayette.InputError(f"{page}: there is no block {name!r}")
-    source = data / (TABLES[name].source if name in TABLES else PLOTS[name].source)
+def made(name: str, data: Path) -> tuple[str | lafayette.Plot, str]:
+    """A block's text or plot, which names its release, and a digest of its data."""
+    source = data / BLOCKS[name].source
     if not source.exists():
-        return f"Not measured: there is no `data/{source.relative_to(data).as_posix()}`."
-    if name in TABLES:
-        return TABLES[name].write(read_json(source))
-    link = Path(os.path.relpath(_image(name), Path(page).parent)).as_posix()
-    return f"![{PLOTS[name].title}]({link})"
+        return f"Not measured: there is no `data/{BLOCKS[name].source}`.", ""
+    record = read_json(source)
+    content = BLOCKS[name].write(record | {"folder": source.parent})
+    if isinstance(content, lafayette.Plot):
+        content = replace(content, caption=f"{content.caption} {_release(record)}".strip())
+        return content, digest([content.title, content.caption, record])
+    content = re.sub(r"(?<=[ (])-(?=\d)", "−", content)
+    if re.search(r"^\|", content, re.MULTILINE):
+        content += ("\n\n" if content.endswith("|") else " ") + _release(record)
+    return content, ""
+
+
+def _release(record: Record) -> str:
+    versions = record.get("versions") or [record["version"]]
+    return f"Release {' and '.join(versions)}."
 
 
 def filled(page: str, data: Path) -> str:
     def fill(block: re.Match[str]) -> str:
-        return f"{block[1]}\n\n{content(block[2], page, data)}\n\n{block[3]}"
+        if block[2] not in BLOCKS:
+            raise lafayette.InputError(f"{page}: there is no block {block[2]!r}")
+        content, _ = made(block[2], data)
+        if isinstance(content, lafayette.Plot):
+            link = Path(os.path.relpath(_image(block[2]), Path(page).parent)).as_posix()
+            content = f"![{content.title}]({link})"
+        return f"{block[1]}\n\n{content}\n\n{block[3]}"
 
-    return BLOCK.sub(fill, (ROOT / page).read_text(encoding="utf-8"))
+    return BLOCK.sub(fill, _read(ROOT / page))
 
 
-def stale_pages(data: Path, out: Path) -> Iterator[str]:
+def stale(data: Path, out: Path) -> Iterator[tuple[Path, str | lafayette.Plot, str]]:
+    """Each file that is out of step with the data, what it should hold, and how it should end.
+
+    A drawing differs between releases of matplotlib, so it ends in a digest of its data.
+    """
     for page in PAGES:
-        path = out / page
-        if not path.exists() or path.read_text(encoding="utf-8") != filled(page, data):
-            yield page
+        if (text := filled(page, data)) != _read(out / page):
+            yield Path(page), text, ""
+    for name in BLOCKS:
+        plot, stamp = made(name, data)
+        ending = f"<!-- data {stamp} -->\n"
+        if stamp and not _read(out / _image(name)).endswith(ending):
+            yield _image(name), plot, ending
 
 
-def stale_plots(data: Path, out: Path) -> Iterator[str]:
-    for name, plot in PLOTS.items():
-        if (data / plot.source).exists() and not is_current(plot, data, out / _image(name)):
-            yield name
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
 def _image(name: str) -> Path:
-    return Path("docs/images", f"{name}.png")
+    return Path("docs/images", f"{name}.svg")
 
 
 def main(options: Options) -> None:
@@ -59,19 +80,17 @@ def main(options: Options) -> None:
     trials = [path for path in data.rglob("*.json") if read_json(path).get("quick")]
     if trials and out.resolve() == ROOT:
         raise lafayette.InputError(f"{trials[0]} is from --quick, and is no result to publish")
-    shown = {block[2] for block in BLOCK.finditer(filled(PAGES[0], data))}
-    if missing := sorted({*TABLES, *PLOTS} - shown):
-        raise lafayette.InputError(f"{PAGES[0]} has no block for {', '.join(missing)}")
-    if options.check:
-        if stale := [*stale_pages(data, out), *stale_plots(data, out)]:
-            sys.exit(f"Out of step with the data: {', '.join(stale)}. Run experiments/results.py")
-        return
-    for page in stale_pages(data, out):
-        write_file(out / page, filled(page, data).encode())
-        say(f"Wrote {out / page}")
-    for name in stale_plots(data, out):
-        write_file(out / _image(name), drawn(PLOTS[name], data))
-        say(f"Wrote {out / _image(name)}")
+    shown = {block[2] for page in PAGES for block in BLOCK.finditer(_read(ROOT / page))}
+    if missing := sorted(BLOCKS.keys() - shown):
+        raise lafayette.InputError(f"no page has a block for {', '.join(missing)}")
+    found = list(stale(data, out))
+    if options.check and found:
+        names = ", ".join(path.as_posix() for path, _, _ in found)
+        sys.exit(f"Out of step with the data: {names}. Run experiments/results.py")
+    for path, content, ending in found:
+        drawn = content.drawn("svg") if isinstance(content, lafayette.Plot) else content.encode()
+        write_file(out / path, drawn + ending.encode())
+        say(f"Wrote {out / path}")
 
 
 if __name__ == "__main__":

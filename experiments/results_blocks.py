@@ -1,0 +1,322 @@
+"""The tables and plots of docs/results.md and the README, in the order of the page.
+
+To add one, write a function under `@block`, and mark its place in the page. It is given one file
+of data/, and returns Markdown or a `lafayette.Plot`. The release that made the data is added.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from tabulate import tabulate
+
+import lafayette
+from common import Record
+from lafayette import Estimate, Plot
+
+SUMMARY = "lafayette-standard/summary.json"
+VERDICTS = {"winnable": "Winnable", "unwinnable": "Unwinnable", "unknown": "Undecided"}
+
+Writer = TypeVar("Writer", bound=Callable[[Record], str | Plot])
+
+
+class Block(NamedTuple):
+    source: str
+    write: Callable[[Record], str | Plot]
+
+
+BLOCKS: dict[str, Block] = {}
+
+
+def block(name: str, source: str) -> Callable[[Writer], Writer]:
+    """Fill the block `name` from data/`source`. The record's `folder` is that file's."""
+
+    def register(write: Writer) -> Writer:
+        BLOCKS[name] = Block(source, write)
+        return write
+
+    return register
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], note: str = "") -> str:
+    """A Markdown table with a note below it. A cell may be a count or an `Estimate`."""
+    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
+    sides = ["left", *["right"] * (len(header) - 1)]
+    grid = tabulate(cells, header, "pipe", disable_numparse=True, colalign=sides)
+    return f"{grid}\n\n{note}".strip()
+
+
+def counts(stats: Record) -> list[int]:
+    return [stats[verdict] for verdict in VERDICTS]
+
+
+def share(part: int, whole: int) -> str:
+    return f"{100 * part / whole:.1f} %" if whole else ""
+
+
+def checked(*runs: Record) -> str:
+    wins, replayed, losses, certified = (
+        sum(run.get(name, 0) for run in runs)
+        for name in ("winnable", "checked", "unwinnable", "certified")
+    )
+    if (replayed, certified) == (wins, losses):
+        return "Every win was replayed, and every loss certified."
+    return (
+        f"Wins replayed: {replayed:,} of {wins:,}. Losses certified: {certified:,} of {losses:,}."
+    )
+
+
+# The win rate
+
+
+@block("headline", SUMMARY)
+def headline(stats: Record) -> str:
+    rate, (won, lost, undecided) = Estimate.of_rate(stats), counts(stats)
+    left = {0: "none is", 1: "1 is"}.get(undecided, f"{undecided:,} are")
+    return (
+        f"**{rate.lead('%')}** of standard Lafayette deals can be won by a player who knows where "
+        f"every card is\n(95 % interval {rate.detail('%')}). Of {stats['deals']:,} deals, {won:,} "
+        f"are winnable, {lost:,} are unwinnable and {left} undecided.\n{checked(stats)}"
+    )
+
+
+@block("estimate-plot", SUMMARY)
+def narrowing(stats: Record) -> Plot:
+    history = [[wins, int(deals) - wins, 0] for deals, wins in stats["progress"].items()]
+    return Plot.narrowing("The win rate as deals are added", history)
+
+
+@block("headline-run", SUMMARY)
+def headline_run(stats: Record) -> str:
+    methods = [stats["methods"][verdict] for verdict in VERDICTS]
+    names = dict.fromkeys(name for deals in methods for name in deals)
+    return table(
+        ("Decided by", *VERDICTS.values()),
+        [(f"`{name}`", *(deals.get(name, 0) for deals in methods)) for name in names],
+        f"Seeds {stats['seeds']}, with up to {stats['search']['max_nodes']:,} nodes each and the "
+        f"policy `{stats['search']['policy']}`.",
+    )
+
+
+# Calibration
+
+
+@block("canfield", "calibration.json")
+def canfield(calibration: Record) -> str:
+    ours = calibration["estimate"]
+    estimates = {"Ours": ours, "Reported, unconfirmed": calibration["reported"]}
+    return table(
+        ("Canfield", "Deals", *VERDICTS.values(), "Win rate, %"),
+        [(name, s["deals"], *counts(s), Estimate.of_rate(s)) for name, s in estimates.items()],
+        f"Seeds {ours['seeds']}, with {ours['search']['max_nodes']:,} nodes each. "
+        f"The intervals {'overlap' if calibration['overlap'] else 'do not overlap'}. "
+        f"{checked(ours)}",
+    )
+
+
+@block("solvitaire", "calibration.json")
+def solvitaire(calibration: Record) -> str:
+    compared = calibration["solvitaire"]
+    return table(
+        ("Solvitaire", *(f"{word} here" for word in VERDICTS.values())),
+        [(word, *counts(compared["theirs_by_ours"][key])) for key, word in VERDICTS.items()],
+        f"Opposite verdicts: {len(compared['differing']):,} in {compared['deals']:,} deals.",
+    )
+
+
+# What each rule is worth
+
+
+@block("variants", "rule-values/variants.json")
+def variants(sweep: Record) -> str:
+    return paired(sweep, "Variant", _by_variant(sweep))
+
+
+@block("rules-plot", "rule-values/variants.json")
+def variants_plot(sweep: Record) -> Plot:
+    baseline, *others = _by_variant(sweep).items()
+    rows = {baseline[0]: None, **{name: Estimate.of_difference(cell) for name, cell in others}}
+    return Plot.intervals("Each variant minus the standard game", rows)
+
+
+def _by_variant(sweep: Record) -> dict[str, Record]:
+    return {
+        cell["rules"].removeprefix("Lafayette with ").removesuffix(" Lafayette"): cell
+        for cell in sweep["cells"]
+    }
+
+
+def against_one_rule(sweep: Record) -> str:
+    (rule,) = sweep["cells"][0]["settings"]
+    cells = {str(value): cell for value, cell in _by_value(sweep).items()}
+    return paired(sweep, rule.capitalize(), cells)
+
+
+def curve(sweep: Record) -> Plot:
+    ((rule, standard),) = sweep["cells"][0]["settings"].items()
+    points = {value: Estimate.of_rate(cell) for value, cell in _by_value(sweep).items()}
+    return Plot.curve(f"The win rate against {rule}", points, rule, standard or "unlimited")
+
+
+def _by_value(sweep: Record) -> dict[object, Record]:
+    """The cells of one varied rule, in the order of their values."""
+    cells = {value: cell for cell in sweep["cells"] for value in cell["settings"].values()}
+    values = sorted(cells, key=lambda value: math.inf if value is None else value)
+    return {"unlimited" if value is None else value: cells[value] for value in values}
+
+
+for rule in ("passes", "draw", "reserve", "columns"):
+    block(rule, f"rule-values/{rule}.json")(against_one_rule)
+    block(f"{rule}-plot", f"rule-values/{rule}.json")(curve)
+block("builds", "rule-values/builds.json")(against_one_rule)
+
+
+@block("path", "rule-values/path.json")
+def path(sweep: Record) -> str:
+    return paired(sweep, "Step", {cell["step"]: cell for cell in sweep["cells"]})
+
+
+def paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
+    """The table of a sweep's `cells`, by their names. The first of the sweep is the baseline."""
+    rows = []
+    for name, cell in cells.items():
+        change = [Estimate.of_difference(cell), cell["gained"], cell["given_up"]]
+        change = ["baseline", "", ""] if cell is sweep["cells"][0] else change
+        rows.append((name, Estimate.of_rate(cell), *change, cell["unknown"]))
+    budgets = sorted({cell["max_nodes"] for cell in cells.values()})
+    nodes = " to ".join(dict.fromkeys(f"{budget:,}" for budget in (budgets[0], budgets[-1])))
+    most = max(cell["deals"] for cell in cells.values())
+    fewer = (f"{n} has the first {c['deals']:,}. " for n, c in cells.items() if c["deals"] < most)
+    return table(
+        (title, "Win rate, %", "Difference, points", "Gained", "Given up", "Undecided"),
+        rows,
+        f"Seeds {sweep['seeds']}, with {nodes} nodes a deal. "
+        f"{''.join(fewer)}{checked(*cells.values())}",
+    )
+
+
+# Up or down
+
+RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
+CHOICES = {
+    "both": "Both keep the win",
+    "only_up": "Only up",
+    "only_down": "Only down",
+    "neither": "Neither",
+    "undecided": "Undecided",
+}
+
+
+@block("policy-effort", "policies.json")
+def policy_effort(policies: Record) -> str:
+    baseline, rows = policies["effort"][policies["default"]]["cpu_seconds"], []
+    for name, effort in policies["effort"].items():
+        label = f"`{name}`" + " (default)" * (name == policies["default"])
+        first_try = share(effort["first_try"], sum(counts(effort)))
+        nodes = (round(effort[f"{figure}_nodes"]) for figure in ("median", "p90", "mean"))
+        cpu = f"{effort['cpu_seconds'] / baseline:.2f}"
+        rows.append((label, first_try, *nodes, effort["unknown"], cpu))
+    nodes_header = ("Nodes to a win: median", "90th percentile", "mean")
+    return table(
+        ("Policy", "Won at the first try", *nodes_header, "Undecided", "CPU, default = 1"),
+        rows,
+        f"Seeds {policies['effort_seeds']}, with {policies['max_nodes']:,} nodes each.",
+    )
+
+
+@block("up-or-down", "policies.json")
+def up_or_down(policies: Record) -> str:
+    stages = policies["choices"]
+    total: Record = {name: sum(stage[name] for stage in stages) for name in CHOICES}
+    total["cards_home"] = "All"
+    rows = []
+    for stage in (*stages, total):
+        positions = sum(stage[name] for name in CHOICES)
+        one_way = share(stage["only_up"] + stage["only_down"], positions)
+        rows.append((stage["cards_home"], positions, *(stage[name] for name in CHOICES), one_way))
+    header = ("Cards home", "Positions", *CHOICES.values(), "Only one way")
+    return table(header, rows, f"Seeds {policies['choice_seeds']}.")
+
+
+@block("meetings", "policies.json")
+def meetings(policies: Record) -> str:
+    rows = [
+        (suit, *(f"{100 * count / sum(counts):.1f}" for count in counts))
+        for suit, counts in zip(
+            "♣♦♥♠", policies["meetings"][policies["default"]].values(), strict=True
+        )
+    ]
+    note = f"Percent of the wins of `{policies['default']}`, seeds {policies['meeting_seeds']}."
+    return table(("Last card home", *RANKS), rows, note)
+
+
+@block("meetings-plot", "policies.json")
+def meetings_plot(policies: Record) -> Plot:
+    def paint(axes: Axes) -> None:
+        for policy, suits in policies["meetings"].items():
+            wins = np.sum(list(suits.values()), axis=0)
+            axes.plot(RANKS, 100 * wins / wins.sum(), marker="o", markersize=4, label=policy)
+        axes.set(xlabel="rank of the suit's last card home", ylabel="suits, %", ylim=(0, None))
+        axes.legend()
+
+    return Plot("Where each policy's foundations meet", paint)
+
+
+# What predicts a loss
+
+BEST_FEATURES = 10
+
+
+@block("loss-features", "loss-features.json")
+def loss_features(model: Record) -> str:
+    figures = ("mean_won", "mean_lost", "odds_ratio")
+    rows = [
+        (f"`{f['name']}`", f["riskier"], f"{f['auc']:.3f}", *(f"{f[key]:.2f}" for key in figures))
+        for f in model["features"][:BEST_FEATURES]
+    ]
+    training, held_out = model["training"], model["held_out"]
+    left_out = f", leaving out {held_out['undecided']:,} undecided" * bool(held_out["undecided"])
+    means = ("Mean if winnable", "Mean if unwinnable")
+    return table(
+        ("Feature", "Riskier with", "AUC alone", *means, "Odds ratio"),
+        rows,
+        f"The best {len(rows)} of {len(model['features'])} features. Fitted on seeds "
+        f"{training['seeds']}, and scored on {held_out['seeds']}, of which {held_out['lost']:,} "
+        f"are unwinnable{left_out}. All features together have an AUC of {model['auc']:.3f}, and "
+        f"the riskiest tenth of the deals holds "
+        f"{share(model['risk_groups'][-1]['lost'], held_out['lost'])} of the losses.",
+    )
+
+
+@block("risk-plot", "loss-features.json")
+def risk_groups(model: Record) -> Plot:
+    def paint(axes: Axes) -> None:
+        groups = pd.DataFrame(model["risk_groups"])
+        tenths = groups.index + 1
+        axes.bar(tenths, 100 * groups.lost / groups.deals, label="observed")
+        axes.plot(tenths, 100 * groups.predicted, "o", color="C1", label="predicted")
+        axes.set(xticks=tenths, xlabel="tenths of the scored deals, safest first")
+        axes.set(ylabel="unwinnable, %")
+        axes.legend()
+
+    return Plot("Losses by predicted risk", paint)
+
+
+# Fair play
+
+
+@block("fair-play", "fair-play.json")
+def fair_play(played: Record) -> str:
+    rows = []
+    for name, player in played["players"].items():
+        rate = Estimate(player["wins"] / player["games"], player["low"], player["high"])
+        cpu = f"{player['cpu_seconds_a_game']:.3f}"
+        rows.append((f"`{name}`", player["games"], player["wins"], rate, cpu))
+    solved = played["thoughtful"]
+    thoughtful = solved["deals"], solved["winnable"], Estimate.of_rate(solved)
+    rows.append(("Knowing every card", *thoughtful, ""))
+    header = ("Player", "Games", "Wins", "Win rate, %", "CPU seconds a game")
+    return table(header, rows, f"Seeds {played['seeds']}, {lafayette.Rules(**played['rules'])}.")
