@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from importlib import import_module
 from typing import Any
 
 from lafayette._analysis.difficulty import Difficulty, difficulty
@@ -24,10 +23,11 @@ from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position, foundation, moved_cards, pile
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
+from lafayette._worded import Worded
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Analysis:
+class Analysis(Worded):
     """What `analyze` proved, for a player who knows where every card is."""
 
     verdict: str
@@ -55,10 +55,7 @@ class Analysis:
     game: Review | None = None
     """The review of the moves that were played, if any were given."""
 
-    def __repr__(self) -> str:
-        distinct = [choice.verdict for choice in self.moves + self.stock_moves if choice.distinct]
-        keeping = f", {distinct.count(WINNABLE)} of {len(distinct)} moves keep the win"
-        return f"<Analysis: {self.verdict}{keeping * (self.verdict == WINNABLE)}>"
+    _words = "verdicts:analysis"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of ``analyze --json``."""
@@ -73,9 +70,6 @@ class Analysis:
             "difficulty": self.difficulty and asdict(self.difficulty),
             "game": self.game and self.game.to_dict(),
         }
-
-    def __str__(self) -> str:
-        return str(import_module("lafayette._present.verdicts").analysis_text(self))
 
 
 def analyze(

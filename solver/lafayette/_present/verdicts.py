@@ -65,6 +65,12 @@ def analysis_text(analysis: Analysis, place: str | None = None) -> str:
     return "\n".join(_analysis_lines(analysis, place))
 
 
+def analysis_repr(analysis: Analysis) -> str:
+    distinct = [each.verdict for each in analysis.moves + analysis.stock_moves if each.distinct]
+    keeping = f", {distinct.count(WINNABLE)} of {len(distinct)} moves keep the win"
+    return f"<Analysis: {analysis.verdict}{keeping * (analysis.verdict == WINNABLE)}>"
+
+
 def _analysis_lines(analysis: Analysis, place: str | None) -> Iterator[str]:
     yield verdict_line(analysis)
     if analysis.verdict != WINNABLE:
