@@ -339,3 +339,13 @@ def test_on_a_terminal_tab_completes_and_accepts_a_hint(tmp_path):
     os.close(line)
     assert b"\x1b[31m" in shown
     assert json.loads((tmp_path / "game").read_text())["moves"] == ["draw"] * 12
+
+
+def test_the_transcripts_of_the_manual(play):
+    page = (Path(__file__).parents[2] / "docs/play.md").read_text(encoding="utf-8")
+    transcripts = re.findall(r"(?s)\$ lafayette play(.*?)\n(.*?)```", page)
+    assert len(transcripts) == 2
+    for arguments, transcript in transcripts:
+        typed = re.compile(r"(?m)(?:^>|(?<=\w\?))(.*)$")
+        said = play(arguments, *typed.findall(transcript))
+        assert {*typed.sub("", transcript).splitlines()} - {"..."} <= {*said.splitlines()}

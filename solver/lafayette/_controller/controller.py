@@ -72,6 +72,7 @@ class Controller:
         self._queued: list[Clause] = []  # The rest of a line, which waits for the wanted cards.
         self._joined: set[int] = set()  # Counts of moves within a command, where undo never stops.
         self._naming: tuple[Game, list[Place]] | None = None  # As the last cards were asked for.
+        self._noticed: tuple[int, Notice | None] = (-1, None)  # With its revision.
         self._stops: set[Stop] = set()
         self._lock = threading.Lock()
 
@@ -96,6 +97,11 @@ class Controller:
 
     def notice(self) -> Notice | None:
         """What the player should be told of the position without asking."""
+        if self._noticed[0] != self.revision:
+            self._noticed = self.revision, self._outlook()
+        return self._noticed[1]
+
+    def _outlook(self) -> Notice | None:
         if self._wanted:
             return CardsWanted(tuple(self._wanted))
         view = deduced(self.game.view)
