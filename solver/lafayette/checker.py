@@ -58,7 +58,8 @@ class Rules(NamedTuple):
     whole_columns: bool
     any_space: bool
     space_runs: bool
-    up_only: bool
+    may_go_up: int  # The cards that an up foundation ever takes,
+    may_go_down: int  # and a down one.
 
 
 def cards_of(cards: int) -> list[int]:
@@ -91,6 +92,10 @@ def parents(rules: Rules, card: int) -> int:
     return 0
 
 
+def may_go(rules: Rules, side: int) -> int:
+    return rules.may_go_up if side == UP else rules.may_go_down
+
+
 def takes_space(rules: Rules) -> int:
     """The cards that an empty column takes."""
     return DECK if rules.any_space else ACES << SEVEN
@@ -120,7 +125,7 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
         require(rules.transfer or target >= COLUMN, "transfers are not allowed")
     if target < COLUMN:
         side, target = target, target + suit_number(card)
-        require(side == UP or not rules.up_only, "there are no down foundations")
+        require(card & may_go(rules, side), "the rules keep the card from that foundation")
         require(sum(piles[target]) == beneath(card, side), "the foundation does not take the card")
     elif piles[target]:
         require(piles[target][-1] & parents(rules, card), "the column does not take the card")
@@ -254,7 +259,7 @@ def with_parent(on: Sets, card: int, to: int) -> Sets:
 
 def may_be_home(rules: Rules, s: Sketch, free: int, cards: int, side: int) -> bool:
     elsewhere = ~(free | s.home) | (s.down if side == UP else s.up)
-    return not cards & elsewhere and (side == UP or not rules.up_only)
+    return not cards & (elsewhere | ~may_go(rules, side))
 
 
 def at_home(rules: Rules, s: Sketch, cards: int, side: int) -> Sketch:
@@ -279,9 +284,10 @@ def refilled(deal: Deal, s: Sketch) -> Sketch:
 def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
     """Like the next three, adds the results of a move. `after` is `s` with the card lifted."""
     for side in (UP, DOWN):
-        is_next = may_be_home(rules, s, free, beneath(card, side), side)
+        under = beneath(card, side)
+        is_next = card & may_go(rules, side) != 0 and may_be_home(rules, s, free, under, side)
         if is_next and (not card & s.tableau or can_show(rules, s, free, card)):
-            found.append(at_home(rules, after, beneath(card, side) | card, side))
+            found.append(at_home(rules, after, under | card, side))
 
 
 def to_column(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
@@ -313,8 +319,7 @@ def from_home(found: Found, rules: Rules, s: Sketch, free: int, card: int, side:
     """The card tops that side. If the next card is at home too, the rest is on the other side."""
     pile, other = beneath(card, side) | card, UP + DOWN - side
     rest = beneath(card, other) if s.home & (card << 1 if side == UP else card >> 1) else 0
-    is_rest_home = not rest or may_be_home(rules, s, free, rest, other)
-    if is_rest_home and may_be_home(rules, s, free, pile, side):
+    if may_be_home(rules, s, free, pile, side) and may_be_home(rules, s, free, rest, other):
         top = at_home(rules, at_home(rules, s, pile, side), rest, other)
         after = top._replace(home=top.home & ~card, up=top.up & ~card, down=top.down & ~card)
         to_column(found, rules, top, free & ~top.home, after, card)
@@ -406,9 +411,10 @@ def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, S
 # Reading. Nothing is guessed: what is not understood is refused.
 
 SWITCHES = {"worry_back": True, "transfer": True, "space_runs": True}
-SWITCHES |= {"whole_columns": False, "any_space": False, "up_only": False}
+SWITCHES |= {"whole_columns": False, "any_space": False}
 STANDARD = {"draw": 3, "passes": None, "reserve": 13, "columns": 4, "build": "alternate"}
-CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
+STANDARD |= {"up_only": False, "meet": None}
+CANFIELD = {"worry_back": False, "any_space": True, "up_only": True, "meet": None}
 MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|1[0-3]))?")
 NAMES = {rank + suit for rank in RANKS for suit in SUITS}
 PILES = {"w": WASTE, "r": RESERVE, "up": UP, "down": DOWN}
@@ -440,6 +446,20 @@ def named_cards(names: Any, base: int, name: str) -> list[int]:
     return [1 << 14 * SUITS.index(suit) + (RANKS.index(rank) - base) % 13 for rank, suit in names]
 
 
+def read_meeting(meet: Any, up_only: bool) -> tuple[int, int]:
+    """The cards that may go up, and down. A suit whose height is null may go either way."""
+    heights = meet if type(meet) is dict else dict.fromkeys(SUITS, meet)
+    require(heights.keys() == set(SUITS), "meet must name each suit")
+    up, down = DECK, 0 if up_only else DECK
+    for index, suit in enumerate(SUITS):
+        if heights[suit] is not None:
+            cards = cards_of(SUIT << 14 * index)
+            count = number(heights[suit], 0, 13, f"meet {suit}")
+            up, down = up & ~sum(cards[count:]), down & ~sum(cards[:count])
+    require(up | down == DECK, "meet contradicts up_only")
+    return up, down
+
+
 def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
     """The rules of play, and the most redeals and reserve cards that a position may have."""
     fixed = {"game": "canfield", **CANFIELD} if canfield else {"game": "lafayette"}
@@ -450,7 +470,9 @@ def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
     draw, columns = number(rules["draw"], 1, 7, "draw"), number(rules["columns"], 1, 7, "columns")
     passes = rules["passes"]
     redeals = UNLIMITED if passes is None else number(passes, 1, 10**6, "passes") - 1
-    of_play = Rules(draw, columns, CHAINS[rules["build"]], **switches)
+    up, down = read_meeting(rules["meet"], typed(rules["up_only"], bool, "up_only"))
+    chains = CHAINS[rules["build"]]
+    of_play = Rules(draw, columns, chains, may_go_up=up, may_go_down=down, **switches)
     return of_play, redeals, number(rules["reserve"], 0, 20, "reserve")
 
 
@@ -470,7 +492,7 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
         counts = fields(position[side], dict.fromkeys(SUITS, 0), side)
         for index, suit in enumerate(SUITS):
             in_order = cards_of(SUIT << 14 * index)[:: 1 if side == "up" else -1]
-            most = 0 if side == "down" and rules.up_only else 13
+            most = (sum(in_order) & may_go(rules, PILES[side])).bit_count()
             piles.append(in_order[: number(counts[suit], 0, most, f"{side} {suit}")])
     columns = typed(position["tableau"], list, "the tableau")
     require(len(columns) == rules.columns, f"the tableau must have {rules.columns} columns")

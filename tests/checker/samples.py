@@ -31,7 +31,13 @@ def any_rules(rng):
     )
     if rng.random() < 0.1:
         return replace(rules, game="canfield", worry_back=False, any_space=True, up_only=True)
-    return rules
+    is_bound = not rules.up_only and rng.random() < 0.4
+    return replace(rules, meet=any_heights(rng)) if is_bound else rules
+
+
+def any_heights(rng):
+    by_suit = {suit: rng.choice([None, 0, 13, *range(14)]) for suit in "CDHS"}
+    return rng.choice([rng.randrange(14), by_suit, by_suit])
 
 
 def any_position(rng):

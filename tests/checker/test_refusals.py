@@ -104,7 +104,7 @@ def test_two_cards_swapped_to_make_a_win(losses, least):
 def loosened(position):
     loosest = {"draw": 1, "passes": None, "build": "any-suit", "any_space": True}
     loosest |= {"worry_back": True, "transfer": True, "space_runs": True}
-    loosest |= {"whole_columns": False, "up_only": False}
+    loosest |= {"whole_columns": False, "up_only": False, "meet": None}
     fixed = ("worry_back", "up_only") if position.rules.game == "canfield" else ()
     for name, value in loosest.items():
         if getattr(position.rules, name) != value and name not in fixed:

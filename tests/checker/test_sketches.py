@@ -144,7 +144,8 @@ def arrangements(cards, rules):
     """Every position with just these cards left. A finished suit is split in the middle."""
     ranks = ["A23456789TJQK".index(card[0]) for card in cards]
     left = [[rank for rank, card in zip(ranks, cards, strict=True) if card[1] == s] for s in "CDHS"]
-    up = tuple(min(suit, default=13 if rules.up_only else 7) for suit in left)
+    middles = [7 if rules.height_of(suit) is None else rules.height_of(suit) for suit in "CDHS"]
+    up = tuple(min(suit, default=middle) for suit, middle in zip(left, middles, strict=True))
     down = tuple(13 - below - len(suit) for below, suit in zip(up, left, strict=True))
     for order in permutations(cards):
         for cuts in product(range(len(cards) + 1), repeat=4):
@@ -177,6 +178,7 @@ def vaguer_sketches(exact, position):
         ("6S 7S 8S", {"build": "same-suit", "worry_back": False, "passes": 1}),
         ("AS 2S 2C", {"build": "any-suit", "any_space": True, "space_runs": False}),
         ("QS KS KH", {"up_only": True, "any_space": True}),
+        ("6S 7H 8C", {"meet": {"C": 7, "D": 7, "H": 7, "S": None}}),
     ],
 )
 def test_every_move_of_a_small_deck_is_followed(cards, variant):

@@ -12,7 +12,7 @@ from checker.samples import BUILDS, positions
 from checker.symbolic import Listing, Machine, as_set, is_term
 from checker.theorems import SOURCE, THEOREMS, failures
 from lafayette import checker
-from lafayette._game.cards import card_at, height
+from lafayette._game.cards import DECK, card_at, height
 from lafayette._game.position import moved_cards
 
 pytestmark = pytest.mark.slow
@@ -56,6 +56,8 @@ FAULTS = [
     (following, "free if lists_all(rules) and not s.reserve else 0", "0"),
     (following, "waste=s.front.bit_count()", "waste=s.waste"),
     (following, "require(not (s.up | s.down) & ~s.home,", "require(True,"),
+    (following, "card & may_go(rules, side) != 0", "card & may_go(rules, UP) != 0"),
+    (following, "~may_go(rules, side))", "~may_go(rules, UP + DOWN - side))"),
     (turning, "else s.redeals - 1", "else s.redeals - 2"),
     (turning, "place == s.front.bit_count() or ", ""),
     (theorems.refilling, "s.bottoms.bit_count() >= deal", "s.bottoms.bit_count() > deal"),
@@ -141,6 +143,8 @@ def model_of(position):
     solver.add(theorems.FIRST_OF_RESERVE(len(reserve)) == sum(reserve))
     solver.add(theorems.FIRST_OF_RESERVE(len(reserve) - 1) == sum(reserve[:-1]))
     solver.add([term == getattr(rules, name) for name, term in vars(theorems.SWITCH).items()])
+    for side, term in theorems.MAY_GO.items():
+        solver.add(term == bits(one for one in DECK if rules.may_go(side, one[1], height(one))))
     assert solver.check() == z3.sat
     return solver.model()
 

@@ -123,6 +123,10 @@ SETTINGS = {
     "reserve": [-1, 0, 1, 2, 12, 14, 20, 21],
     "columns": [0, 1, 3, 5, 7, 8],
     "wrap": [False],
+    "meet": [
+        *(None, -1, 0, 6, 7, 13, 14, True, [9] * 4, {}, {"C": 9}, dict.fromkeys("CDHSX")),
+        *(dict.fromkeys("CDHS") | {suit: n} for suit in "CDHS" for n in (0, 6, 13, 14)),
+    ],
     **{name: [False, True, 0, None] for name in ("worry_back", "any_space", "up_only")},
 }
 

@@ -3,7 +3,7 @@
     PYTHONPATH=tests python -m checker.theorems
 
 proves them all. Each function yields claims. A position is modelled card by card, and its moves
-are those of docs/rules.md, with every switch and the number of columns left open.
+are those of docs/rules.md, with the switches, the columns and the meeting heights left open.
 """
 
 import operator
@@ -76,6 +76,8 @@ def count(cards, among):
 
 SWITCH = SimpleNamespace(**{name: Bool(name) for name in checker.SWITCHES})
 COLUMNS, SPACES, RESERVE = z3.Ints("columns spaces reserve")
+# Any two sets of cards, which is more than `--meet` and `--up-only` can ask for.
+MAY_GO = {side: BitVec(f"may_go_{side}", 64) for side in ("up", "down")}
 
 
 class Table(NamedTuple):
@@ -165,7 +167,8 @@ def talon_of(s):
 
 
 def any_rules(machine, build):
-    return checker.Rules(Int("draw"), COLUMNS, machine.module["CHAINS"][build], **vars(SWITCH))
+    stated = vars(SWITCH) | {f"may_go_{side}": cards for side, cards in MAY_GO.items()}
+    return checker.Rules(Int("draw"), COLUMNS, machine.module["CHAINS"][build], **stated)
 
 
 # The tableau lemma.
@@ -341,7 +344,8 @@ def is_a_position(build, card):
     facts = [one & other == 0 for n, one in enumerate(piles) for other in piles[:n]]
     facts += [reserve | TALON | REAL.tableau | REAL.up | REAL.down == ALL]
     facts += [If(RESERVE > 0, And(reserve == below | TOP, below & TOP == 0), reserve == 0)]
-    facts += [Implies(SWITCH.up_only, REAL.down == 0), Implies(RESERVE > 0, SPACES == 0)]
+    facts += [within(REAL.up, MAY_GO["up"]), within(REAL.down, MAY_GO["down"])]
+    facts += [Implies(RESERVE > 0, SPACES == 0)]
     for side, other in product(("up", "down"), (one for one in DECK if one[1] == card[1])):
         pile = getattr(REAL, side)
         facts.append(Implies(has(pile, BIT[other]), within(under(other, side), pile)))
@@ -374,7 +378,7 @@ def moves(build, card, source):
         takes = getattr(REAL, side) & (under(card, "up") | under(card, "down") | bit)
         is_legal = And(is_there, is_single, takes == under(card, side))
         is_legal = And(is_legal, SWITCH.transfer if source in ("up", "down") else True)
-        is_legal = And(is_legal, Not(SWITCH.up_only) if side == "down" else True)
+        is_legal = And(is_legal, has(MAY_GO[side], bit))
         yield is_legal, left._replace(**{side: getattr(left, side) | bit})
     if source == "column":
         is_there = And(is_there, Implies(SWITCH.whole_columns, has(REAL.heads, bit)))

@@ -52,15 +52,13 @@ def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):
         run(["deal", "--position", str(path), "--passes", "unlimited"])
 
 
-@pytest.mark.parametrize("rule", [{"worry_back": True}, {"any_space": False}, {"up_only": False}])
-def test_a_setting_that_canfield_overrules_is_named(rule):
-    with pytest.warns(
-        UserWarning, match=f"Canfield cannot be played with {next(iter(rule))}"
-    ) as told:
-        assert Rules(game="canfield", **rule) == Rules(game="canfield")
-    assert [warning.filename for warning in told] == [__file__]
+@pytest.mark.parametrize(
+    "rule", [{"worry_back": True}, {"any_space": False}, {"up_only": False}, {"meet": 13}]
+)
+def test_a_setting_that_canfield_overrules_is_refused(rule):
+    with pytest.raises(InputError, match=f"Canfield cannot be played with {next(iter(rule))}"):
+        Rules(game="canfield", **rule)
 
 
-@pytest.mark.filterwarnings("error")
-def test_canfields_own_settings_raise_no_warning():
+def test_canfields_own_settings_are_accepted():
     assert Rules(**Rules(game="canfield").to_dict()).up_only

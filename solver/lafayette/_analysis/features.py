@@ -124,8 +124,12 @@ def _blocks(position: Position, name: str, pile: Pile) -> Iterator[tuple[str, in
     heights = _HEIGHTS[position.base]
     blocks = parents_under_blocks = 0
     for place, card in enumerate(pile):
-        lower = {heights[under] < heights[card] for under in pile[:place] if under[1] == card[1]}
-        if True in lower and (False in lower or position.rules.up_only):
+        own = heights[card]
+        lower = {heights[under] < own for under in pile[:place] if under[1] == card[1]}
+        if lower and all(
+            (side == "up") in lower or not position.rules.may_go(side, card[1], own)
+            for side in ("up", "down")
+        ):
             blocks += 1
             parents_under_blocks += sum(lies_on(position, card, under) for under in pile[:place])
     yield f"{name}_blocks", blocks
@@ -135,8 +139,12 @@ def _blocks(position: Position, name: str, pile: Pile) -> Iterator[tuple[str, in
 
 def _distance(position: Position, cards: Pile) -> int:
     """How many ranks lie between these cards and their nearer ends, in all."""
-    heights = [_HEIGHTS[position.base][card] for card in cards]
-    return sum(rank if position.rules.up_only else min(rank, 12 - rank) for rank in heights)
+    total = 0
+    for card in cards:
+        own = _HEIGHTS[position.base][card]
+        ways = (("up", own), ("down", 12 - own))
+        total += min(ranks for side, ranks in ways if position.rules.may_go(side, card[1], own))
+    return total
 
 
 def _goes_home(position: Position, card: Card) -> bool:

@@ -33,7 +33,9 @@ def _rule_option(rule: Rule) -> Callable[[Command], Command]:
     option = functools.partial(click.option, f"--{rule.flag}", rule.name)
     if rule.is_switch:
         return option(flag_value=not rule.standard, default=None, help=rule.help)
-    text = f"{rule.help}  [default: {UNLIMITED if rule.standard is None else rule.standard}]"
+    text = f"{rule.help}  [default: {rule.text(rule.standard)}]"
+    if rule.name == "meet":
+        return option(metavar="N|POLICY", help=text)
     if not isinstance(rule.values, range):
         return option(type=click.Choice(rule.values), help=text)
     kind = _Limit if rule.standard is None else click.IntRange

@@ -1,13 +1,13 @@
 """What a caller can ask of the search, and the words that it answers in."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.position import Position
-from lafayette._plugins import OwnCode, plugin_name
+from lafayette._game.meeting import OwnPolicy as OwnPolicy
+from lafayette._game.meeting import Policy as Policy
+from lafayette._game.meeting import own_policy
 from lafayette._kernel.context import LOST as LOST
 from lafayette._kernel.context import OPEN as OPEN
 from lafayette._kernel.context import POLICIES as POLICIES
@@ -33,28 +33,14 @@ METHOD_MEANINGS = {
 }
 
 
-PolicyFunction = Callable[[Position], Mapping[str, int]]
-Policy = str | PolicyFunction
-
-
-class OwnPolicy(OwnCode):
-    """A user's policy, which goes by its name, ``module:name``. Only a search imports it."""
-
-    role = "policy"
-
-
 def named_policy(policy: Policy) -> str:
     """One of `POLICIES`, or an `OwnPolicy`."""
-    if isinstance(policy, OwnPolicy) or (isinstance(policy, str) and policy in POLICIES):
+    if isinstance(policy, str) and policy in POLICIES:
         return policy
-    if isinstance(policy, str) and ":" in policy:
-        return OwnPolicy(policy)
-    if not callable(policy):
+    if not callable(policy) and not (isinstance(policy, str) and ":" in policy):
         choices = f"{', '.join(POLICIES)}, or give your own as module:name"
         raise InputError(f"no policy {quoted(policy)}; choose from {choices}")
-    named = OwnPolicy(plugin_name(policy))
-    named.function = policy
-    return named
+    return own_policy(policy)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -1,17 +1,14 @@
 """Deals as the kernel reads them: one record each, and many in one array."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
-from numbers import Integral
 from typing import Any
 
-from lafayette._engine.flags import OwnPolicy
-from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, SUITS, Card, height
 from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
-from lafayette._kernel.cardsets import BUILDS, LANE_SUITS, STRIDE
+from lafayette._kernel.cardsets import BUILDS, LANE, LANE_SUITS, STRIDE
 from lafayette._kernel.context import (
     DEALER,
     LAYOUT,
@@ -21,7 +18,6 @@ from lafayette._kernel.context import (
     Dealer,
     Layout,
 )
-from lafayette._plugins import FAILURES, failure
 
 Layouts = Any  # A ctypes array of LAYOUT.
 
@@ -36,12 +32,22 @@ _SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
 
 
 def pack_rules(ctx: Context, rules: Rules) -> None:
-    """Each rule goes to the field of its name. The game and the reserve show in the deal."""
+    """Each rule goes to the field of its name. The others show in each layout."""
     numbers = {"passes": rules.passes or 0, "build": BUILDS.index(rules.build)}
     for name, value in (rules.to_dict() | numbers).items():
-        if name not in ("game", "reserve"):
+        if name not in ("game", "reserve", "up_only", "meet"):
             setattr(ctx, name, value)
     ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
+
+
+def _one_way_cards(rules: Rules) -> tuple[int, int]:
+    """The cards that may go only up, and those that may go only down."""
+    up = down = 0
+    for lane, suit in enumerate(LANE_SUITS):
+        if (count := rules.height_of(suit)) is not None:
+            up |= LANE >> 13 - count << STRIDE * lane
+            down |= LANE >> count << count + STRIDE * lane
+    return up, down
 
 
 def new_dealer(rules: Rules) -> Dealer:
@@ -50,6 +56,7 @@ def new_dealer(rules: Rules) -> Dealer:
     for row, deck in zip(dealer.decks, (WEAK_DECK, STRONG_DECK), strict=True):
         row[:] = [numbers[DECK[card]] for card in deck]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)
+    dealer.only_up, dealer.only_down = _one_way_cards(rules)
     reserve, columns, stock = dealing_order(rules)
     for name, places in (("reserve", reserve), ("columns", columns), ("talon", stock[::-1])):
         getattr(dealer, name)[: len(places)] = places
@@ -96,24 +103,4 @@ def _fill(layout: Layout, position: Position) -> None:
         layout.column_sizes[index] = put(layout.columns[index], column)
     layout.talon_size, layout.waste_size = put(layout.talon, talon(position)), len(position.waste)
     layout.redeals = _redeals(position.redeals)
-
-
-def meeting_heights(policy: OwnPolicy, position: Position, seed: int | None) -> list[int]:
-    """Where a user's own policy has each suit meet, by lane."""
-
-    def error(cause: str) -> InputError:
-        place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
-        return InputError(f"policy {policy}: {cause}, at {place}")
-
-    function = policy.function
-    try:
-        answer = function(position)
-    except FAILURES as raised:
-        raise error(failure(raised)) from raised
-    if not isinstance(answer, Mapping) or set(answer) != set(SUITS):
-        example = dict.fromkeys(SUITS, 7)
-        raise error(f"it must return a count for each suit, as {example}, not {quoted(answer, 60)}")
-    for suit, count in answer.items():
-        if isinstance(count, bool) or not isinstance(count, Integral) or not 0 <= int(count) <= 13:
-            raise error(f"{suit} must be a whole number from 0 to 13, not {quoted(count)}")
-    return [answer[suit] for suit in LANE_SUITS]
+    layout.only_up, layout.only_down = _one_way_cards(position.rules)

@@ -24,13 +24,11 @@ from lafayette._engine.flags import (
     UNWINNABLE,
     VERDICTS,
     WON,
-    OwnPolicy,
     SearchFlags,
 )
 from lafayette._engine.packing import (
     Layouts,
     card_numbers,
-    meeting_heights,
     new_dealer,
     pack_positions,
     seed_words,
@@ -40,9 +38,11 @@ from lafayette._engine.workspace import StageCount, Workspace, new_words
 from lafayette._errors import SolverError
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal
+from lafayette._game.meeting import OwnPolicy, policy_heights
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import Rules
+from lafayette._kernel.cardsets import LANE_SUITS
 from lafayette._kernel.context import (
     COMPLETE,
     LAYOUT,
@@ -172,17 +172,22 @@ class Searcher:
         """Up to a block of deals, as the kernel reads them. Those of seeds last until the next."""
         if isinstance(deals[0], Position):
             layouts = pack_positions(cast(Sequence[Position], deals))
+        elif isinstance(self.rules.meet, str):  # Its policy binds each deal to heights of its own.
+            layouts = pack_positions(
+                [deal(seed, self.rules) for seed in cast(Sequence[int], deals)]
+            )
         else:
             layouts, words = self._block, seed_words(cast(Sequence[int], deals))
             self.workspace.run("deal_seeds", self._dealer, words.ctypes.data, layouts, len(deals))
         if isinstance(policy := self.flags.policy, OwnPolicy):
             for layout, item in zip(layouts, deals, strict=False):
-                layout.has_own_policy = True
-                layout.meeting_height[:] = (
-                    meeting_heights(policy, item, None)
+                heights = (
+                    policy_heights(policy, item)
                     if isinstance(item, Position)
-                    else meeting_heights(policy, deal(item, self.rules), item)
+                    else policy_heights(policy, deal(item, self.rules), item)
                 )
+                layout.has_own_policy = True
+                layout.meeting_height[:] = [heights[suit] for suit in LANE_SUITS]
         return layouts
 
     def winning_moves(self, position: Position) -> list[Move]:

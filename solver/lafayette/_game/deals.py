@@ -8,6 +8,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, RANKS, SUITS
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
+from lafayette._game.validity import bound
 
 MAX_SEED = 10**20 - 1
 FIRST_STRONG_SEED = 32000  # The seeds below it go through a weak generator.
@@ -82,12 +83,15 @@ def dealing_order(rules: Rules) -> tuple[range, range, range]:
 
 
 def deal(seed: int | str, rules: Rules | None = None) -> Position:
-    """The opening position of PySolFC's game number `seed`, before the stock is turned."""
-    rules = rules or STANDARD
-    cards = [DECK[index] for index in shuffled(parse_seed(seed))]
+    """The opening position of PySolFC's game number `seed`, before the stock is turned.
+
+    If `rules.meet` is a policy, the position's own rules have the heights that it gives.
+    """
+    rules, number = rules or STANDARD, parse_seed(seed)
+    cards = [DECK[index] for index in shuffled(number)]
     reserve, columns, stock = dealing_order(rules)
     base_card = cards[0] if rules.game == "canfield" else None
-    return Position(
+    position = Position(
         reserve=tuple(cards[i] for i in reserve),
         tableau=tuple((cards[i],) for i in columns),
         stock=tuple(cards[i] for i in stock),
@@ -97,3 +101,4 @@ def deal(seed: int | str, rules: Rules | None = None) -> Position:
         base=base_card[0] if base_card else "A",
         rules=rules,
     )
+    return bound(position, rules, number) if isinstance(rules.meet, str) else position

@@ -7,9 +7,10 @@ from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
+from lafayette._game.meeting import checked_meet
 from lafayette._game.piles import P, Piles
 from lafayette._game.rules import STANDARD, Rules, differences, rules_from
-from lafayette._game.validity import faults
+from lafayette._game.validity import faults, under
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
 
@@ -42,7 +43,11 @@ def from_dict(
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
     data = folded(data)
-    reader = _Reader(data)
+    reader, policy = _Reader(data), checked_meet(asked.get("meet"))
+    if isinstance(policy, str):  # It can be asked only once the cards are known to be valid.
+        others = {name: value for name, value in asked.items() if name != "meet"}
+        own = from_dict(kind, data, others, allow_unseen=allow_unseen)
+        return under(own, rules_from({**own.rules.to_dict(), "meet": asked["meet"]}))
     rules = reader.rules(asked)
     if rules is None:  # What is valid depends on them.
         raise InvalidPositionError(reader.faults)
@@ -71,6 +76,8 @@ def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
 
 def _whole(value: Any) -> Any:
     """Some programs write 3 as 3.0."""
+    if isinstance(value, dict) and not any(isinstance(item, dict) for item in value.values()):
+        return {name: _whole(item) for name, item in value.items()}
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

@@ -102,9 +102,8 @@ def moved_cards(position: Position, move: Move) -> Pile:
 
 def foundation_takes(position: Position, side: str, card: Card) -> bool:
     suit, card_height = SUITS.index(card[1]), height(card, position.base)
-    if side == "up":
-        return card_height == position.up[suit]
-    return not position.rules.up_only and card_height == 12 - position.down[suit]
+    next_height = position.up[suit] if side == "up" else 12 - position.down[suit]
+    return card_height == next_height and position.rules.may_go(side, card[1], card_height)
 
 
 def column_takes(position: Position, column: Pile, card: Card) -> bool:
@@ -136,7 +135,9 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
         if len(cards) > 1:
             return "cards go home one at a time"
         if not foundation_takes(position, target, cards[0]):
-            return f"the {target} foundation does not take {{card}}"
+            return f"the {target} foundation does not take {{card}}" + _only_way(
+                position, target, cards[0]
+            )
         return None
     if rules.whole_columns and source in COLUMNS and cards != pile(position, source):
         return "these rules move a column only as a whole"
@@ -148,6 +149,12 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
     if len(cards) > 1 and not column and not rules.space_runs:
         return "these rules let an empty column take one card, not a run"
     return None
+
+
+def _only_way(position: Position, side: str, card: Card) -> str:
+    if position.rules.may_go(side, card[1], height(card, position.base)):
+        return ""
+    return f": under these rules it may only go {'down' if side == 'up' else 'up'}"
 
 
 def turnings(position: Position) -> Iterator[tuple[tuple[Move, ...], Position]]:

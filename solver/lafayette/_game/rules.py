@@ -1,23 +1,20 @@
 """Which game is played. The fields of `Rules` are the one list of the rules."""
 
-import functools
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Integral
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import BUILDS
-
-T = TypeVar("T")
+from lafayette._game.cards import BUILDS, SUITS
+from lafayette._game.meeting import Heights, OwnPolicy, Policy, checked_meet, meet_text
 
 GAMES = ("lafayette", "canfield")
 UNLIMITED = "unlimited"  # How None is written.
 MAX_COLUMNS = 7
 
 _SWITCH = (False, True)
-_FIXED_IN_CANFIELD = {"worry_back": False, "any_space": True, "up_only": True}
+_FIXED_IN_CANFIELD = {"worry_back": False, "any_space": True, "up_only": True, "meet": None}
 
 
 class Rule(NamedTuple):
@@ -37,13 +34,20 @@ class Rule(NamedTuple):
         """The flag without its dashes. A switch is named for what it changes."""
         return "no-" * (self.standard is True) + self.name.replace("_", "-")
 
+    def text(self, value: Any) -> str:
+        """The value as it is typed."""
+        if self.name == "meet":
+            return meet_text(value)
+        return UNLIMITED if value is None else str(value).lower()
+
     def words(self, value: object) -> str:
-        if self.is_switch:
-            return self.flag
-        return f"{self.flag} {UNLIMITED if value is None else value}"
+        """The flag and its value, without the dashes."""
+        return self.flag if self.is_switch else f"{self.flag} {self.text(value)}"
 
     def checked(self, value: object) -> object:
-        """The value as a plain number, string or switch. NumPy's will do."""
+        """The value in its one plain form, or an `InputError`. NumPy's values will do."""
+        if self.name == "meet":
+            return checked_meet(value)
         if isinstance(value, str):
             value = None if value == UNLIMITED and self.standard is None else str.__str__(value)
         elif isinstance(value, Integral) and not isinstance(value, bool):
@@ -61,36 +65,19 @@ class Rule(NamedTuple):
 
 
 def _rule(standard: object, values: Sequence[Any], help: str) -> Any:
-    return field(default=standard, metadata={"values": values, "help": help})
+    """A field of `Rules`. Left out it is ``...``, which stands for the chosen game's own value."""
+    return field(default=..., metadata={"standard": standard, "values": values, "help": help})
 
 
-def _overruled(stated: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in _FIXED_IN_CANFIELD.items():
-        if stated.get("game") == "canfield" and stated.get(name) is (not value):
-            yield f"Canfield cannot be played with {name} {str(not value).lower()}"
-
-
-def _warning_if_overruled(rules: type[T]) -> type[T]:
-    """Only the constructor's arguments tell a value that was asked for from a default."""
-    initialise = rules.__init__
-
-    @functools.wraps(initialise)
-    def with_warnings(self: T, **stated: Any) -> None:
-        initialise(self, **stated)
-        for cause in _overruled(stated):
-            warnings.warn(f"{cause}, so that setting is ignored", stacklevel=2)
-
-    rules.__init__ = with_warnings  # type: ignore[assignment,method-assign]
-    return rules
-
-
-@_warning_if_overruled
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Rules:
-    """A variant of the game. The defaults are standard Lafayette.
+    """A variant of the game. What is left out is as in standard Lafayette.
 
     ``game="canfield"`` implies ``worry_back=False``, ``any_space=True`` and ``up_only=True``,
-    and warns if it is given the opposite. ``passes=None`` allows any number of passes.
+    and refuses the opposite. ``passes=None`` allows any number of passes.
+
+    `meet` is how many cards of each suit go up: a number, a map by suit, or None for a free
+    choice. It may also be a policy, which `deal` turns into heights for each deal.
     """
 
     game: str = _rule("lafayette", GAMES, "The game.")
@@ -105,13 +92,25 @@ class Rules:
     columns: int = _rule(4, range(1, MAX_COLUMNS + 1), "Play with N columns.")
     build: str = _rule("alternate", tuple(BUILDS), "What a column takes, one rank down.")
     space_runs: bool = _rule(True, _SWITCH, "After the reserve, a space takes no run.")
+    meet: int | Mapping[str, int | None] | Policy | None = _rule(  # noqa: RUF009
+        None,
+        range(14),
+        "Each suit's lowest N cards go only up, and the rest only down. Also by suit, as "
+        "C=9,D=8,H=9,S=10, or as a policy says of each deal: best, or your own module:name.",
+    )
 
     def __post_init__(self) -> None:
+        is_canfield = isinstance(self.game, str) and self.game == "canfield"
+        fixed = _FIXED_IN_CANFIELD if is_canfield else {}
         for name, rule in RULES.items():
-            object.__setattr__(self, name, rule.checked(getattr(self, name)))
-        if self.game == "canfield":
-            for name, value in _FIXED_IN_CANFIELD.items():
-                object.__setattr__(self, name, value)
+            given = getattr(self, name)
+            value = fixed.get(name, rule.standard) if given is ... else rule.checked(given)
+            if value != fixed.get(name, value):
+                raise InputError(f"Canfield cannot be played with {name} {rule.text(value)}")
+            object.__setattr__(self, name, value)
+        if self.up_only and self.meet not in (None, 13):
+            words = RULES["meet"].words(self.meet)
+            raise InputError(f"up-only sends all 13 cards up, so it cannot be played with {words}")
 
     def __str__(self) -> str:
         changes = [RULES[name].words(value) for name, value in differences(self).items()]
@@ -120,10 +119,33 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Every rule by name, so that ``Rules(**rules.to_dict()) == rules``."""
-        return asdict(self)
+        return {name: _plain(getattr(self, name)) for name in RULES}
+
+    def height_of(self, suit: str) -> int | None:
+        """How many of the suit's cards must go up, or None if the player may choose."""
+        meet = 13 if self.up_only else self.meet
+        return meet[suit] if isinstance(meet, Heights) else meet if isinstance(meet, int) else None
+
+    def most_on(self, side: str, suit: str) -> int:
+        """How many cards the suit's ``up`` or ``down`` foundation may hold."""
+        count = self.height_of(suit)
+        return 13 if count is None else count if side == "up" else 13 - count
+
+    def may_go(self, side: str, suit: str, height: int) -> bool:
+        """Whether the suit's card of this height, 0 to 12, may ever go to that foundation."""
+        return (height if side == "up" else 12 - height) < self.most_on(side, suit)
+
+    @property
+    def has_down(self) -> bool:
+        """Whether any card may go to a down foundation."""
+        return any(self.most_on("down", suit) for suit in SUITS)
 
 
-RULES = {rule.name: Rule(rule.name, rule.default, **rule.metadata) for rule in fields(Rules)}
+def _plain(value: object) -> object:
+    return dict(value) if isinstance(value, Heights) else value
+
+
+RULES = {rule.name: Rule(rule.name, **rule.metadata) for rule in fields(Rules)}
 RULE_NAMES = tuple(RULES)
 STANDARD = Rules()
 _STANDARDS = {game: Rules(game=game) for game in GAMES}
@@ -132,29 +154,29 @@ _STANDARDS = {game: Rules(game=game) for game in GAMES}
 def differences(rules: Rules) -> dict[str, Any]:
     """The rules that differ from the standard rules of the same game."""
     standard = _STANDARDS[rules.game]
-    return {
-        name: getattr(rules, name)
-        for name in RULE_NAMES
-        if getattr(rules, name) != getattr(standard, name)
-    }
+    return {name: to for name, to in rules.to_dict().items() if to != getattr(standard, name)}
 
 
 def as_flags(rules: Rules) -> list[str]:
     """The command-line arguments that select these rules."""
     flags = [] if rules.game == STANDARD.game else ["--game", rules.game]
     for name, value in differences(rules).items():
-        flags += f"--{RULES[name].words(value)}".split()
+        flags += f"--{RULES[name].words(value)}".split(maxsplit=1)
     return flags
 
 
 def rules_from(stated: Mapping[str, Any]) -> Rules:
-    """The rules that a mapping states, all others being standard."""
+    """The rules that a mapping states, all others being standard.
+
+    The mapping may come from a file or a request, so a mere text in it names no code to import.
+    """
     for name in stated:
         if name not in RULE_NAMES:
             raise InputError(f"unknown rule {quoted(name)}; the rules are {', '.join(RULE_NAMES)}")
-    for cause in _overruled(stated):
-        raise InputError(cause)
-    return Rules(**stated)
+    rules = Rules(**stated)
+    if isinstance(rules.meet, OwnPolicy) and type(stated["meet"]) is str:
+        raise InputError(f"meet {quoted(rules.meet)} names code, which only --meet itself may do")
+    return rules
 
 
 def stock_size(rules: Rules) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import RANK_NAMES, SUIT_NAMES, Card, parse_card
+from lafayette._game.meeting import FREE, checked_meet
 from lafayette._game.rules import RULES, UNLIMITED
 
 Line = tuple[int, str]  # With its number.
@@ -26,15 +27,18 @@ _SPELLED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
+_BY_SUIT = r"(?: ?[cdhs♣♦♥♠] ?(?:\d{1,9}|free)\b)+| free\b"
 _PHRASES = {
     (rule.flag if rule.is_switch else str(value)).replace("-", " "): (name, value)
     for name, rule in RULES.items()
     if name not in _NUMBERED
     for value in ([not rule.standard] if rule.is_switch else rule.values)
 }
-_RULE = re.compile(rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}}|{UNLIMITED})\b|{'|'.join(_PHRASES)}|\S+")
+_RULE = re.compile(
+    rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}}|{UNLIMITED})\b|meet({_BY_SUIT})|{'|'.join(_PHRASES)}|\S+"
+)
 _FILLERS = ("standard", "with", "and", "rules", "game", "build")
-_RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED}
+_RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED, FREE, *"cdhs"}
 
 
 def visible(text: str) -> str:
@@ -75,8 +79,11 @@ def typed_rules(text: str, *, prose_follows: bool = False) -> dict[str, Any]:
     """The rules that the text states, as ``str(rules)`` or the command line's flags do."""
     stated: dict[str, Any] = {}
     for word in _RULE.finditer(_spaced(text)):
+        value: Any
         if word[1]:
             rule, value = word[1], None if word[2] == UNLIMITED else int(word[2])
+        elif word[3]:
+            rule, value = "meet", checked_meet(word[3])
         elif word[0] in _PHRASES:
             rule, value = _PHRASES[word[0]]
         elif word[0] in _FILLERS:

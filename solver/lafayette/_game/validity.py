@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
+from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, Pile
+from lafayette._game.meeting import policy_heights
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import P, Piles, foundation, lies_on
-from lafayette._game.rules import Rules, stock_size
+from lafayette._game.rules import RULES, Rules, stock_size
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
@@ -24,11 +27,35 @@ def numbered_positions(positions: Iterable[P], rules: Rules | None) -> Iterator[
     for number, position in enumerate(positions, 1):
         try:
             require_valid(position)
+            played = under(position, rules) if rules else position
         except InputError as error:
             raise InputError(f"position {number}: {error}") from None
-        if rules and position.rules != rules:
-            raise InputError(f"position {number} is of {position.rules}, not of {rules}")
-        yield number, position
+        yield number, played
+
+
+def under(position: P, rules: Rules) -> P:
+    """A valid position as these rules play it. It is an error if it is of other rules.
+
+    A policy in the rules binds a free position, and must agree with one that is bound already.
+    """
+    if isinstance(rules.meet, str) and replace(position.rules, meet=rules.meet) == rules:
+        answer = bound(position, rules)
+        if position.rules.meet is None or position == answer:
+            require_valid(answer)
+            return answer
+        rules = answer.rules
+    if position.rules != rules:
+        raise InputError(f"it is of {position.rules}, not of {rules}")
+    return position
+
+
+def bound(position: P, rules: Rules, seed: int | None = None) -> P:
+    """The position under these rules, with the heights that their policy gives in its place."""
+    assert isinstance(rules.meet, str)
+    if UNSEEN in (*position.reserve, *position.stock, *position.waste):
+        raise InputError(f"meet {rules.meet} needs to see the cards: give the heights themselves")
+    free: Any = replace(position, rules=replace(rules, meet=None))
+    return replace(position, rules=replace(rules, meet=policy_heights(rules.meet, free, seed)))
 
 
 def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
@@ -37,6 +64,7 @@ def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
         *_deck_faults(position),
         *_column_faults(position),
         *_size_faults(position),
+        *_height_faults(position),
         *_redeal_faults(position),
     ]
 
@@ -133,11 +161,20 @@ def _size_faults(position: Piles) -> Iterator[str]:
     cards, most = len(position.stock) + len(position.waste), stock_size(position.rules)
     if cards > most:
         yield f"the stock and the waste have {cards} cards, and hold at most {most}"
-    for suit, down in zip(SUITS, position.down, strict=True):
-        if down and position.rules.up_only:
-            yield f"there are {SUIT_NAMES[suit]} on a down foundation, but these rules are up-only"
     if position.base != "A" and position.rules.game != "canfield":
         yield "only Canfield has a base rank"
+
+
+def _height_faults(position: Piles) -> Iterator[str]:
+    rules = position.rules
+    if isinstance(rules.meet, str):
+        yield f"meet {rules.meet} is a policy, but a position holds the heights themselves"
+    rule = "up-only" if rules.up_only else RULES["meet"].words(rules.meet)
+    for side, counts in zip(SIDES, (position.up, position.down), strict=True):
+        for suit, count in zip(SUITS, counts, strict=True):
+            if count > (most := rules.most_on(side, suit)):
+                held = f"the {side} foundation of {SUIT_NAMES[suit]} has {count}"
+                yield f"{held}, but under {rule} it holds at most {most} cards"
 
 
 def _redeal_faults(position: Piles) -> Iterator[str]:

@@ -10,7 +10,7 @@ once. Its states and moves are the prover's, of the real game.
 from typing import NamedTuple
 
 from lafayette._kernel.budget import spend_node, start_attempt
-from lafayette._kernel.cardsets import ALL_CARDS, LANE, STEP_BITS, STEP_MASK, STRIDE, above, below
+from lafayette._kernel.cardsets import ALL_CARDS, LANE, STEP_BITS, STEP_MASK, STRIDE
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.machine import (
     compiled,
@@ -36,12 +36,13 @@ from lafayette._kernel.prover.sketch import (
     awaits_refill,
     hash_of,
     opening_sketch,
+    reaches_goal,
     refilled,
     takes_space,
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.stock import load_piles
+from lafayette._kernel.stock import barred_from_home, load_piles
 
 # How promising a state is, among those with as many cards left to free.
 #
@@ -61,7 +62,7 @@ def points_of(ctx: Context, state: Sketch) -> int:
     points = _REDEAL * state.redeals + _IN_RESERVE * state.reserve
     points += (_IN_WASTE if state.redeals else _IN_LAST_WASTE) * state.waste
     waiting, bottoms = waiting_cards(ctx, state), state.bottoms
-    blocked = above(waiting | bottoms) & (-1 if ctx.up_only else below(waiting | bottoms))
+    blocked = barred_from_home(ctx, waiting | bottoms)
     points += _READY * count_bits(state.front & ~blocked)
     while bottoms:
         points += _BOTTOM_HEIGHT * (lowest_bit(bottoms) % STRIDE)
@@ -220,7 +221,7 @@ def beam_wins(ctx: Context, layout: Layout, width: int) -> bool:
             row = layer_row(beam, at)
             if row == NO_ROW:
                 continue
-            if not waiting_cards(ctx, state_in(row)):
+            if reaches_goal(ctx, state_in(row)):
                 finish_line(ctx, state_in(row))
                 prepend_trail(ctx, link_in(row))
                 return True

@@ -15,7 +15,7 @@ Pile = Any  # A list of cards, or one record of PILE.
 
 
 @compiled
-def checkers_rules(ctx: Context) -> checker.Rules:
+def checkers_rules(ctx: Context, layout: Layout) -> checker.Rules:
     return checker.Rules(
         ctx.draw,
         ctx.columns,
@@ -25,7 +25,8 @@ def checkers_rules(ctx: Context) -> checker.Rules:
         ctx.whole_columns != 0,
         ctx.any_space != 0,
         ctx.space_runs != 0,
-        ctx.up_only != 0,
+        checker.DECK & ~layout.only_down,
+        checker.DECK & ~layout.only_up,
     )
 
 
@@ -59,7 +60,7 @@ def replay_win(ctx: Context, layout: Layout) -> None:
 
     The layout is played on.
     """
-    rules, redeals = checkers_rules(ctx), checkers_redeals(layout.redeals)
+    rules, redeals = checkers_rules(ctx, layout), checkers_redeals(layout.redeals)
     piles = [empty_pile(ctx, index) for index in range(checker.COLUMN + ctx.columns)]
     lay_out(ctx, layout, piles)
     for place in range(ctx.line_start, ctx.stack_words):

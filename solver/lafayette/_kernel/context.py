@@ -70,6 +70,9 @@ LAYOUT = record(
     talon_size=(),
     waste_size=(),
     redeals=(),
+    # The cards that the rules allow on only one foundation.
+    only_up=(),
+    only_down=(),
     # What a user's own policy says of it: see order.py.
     has_own_policy=(),
     meeting_height=(4,),
@@ -83,6 +86,8 @@ DEALER = record(
     first_strong_seed=(),
     decks=(2, 52),  # Before the shuffle, with Aces low: for the weak seeds, and for the others.
     has_base=(),
+    only_up=(),
+    only_down=(),
     redeals=(),
     # Where each pile's cards lie in the shuffled deck.
     reserve=(52,),
@@ -111,7 +116,6 @@ CONTEXT = record(
     transfer=(),
     whole_columns=(),
     any_space=(),
-    up_only=(),
     passes=(),  # 0 if unlimited. What counts is the layout's redeals.
     columns=(),
     build=(),
@@ -125,6 +129,7 @@ CONTEXT = record(
     # What is asked: see prover/sketch.py and exact/search.py.
     goal_waiting=(),
     goal_bottoms=(),
+    goal_tableau=(),
     counting_moves=(),
     counting_turns=(),
     max_detours=(),
@@ -134,6 +139,8 @@ CONTEXT = record(
     stock_before=(CARD_BITS,),
     stock_front=(MOST_IN_TALON + 1,),
     every_turn=(),
+    only_up=(),
+    only_down=(),
     # The move order: see order.py.
     meeting_height=(4,),
     bonus=(3, CARD_BITS),

@@ -124,5 +124,6 @@ def _lay_out(dealer: Dealer, layout: Layout) -> None:
         layout.column_sizes[index] = 1
     for place in range(dealer.talon_size):
         layout.talon[place] = dealer.deck[51 - dealer.talon[place]]
+    layout.only_up, layout.only_down = dealer.only_up, dealer.only_down
     layout.reserve_size, layout.talon_size = dealer.reserve_size, dealer.talon_size
     layout.up[dealer.deck[51] // STRIDE], layout.redeals = dealer.has_base, dealer.redeals

@@ -3,9 +3,9 @@
 The scores were tuned by coordinate descent on the deals won at the first try.
 """
 
-from lafayette._kernel.cardsets import SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
+from lafayette._kernel.cardsets import LANE, SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
 from lafayette._kernel.context import POLICIES, Context, Layout
-from lafayette._kernel.machine import compiled, inlined, wrapping_product
+from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
 
 COLUMN_HOME = 800
 RESERVE_HOME = 700
@@ -86,8 +86,8 @@ _FRONT = 9
 @compiled
 def apply_policy(ctx: Context, layout: Layout) -> None:
     for lane in range(4):
-        if ctx.up_only:
-            ctx.meeting_height[lane] = 13
+        if (layout.only_up | layout.only_down) >> STRIDE * lane & 1:
+            ctx.meeting_height[lane] = count_bits(layout.only_up >> STRIDE * lane & LANE)
         elif layout.has_own_policy:
             ctx.meeting_height[lane] = layout.meeting_height[lane]
         elif ctx.policy == _MEETING_POINT:

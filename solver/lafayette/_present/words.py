@@ -135,9 +135,9 @@ def _meeting(heights: Any) -> str:
         return f"{counted(heights, 'card')} of each suit going up"
     if isinstance(heights, str):
         return f"foundations that meet where {heights} says"
-    by_suit = dict(heights) if hasattr(heights, "keys") else dict(zip("CDHS", heights, strict=True))
     suits = {"C": "club", "D": "diamond", "H": "heart", "S": "spade"}
-    return f"{listed(counted(by_suit[suit], name) for suit, name in suits.items())} going up"
+    bound = (counted(count, suits[suit]) for suit, count in heights.items() if count is not None)
+    return f"{listed(bound)} going up"
 
 
 _BUILDS = {"alternate": "alternating colours", "any-suit": "any suit", "same-suit": "one suit"}
@@ -182,7 +182,7 @@ def _foundations(rules: Rules) -> str:
     if rules.up_only:
         return "Each suit builds up from the Ace."
     both = "Each suit builds up from the Ace and down from the King"
-    if (heights := getattr(rules, "meet", None)) is None:
+    if (heights := rules.meet) is None:
         return f"{both}, and the two may meet anywhere."
     return f"{both}, with {_meeting(heights)}."
 
@@ -204,6 +204,8 @@ def _spaces(rules: Rules) -> str:
 def _worrying_back(rules: Rules) -> str:
     if not rules.worry_back:
         return "A card on a foundation stays there."
-    transfers = rules.transfer and not rules.up_only and getattr(rules, "meet", None) is None
+    transfers = (
+        rules.transfer and None in map(rules.height_of, "CDHS") and not isinstance(rules.meet, str)
+    )
     other = ", or over to the other foundation of its suit" * transfers
     return f"The top card of a foundation may go back to a column{other}."

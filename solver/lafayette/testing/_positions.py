@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from lafayette._game.cards import RANKS, SUITS, Card, Pile, builds_on, card_at, height
+from lafayette._game.deals import deal
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, stock_size
@@ -40,6 +41,8 @@ def _weight(move: Move) -> int:
 
 def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Position:
     """A position with this many cards left. In a tight one, the next cards home lie deep."""
+    if isinstance(rules.meet, str):  # A policy is asked about a deal.
+        rules = deal(1 + pick(10**9), rules).rules
     is_canfield = rules.game == "canfield"
     base = one_of(pick, RANKS) if is_canfield else "A"
     gaps = _gaps(pick, rules, min(cards, 51) if is_canfield else cards)
@@ -65,8 +68,11 @@ def _gaps(pick: Pick, rules: Rules, cards: int) -> list[range]:
     # Gaps round one centre make runs. Gaps at both ends bring Aces and Kings together.
     centres = one_of(pick, ([6], [pick(13)], [pick(13)], [0, 12], range(13)))
     gaps = []
-    for size in sizes:
-        start = 13 if rules.up_only else one_of(pick, centres) - size // 2 + pick(4) - 1
+    for suit, size in zip(SUITS, sizes, strict=True):
+        if (meeting := rules.height_of(suit)) is None:
+            start = one_of(pick, centres) - size // 2 + pick(4) - 1
+        else:  # The gap touches the place where the foundations meet.
+            start = meeting - (pick(size + 1) if meeting < 13 else size)
         start = max(0, min(start, 13 - size))
         gaps.append(range(start, start + size))
     return gaps

@@ -6,6 +6,7 @@ from itertools import islice
 from hypothesis import strategies as st
 
 from lafayette._errors import InputError, quoted
+from lafayette._game.cards import SUITS
 from lafayette._game.deals import FIRST_STRONG_SEED, MAX_SEED, deal
 from lafayette._game.position import Position
 from lafayette._game.rules import RULES, STANDARD, Rule, Rules, rules_from
@@ -16,7 +17,11 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 def rules() -> st.SearchStrategy[Rules]:
     """Every mix of the variants, Canfield included. It shrinks to the standard rules."""
-    return st.builds(_mix, **{name: _values(rule) for name, rule in RULES.items()})
+    values = {name: _values(rule) for name, rule in RULES.items()}
+    height = st.integers(0, 13)
+    by_suit = st.fixed_dictionaries(dict.fromkeys(SUITS, height))
+    meets = st.sampled_from([st.none()] * 4 + [height, by_suit]).flatmap(lambda meet: meet)
+    return st.builds(_mix, **values | {"meet": meets})
 
 
 def _values(rule: Rule) -> st.SearchStrategy[object]:
@@ -32,6 +37,8 @@ def _values(rule: Rule) -> st.SearchStrategy[object]:
 
 
 def _mix(**chosen: object) -> Rules:
+    if chosen["up_only"] or chosen["game"] == "canfield":
+        chosen["meet"] = None
     return rules_from({name: to for name, to in chosen.items() if to != RULES[name].standard})
 
 

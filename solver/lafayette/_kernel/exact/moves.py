@@ -61,7 +61,7 @@ def push_children(ctx: Context, state: Exact) -> None:
 @inlined
 def _openings(ctx: Context, state: Exact) -> Openings:
     left, tops = cards_left(ctx, state), uncovered(state)
-    up, down = left & ~above(left), 0 if ctx.up_only else left & ~below(left)
+    up, down = left & ~(above(left) | ctx.only_down), left & ~(below(left) | ctx.only_up)
     has_space = count_bits(state.bottoms) < ctx.columns
     space = 0 if not has_space else ALL_CARDS if ctx.any_space else SEVENS
     return Openings(up, down, children_of(tops, ctx.build), space, tops)
@@ -139,8 +139,8 @@ def _foundation_moves(ctx: Context, state: Exact, openings: Openings) -> None:
     left = cards_left(ctx, state)
     down, finished = ALL_CARDS & ~left & ~up, ALL_CARDS & ~suits_of(left)
     cards = up & ~(up >> 1) | down & ~(down << 1)
-    if ctx.transfer and not ctx.up_only:
-        cards |= finished  # Transfers bring any card of a finished suit to the top.
+    if ctx.transfer:  # Transfers bring any card of a finished suit to the top, if it is free.
+        cards |= finished & ~(ctx.only_up | ctx.only_down)
     cards &= openings.parent | openings.space
     while cards:
         card = lowest_bit(cards)

@@ -75,7 +75,7 @@ def with_up(ctx: Context, state: Exact, up: int) -> Exact:
     or if the transfers are counted.
     """
     if (ctx.transfer or not ctx.worry_back) and not ctx.counting_moves:
-        up |= ALL_CARDS & ~suits_of(cards_left(ctx, state))
+        up |= ALL_CARDS & ~(suits_of(cards_left(ctx, state)) | ctx.only_down)
     built, odd, far, bottoms, _, stock, waste, redeals, reserve = state
     return Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve)
 

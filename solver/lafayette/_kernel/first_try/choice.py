@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
-    KINGS,
     SEVENS,
     STEP_BITS,
     TO_DOWN,
@@ -84,7 +83,8 @@ class _Wants(NamedTuple):
 
 @inlined
 def next_home(ctx: Context, left: int) -> int:
-    return left & ~(left << 1) | (0 if ctx.up_only else left & ~(left >> 1))
+    barred: int = (left << 1 | ctx.only_down) & (left >> 1 | ctx.only_up)
+    return left & ~barred
 
 
 @inlined
@@ -161,7 +161,9 @@ def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_p
 
 @inlined
 def _can_come_back(ctx: Context, left: int) -> int:
-    finished = ~suits_of(left) & (KINGS if ctx.up_only else ALL_CARDS if ctx.transfer else 0)
+    up, down = ctx.only_up, ctx.only_down
+    meeting: int = up & ~(up >> 1) | down & ~(down << 1)
+    finished = ~suits_of(left) & (meeting | ALL_CARDS & ~(up | down) & -ctx.transfer)
     return (left >> 1 | left << 1) & ALL_CARDS & ~left | finished
 
 
@@ -233,7 +235,7 @@ def spelled_out(ctx: Context, state: Dive, left: int, step: int) -> int:
     """The step with its foundation or, where no hop can make up for it, with its parent."""
     card, target = card_of(step), target_of(step)
     if target == TO_UP:
-        may_go_up, may_go_down = ~(left << 1), ~(left >> 1)
+        may_go_up, may_go_down = ~(left << 1 | ctx.only_down), ~(left >> 1 | ctx.only_up)
         up = may_go_up & (ctx.meant_for_up | ~may_go_down)
         return step_of(card, TO_UP if up >> card & 1 else TO_DOWN)
     if target == TO_TABLEAU and ctx.whole_columns:

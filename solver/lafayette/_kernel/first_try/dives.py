@@ -15,7 +15,7 @@ from lafayette._kernel.first_try.choice import (
     spelled_out,
     weights_for,
 )
-from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned
+from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned, tangles
 from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at, wrapping_product
 from lafayette._kernel.order import apply_policy
 from lafayette._kernel.stock import load_piles
@@ -100,7 +100,11 @@ def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
             _keep_fork(ctx, forks, state, length, card_of(step))
             forks += 1
         ctx.line[length] = step = spelled_out(ctx, state, left, step)
-        state, length, spent = after_step(ctx, state, step), length + 1, spent + 1
+        before, state = state, after_step(ctx, state, step)
+        length, spent = length + 1, spent + 1
+        if tangles(ctx, before, state, card_of(step)):
+            forks -= 1
+            state, length = _back_to_fork(ctx, forks)
     ctx.nodes += spent
     return length
 

@@ -18,8 +18,8 @@ from lafayette._kernel.cardsets import (
     target_of,
 )
 from lafayette._kernel.context import Context, Layout
-from lafayette._kernel.machine import inlined, lowest_bit
-from lafayette._kernel.stock import place_in_stock, redeals_after
+from lafayette._kernel.machine import compiled, inlined, lowest_bit
+from lafayette._kernel.stock import barred_from_home, place_in_stock, redeals_after
 
 
 class Dive(NamedTuple):
@@ -96,3 +96,28 @@ def after_step(ctx: Context, state: Dive, step: int) -> Dive:
         shown = state.tops & bit or state.tops & rivals_of(bit, ctx.build)
         tableau, tops = tableau ^ bit, tops ^ shown & -shown
     return Dive(tableau, bottoms, tops, held, stock, waste, redeals, reserve)
+
+
+@inlined
+def tangles(ctx: Context, before: Dive, after: Dive, card: int) -> bool:
+    """Whether building a card that must go down leaves columns that block each other's way home.
+
+    Only more building could undo that, so a dive takes such a step back.
+    """
+    is_built_down = (ctx.only_down & after.tableau) >> card & 1
+    return bool(is_built_down and _is_tangled(ctx, after) and not _is_tangled(ctx, before))
+
+
+@compiled
+def _is_tangled(ctx: Context, state: Dive) -> bool:
+    """Whether the tableau could not go home even if every other card were there when needed."""
+    tableau, tops = state.tableau, state.tops
+    while tableau & ctx.only_down:
+        ready = tableau & rivals_of(tops, ctx.build) & ~barred_from_home(ctx, tableau)
+        if not ready:
+            return True
+        bit = ready & -ready
+        shown = tops & bit or tops & rivals_of(bit, ctx.build)
+        covered = 0 if state.bottoms & bit else parents_of(bit, ctx.build) & tableau & ~tops
+        tableau, tops = tableau ^ bit, tops ^ shown & -shown | covered & -covered
+    return False

@@ -38,7 +38,7 @@ def certify_loss(ctx: Context, layout: Layout, output: int, room: int) -> list[S
     `ctx.proof_words`: the start's hints and then each state and its hints, every list after its
     length.
     """
-    rules, redeals = checkers_rules(ctx), checkers_redeals(layout.redeals)
+    rules, redeals = checkers_rules(ctx, layout), checkers_redeals(layout.redeals)
     piles = [[0][:0] for _ in range(checker.COLUMN + ctx.columns)]
     lay_out(ctx, layout, piles)
     deal, start = checker.opening(rules, piles, redeals)

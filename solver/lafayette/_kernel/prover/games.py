@@ -4,7 +4,7 @@ The *real* one starts with no free card. A *relaxed* one starts with the stock c
 *ghost* game also forgets each card that goes home, and so has few states. Proof: Relaxed games.
 """
 
-from lafayette._kernel.cardsets import ALL_CARDS, above, below, children_of, parents_of
+from lafayette._kernel.cardsets import children_of, parents_of
 from lafayette._kernel.context import Context
 from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.prover.moves import (
@@ -30,7 +30,7 @@ from lafayette._kernel.prover.sketch import (
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.stock import front_length
+from lafayette._kernel.stock import barred_from_home, front_length
 
 REAL, RELAXED, GHOST = range(3)
 
@@ -108,7 +108,7 @@ def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
     if game == GHOST or not short:
         return 0
     pinned = waiting_cards(ctx, state) | state.bottoms
-    hopeful = short & ~(above(pinned) & (ALL_CARDS if ctx.up_only else below(pinned)))
+    hopeful = short & ~barred_from_home(ctx, pinned)
     doomed = short & ~_classmates(ctx, hopeful)
     card = (doomed or short) & -(doomed or short)
     return _classmates(ctx, card) & short | NO_LAYOUT

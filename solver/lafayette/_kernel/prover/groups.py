@@ -151,7 +151,7 @@ def prepend_step(ctx: Context, step: int) -> None:
 
 @compiled
 def finish_line(ctx: Context, state: Sketch) -> None:
-    """With no card waiting, the tableau goes up from its lowest card."""
+    """Finish a state that has reached the goal: its tableau goes up from the lowest card."""
     for height in range(12, -1, -1):
         for lane in range(4):
             if state.tableau >> STRIDE * lane + height & 1:

@@ -63,7 +63,7 @@ def next_home(ctx: Context, state: Sketch, free_blocks: int) -> tuple[int, int]:
     """The cards with nothing in the way up, and down. `free_blocks` count as in the way too."""
     left = waiting_cards(ctx, state) | state.tableau | free_blocks
     up, down = state.notes[UP] & state.home, state.notes[DOWN] & state.home
-    return ~(above(left | down) | down), 0 if ctx.up_only else ~(below(left | up) | up)
+    return ~(above(left | down) | down | ctx.only_down), ~(below(left | up) | up | ctx.only_up)
 
 
 @inlined

@@ -50,7 +50,7 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     if reaches_goal(ctx, sketch):
         if state.front & ctx.goal_waiting:
             return facts._replace(cut=_cut_with(ctx, facts.cut, state.front))
-        goal = state.later & ctx.goal_waiting
+        goal = state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau
         return facts._replace(cards=facts.cards | goal & -goal)
     if has_space(ctx, state) and takes_space(ctx) & ~facts.cards:
         return facts._replace(cards=facts.cards | takes_space(ctx))

@@ -87,8 +87,9 @@ def free_cards(ctx: Context, state: Sketch) -> int:
 
 @inlined
 def reaches_goal(ctx: Context, state: Sketch) -> bool:
-    """With no card waiting, the lowest can always go home. Only a knot has a narrower goal."""
-    return not (waiting_cards(ctx, state) & ctx.goal_waiting or state.bottoms & ctx.goal_bottoms)
+    """Whether no card waits, and the tableau can all go up. Only a knot has a narrower goal."""
+    unmet = waiting_cards(ctx, state) & ctx.goal_waiting | state.bottoms & ctx.goal_bottoms
+    return not unmet | state.tableau & ctx.goal_tableau
 
 
 @inlined
@@ -99,7 +100,7 @@ def lists_all(ctx: Context) -> bool:
 
 @inlined
 def notes_sides(ctx: Context) -> bool:
-    return bool(ctx.worry_back and not ctx.transfer and not ctx.up_only)
+    return bool(ctx.worry_back and not ctx.transfer and ctx.only_up | ctx.only_down != ALL_CARDS)
 
 
 @inlined

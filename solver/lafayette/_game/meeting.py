@@ -1,0 +1,167 @@
+"""Where each suit's two foundations meet: the values of the rule `meet`, and the policies.
+
+A suit's *height* is how many of its cards go up. A *policy* is a function from an opening position
+to a height for each suit. As a rule it binds the game, and as a search flag it only orders moves.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from lafayette._errors import InputError, quoted
+from lafayette._game.cards import SUITS, Card, height, parse_card
+from lafayette._plugins import FAILURES, OwnCode, failure, plugin_name
+
+if TYPE_CHECKING:
+    from lafayette._game.position import Position
+
+FREE = "free"  # How a suit without a height is written.
+
+PolicyFunction = Callable[["Position"], Mapping[str, int]]
+Policy = str | PolicyFunction
+
+_PAIR = re.compile(r"([^\s=:,;])\s*[=:]?\s*([0-9]{1,9}|free)(?:[\s,;]+|$)", re.IGNORECASE)
+_FORMS = "a number from 0 to 13, one for each suit such as C=9,D=8,H=9,S=10"
+
+
+class Heights(dict[str, int | None]):
+    """A height for each suit, or None where it is free. It never changes, so rules can hold it."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Heights, (dict(self),)
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("the heights of a Rules never change: make new rules")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+class OwnPolicy(OwnCode):
+    """A user's policy, which goes by its name, ``module:name``, and is imported on first use."""
+
+    role = "policy"
+
+
+Meet = int | Heights | str | None
+
+
+def own_policy(policy: Policy) -> OwnPolicy:
+    """The policy that a function is, or that ``module:name`` names."""
+    if isinstance(policy, str):
+        return policy if isinstance(policy, OwnPolicy) else OwnPolicy(policy)
+    named = OwnPolicy(plugin_name(policy))
+    named.function = policy
+    return named
+
+
+def checked_meet(value: object) -> Meet:
+    """The one form of the rule's value, from any of the ways to write it."""
+    if isinstance(value, OwnPolicy) or callable(value):
+        return own_policy(value)
+    if isinstance(value, Mapping):
+        return _by_suit(list(value.items()))
+    if isinstance(value, str):
+        text = value.strip()
+        if text.lower() in BUILT_IN:
+            return text.lower()
+        if text and not _PAIR.sub("", text):
+            return _by_suit(_PAIR.findall(text))
+        if ":" in text:
+            return OwnPolicy(text)
+    with suppress(InputError):
+        return _height(value, "meet")
+    policies = f"a policy ({', '.join(BUILT_IN)} or module:name)"
+    raise InputError(f"meet must be {_FORMS}, {policies} or {FREE}, not {quoted(value)}")
+
+
+def _by_suit(pairs: list[tuple[object, object]]) -> Meet:
+    heights: dict[str, int | None] = {}
+    for name, value in pairs:
+        ace = parse_card(f"A{name}")
+        if not ace:
+            raise InputError(f"meet names the suit {quoted(name)}; use C, D, H and S")
+        if ace[1] in heights:
+            raise InputError(f"meet gives the suit {ace[1]} twice")
+        heights[ace[1]] = _height(value, f"meet {ace[1]}")
+    if missing := [suit for suit in SUITS if suit not in heights]:
+        raise InputError(f"meet lacks {' and '.join(missing)}: give each suit a height, or {FREE}")
+    if len(set(heights.values())) == 1:
+        return heights["C"]
+    return Heights({suit: heights[suit] for suit in SUITS})
+
+
+def _height(value: object, name: str) -> int | None:
+    if value is None or (isinstance(value, str) and value.strip().lower() == FREE):
+        return None
+    if isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value.strip()):
+        value = int(value)
+    if not _is_height(value):
+        raise InputError(f"{name} must be a whole number from 0 to 13, not {quoted(value)}")
+    return int(value)  # type: ignore[call-overload,no-any-return]
+
+
+def _is_height(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and 0 <= int(value) <= 13
+
+
+def meet_text(meet: object) -> str:
+    """The value as it is typed after ``--meet``."""
+    if isinstance(meet, Mapping):
+        return ",".join(f"{suit}={meet_text(count)}" for suit, count in meet.items())
+    return FREE if meet is None else str(meet)
+
+
+def policy_heights(policy: str, position: "Position", seed: int | None = None) -> dict[str, int]:
+    """A policy's answer, by suit. An error of a user's own names the seed or the position."""
+    if not isinstance(policy, OwnPolicy):
+        return {suit: _within_reach(position, suit, BUILT_IN[policy]) for suit in SUITS}
+
+    def error(cause: str) -> InputError:
+        place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
+        return InputError(f"policy {policy}: {cause}, at {place}")
+
+    function = policy.function
+    try:
+        answer = function(position)
+    except FAILURES as raised:
+        raise error(failure(raised)) from raised
+    if not isinstance(answer, Mapping) or set(answer) != set(SUITS):
+        example = dict.fromkeys(SUITS, 7)
+        raise error(f"it must return a count for each suit, as {example}, not {quoted(answer, 60)}")
+    for suit, count in answer.items():
+        if not _is_height(count):
+            raise error(f"{suit} must be a whole number from 0 to 13, not {quoted(count)}")
+    return {suit: int(answer[suit]) for suit in SUITS}
+
+
+def _within_reach(position: "Position", suit: str, policy: Callable[["Position", str], int]) -> int:
+    """In the middle of a game, the nearest height that the foundations have not passed."""
+    index = SUITS.index(suit)
+    return max(position.up[index], min(policy(position, suit), 13 - position.down[index]))
+
+
+# The built-in policies. Each gives the height of one suit.
+
+
+def _meeting_point(position: "Position", suit: str) -> int:
+    """The suit's mean height, weighted towards the cards that are likely to be freed last."""
+    front = (position.waste + position.stock[::-1])[:9]
+    late: list[tuple[Card, int]] = [("7" + suit, 200)]
+    late += [(card, depth**2) for depth, card in enumerate(position.reserve[::-1], 1)]
+    late += [(card, 3 * (9 - place) ** 2) for place, card in enumerate(front)]
+    total = sum(weight for card, weight in late if card[1] == suit)
+    moment = sum(weight * height(card) for card, weight in late if card[1] == suit)
+    return (moment + total // 2) // total
+
+
+BUILT_IN: dict[str, Callable[["Position", str], int]] = {
+    "meeting-point": _meeting_point,
+    "balanced": lambda position, suit: 6,
+    "up-first": lambda position, suit: 13,
+    "down-first": lambda position, suit: 0,
+}
