@@ -22,10 +22,10 @@ MAX_MEMORY = 65_536  # Beyond this the table's index would overflow.
 
 METHODS = tuple(method.label for method in Method)
 METHOD_MEANINGS = {
-    "first-try": "Won by the first short search.",
-    "restarts": "Won by a later search that only looks for wins.",
-    "ghost": "Lost even if all but the first cards of the stock are taken out of the game.",
-    "ladder": "Lost even if the later cards of the stock can be played at any time.",
+    "first-try": "The first short search found a win.",
+    "restarts": "A later search, which looks only for wins, found one.",
+    "ghost": "Unwinnable even if all but the first cards of the stock are taken out of the game.",
+    "ladder": "Unwinnable even if the later cards of the stock can be played at any time.",
     "merged": "A complete search of the real game, which learns from each dead end.",
     "exact": "A complete search of the exact positions.",
     "node-limit": "Undecided when the budget of nodes ran out.",

@@ -112,8 +112,8 @@ def releases(stats: Stats) -> str:
 
 def _stats_table(stats: Stats) -> Table:
     rules, counts = Rules(**stats.rules), outcomes(stats)
-    header = ["Win rate, %", "Interval", "Deals", *counts]
-    row = [*_rate_cells(stats), *(f"{n:,}" for n in (stats.deals, *counts.values()))]
+    header = ["Rules", "Win rate, %", "Interval", "Deals", *counts]
+    row = [str(rules), *_rate_cells(stats), *(f"{n:,}" for n in (stats.deals, *counts.values()))]
     caption = (
         f"On {stats.source}, for {who(stats.player)}. The interval is Wilson's, at "
         f"{level(stats.confidence)}{', and undecided deals widen it' * bool(stats.unknown)}. "
@@ -122,7 +122,7 @@ def _stats_table(stats: Stats) -> Table:
     record = {name: to for name, to in stats.items() if not isinstance(to, dict | list)}
     record |= {"rules": str(rules), "version": " ".join(stats.versions)}
     caption = _with_warnings(caption, stats.warnings)
-    return Table(f"Win rate of {rules}", header, [row], caption, [record], labels=0)
+    return Table(f"Win rate of {rules}", header, [row], caption, [record])
 
 
 def _rate_cells(stats: Stats) -> list[str]:
@@ -137,6 +137,10 @@ def _cells(estimate: Estimate) -> list[str]:
 
 
 def comparison_text(paired: Comparison) -> str:
+    return _labelled(_comparison_lines(paired))
+
+
+def _comparison_lines(paired: Comparison) -> dict[str, str]:
     def examples(deals: list[object]) -> str:
         return f" (first: {', '.join(map(str, deals))})" if deals else ""
 
@@ -162,7 +166,7 @@ def comparison_text(paired: Comparison) -> str:
         lines["Mean nodes"] = f"{effort['a']:,.1f} in A, {effort['b']:,.1f} in B"
         lines["Effort, A minus B"] = "{} nodes a deal ({})".format(*extra_nodes(effort))
         lines["Effort, A over B"] = "{} times on a typical deal ({})".format(*node_ratio(effort))
-    return _labelled(lines)
+    return lines
 
 
 def comparison_repr(paired: Comparison) -> str:
@@ -221,24 +225,15 @@ def _with_ends(value: float, low: float | None, high: float | None, spec: str) -
 
 
 def _comparison_table(paired: Comparison) -> Table:
-    a, b = _sides(paired)
-    counts = {"Pairs": "pairs", "Only A": "only_a", "Only B": "only_b", "Undecided": "unknown"}
-    header = ["Difference, points", "Interval", *counts]
-    row = _cells(Estimate.of_difference(paired)) + [f"{paired[n]:,}" for n in counts.values()]
-    players = set(paired.player.values())
-    caption = f"For {who(*players)}. " if len(players) == 1 else ""
-    caption += (
-        f"The interval is Tango's, at {level(paired.confidence)}. Only A counts the deals that "
-        f"are {_pair_words(paired)[0]} in A and {_pair_words(paired)[1]} in B."
-    )
-    record = {"a": a, "b": b} | {n: to for n, to in paired.items() if type(to) in (str, int, float)}
-    if paired.effort:
-        header += ["Extra nodes", "Interval"]
-        row += extra_nodes(paired.effort)
-        caption += " Extra nodes are the mean of A's minus B's, with a normal interval."
-        record |= {f"nodes_{name}": figure for name, figure in paired.effort.items()}
+    lines = _comparison_lines(paired)
+    record = {"a": lines["A"], "b": lines["B"]}
+    record |= {name: value for name, value in paired.items() if not isinstance(value, dict | list)}
+    record |= {f"nodes_{name}": figure for name, figure in (paired.effort or {}).items()}
+    record.pop("effort", None)
+    caption = "The runs are paired deal by deal."
+    caption += " Effort has normal intervals, and its ratio is a geometric mean." * bool(paired.effort)
     caption = _with_warnings(caption, paired.warnings)
-    return Table(f"A ({a}) minus B ({b})", header, [row], caption, [record], labels=0)
+    return Table("A minus B", ["Figure", "Value"], list(lines.items()), caption, [record], labels=2)
 
 
 # A sweep
@@ -309,10 +304,10 @@ def _sweep_table(table: SweepTable) -> Table:
     if not table.rows:
         return Table(title, names, [], caption, [])
     headings, counts = sweep_counts(table)
-    if compares_effort(table) and len({row.deals for row in table.rows}) == 1:
-        # The nodes need the room, and the rate and the undecided deals tell the rest.
+    spare = headings[2:3]
+    if len({row.deals for row in table.rows}) == 1:
         caption += f" Each row has {counted(table.rows[0].deals, 'deal')}."
-        headings, counts = headings[-1:], [row[-1:] for row in counts]
+        spare = headings[:3] if compares_effort(table) else [headings[0], headings[2]]
     header = [*names, "Rate, %", "Interval", "Difference", "Interval", *headings]
     rows = [
         [
@@ -324,8 +319,8 @@ def _sweep_table(table: SweepTable) -> Table:
         for row, figures in zip(table.rows, counts, strict=True)
     ]
     if compares_effort(table):
-        header += ["Mean nodes", "Extra nodes", "Interval"]
-        caption += " Extra nodes are the mean paired difference, with a normal interval."
+        header += ["Nodes", "Extra", "Interval"]
+        caption += " Nodes are a mean, and Extra is its paired difference, with a normal interval."
         for line, row in zip(rows, table.rows, strict=True):
             line.append("" if row.by_player else f"{row.nodes / row.deals:,.0f}")
             line += extra_nodes(row.effort) if row.effort else ["", ""]
@@ -336,4 +331,5 @@ def _sweep_table(table: SweepTable) -> Table:
     ]
     for record in records:
         del record["run"]  # A table is sent on, and a path is of no use there.
-    return Table(title, header, rows, _with_warnings(caption, table.warnings), records, len(names))
+    caption = _with_warnings(caption, table.warnings)
+    return Table(title, header, rows, caption, records, len(names), spare)

@@ -10,6 +10,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -116,7 +117,7 @@ class Plot:
             dpi = min(200, 30_000 / figure.get_figheight())
             metadata = _NO_DATES[form]
             figure.savefig(image, format=form, dpi=dpi, transparent=bare, metadata=metadata)
-        return image.getvalue()
+        return image.getvalue().replace(b" \n", b"\n") if form == "svg" else image.getvalue()
 
     @staticmethod
     def intervals(title: str, rows: Mapping[str, Estimate | None], axis: str = "") -> "Plot":
@@ -142,7 +143,8 @@ def inline_svg(plot: Plot, width: float) -> str:
     """The plot as an element of a page, in the page's colours."""
     svg = plot.drawn("svg", width, bare=True).decode()
     box, body = re.findall(r'<svg .*?(viewBox="[^"]*").*?>(.*)', svg, re.DOTALL)[0]
-    body = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"|xlink:(?=href=")|\n *', " ", body)
+    body = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"|xlink:(?=href=")', "", body)
+    body = re.sub(r"\n *", " ", body)
     body = re.sub(r" font-family: [^;\"]*;?", "", body)
     for name, colour in COLOURS.items():
         body = re.sub(f"(?<=fill: ){colour}|(?<=stroke: ){colour}", f"var(--{name})", body)
@@ -151,6 +153,13 @@ def inline_svg(plot: Plot, width: float) -> str:
 
 def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, break_on_hyphens=False)
+
+
+def _wrapped_label(label: str, width: int) -> str:
+    """A label that is too long breaks at its commas first."""
+    if len(label) <= width:
+        return label
+    return ",\n".join(_wrapped(part, width) for part in label.split(", "))
 
 
 def _inches(axes: "Axes") -> float:
@@ -200,7 +209,7 @@ def _label_rows(
 ) -> None:
     """Name the rows at the left, and give their figures at the right, or else just a remark."""
     roomy = _inches(axes) > NARROW
-    names = [_wrapped(label, 24 if roomy else 17) for label in labels]
+    names = [_wrapped_label(label, 28 if roomy else 19) for label in labels]
     if roomy:
         right = axes.secondary_yaxis("right")
         right.set_ticks(range(len(names)), figures, fontsize=8)
@@ -212,9 +221,10 @@ def _label_rows(
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_xlabel(_wrapped(axis, 50 if roomy else 28))
-    tallest = max(name.count("\n") + 1 for name in names)
-    _set_height(axes, 0.95 + len(names) * (0.1 + _LINE * tallest))
+    axes.set_xlabel(_wrapped(axis, 50 if roomy else 30))
+    lines = [name.count("\n") + 1 for name in names]
+    apart = max(map(sum, pairwise([lines[0], *lines, lines[-1]]))) / 2
+    _set_height(axes, 0.95 + len(names) * max(0.26, 0.04 + _LINE * apart))
 
 
 def _spread_out(axes: "Axes", differences: Sequence[Estimate]) -> str:
@@ -226,13 +236,14 @@ def _spread_out(axes: "Axes", differences: Sequence[Estimate]) -> str:
     top = math.ceil(math.log10(max(reaches)))
     bottom = max(math.floor(math.log10(min(reaches))), top - 4)
     axes.set_xscale("symlog", linthresh=10.0**bottom)
-    powers = [10.0**power for power in range(top - 1, bottom - 1, -1 - (top - bottom > 2))]
+    step = 1 + (top - bottom > 2 and _inches(axes) <= NARROW)
+    powers = [10.0**power for power in range(top - 1, bottom - 1, -step)]
     ticks = [0, *powers, *(-power for power in powers)]
     axes.set_xticks(ticks, [typeset(f"{tick:+g}") if tick else "0" for tick in ticks], fontsize=8)
     axes.minorticks_off()
     ends = [100 * end for each in differences for end in (each.low, each.high)]
     axes.set_xlim(2 * min(*ends, -(10.0**bottom)), 2 * max(*ends, 10.0**bottom))
-    return f" (logarithmic beyond ±{10.0**bottom:g})"
+    return f", on a log scale beyond ±{10.0**bottom:g}"
 
 
 def _curve(axes: "Axes", points: Mapping[Any, Estimate], axis: str, baseline: object) -> None:

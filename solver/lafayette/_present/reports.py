@@ -36,6 +36,7 @@ from lafayette._statistics import CONFIDENCE, valid_confidence
 
 HARDEST = 12
 
+_SEVERAL = "several at once"
 _BINS_A_DECADE = 4
 _MILESTONES = np.unique(np.logspace(0, 12, 12 * 24 + 1).round().astype(np.int64))
 
@@ -96,7 +97,8 @@ class Report(NamedTuple):
             | {"narrow": inline_svg(plot, NARROW), "caption": plot.caption}
             for name, plot in self.plots.items()
         }
-        helpers = {"words": words, "estimates": estimates, "unbroken": _unbroken}
+        helpers: dict[str, object] = {"words": words, "estimates": estimates}
+        helpers |= {"unbroken": _unbroken, "around_flags": _around_flags}
         return render(f"report/{self.template}.html", plots=drawn, **helpers, **self.values)
 
     def file(self, kind: Kind, figure: str | None = None) -> bytes:
@@ -136,6 +138,11 @@ def _fresh_name(folders: Sequence[Path]) -> str:
 def _unbroken(command: str) -> list[str]:
     """The pieces between which a command may wrap. A flag stays with its value."""
     return re.split(r" (?=--|#)|(?<=,) ", command)
+
+
+def _around_flags(text: str) -> list[str]:
+    """Prose and flags by turns, so that a page can keep each flag on one line."""
+    return re.split(r"(?<= )(--[a-z-]+)", text)
 
 
 # Runs
@@ -279,16 +286,18 @@ def _findings(table: SweepTable, rows: Sequence[_Row]) -> list[tuple[str, str]]:
     """For each setting, what changing it alone does. The largest effect comes first."""
     groups: dict[str, list[_Row]] = {}
     for row in rows[1:]:
-        baseline = rows[0].stats.settings
-        changed = [name for name, to in row.stats.settings.items() if to != baseline[name]]
+        settings, baseline = row.stats.settings, rows[0].stats.settings
+        changed = [name for name in settings if settings[name] != baseline[name]]
         if "game" in changed and len(table.sweep.vary) > 1:  # It brings other rules with it.
             changed = ["game"]
-        name = changed[0].replace("_", "-") if len(changed) == 1 else "several at once"
+        name = changed[0].replace("_", "-") if len(changed) == 1 else _SEVERAL
+        if name != _SEVERAL and len(table.sweep.vary) == 1:
+            row = row._replace(label=f"{name} {spelled(settings[changed[0]])}")
         groups.setdefault(name, []).append(row)
 
     def size(name: str) -> tuple[bool, float]:
         least = (max(d.low, -d.high, 0) for row in groups[name] if (d := row.difference))
-        return name == "several at once", -max(least)
+        return name == _SEVERAL, -max(least)
 
     effort = estimates.compares_effort(table)
     return [
@@ -309,7 +318,8 @@ def _effect(rows: Sequence[_Row]) -> str:
         effects = (
             f"{changes[x].lead('points')} ({changes[x].detail()}) with {x}" for x in extremes
         )
-        said.append(f"Matters: {'up to ' * (len(changes) > len(extremes))}{words.listed(effects)}.")
+        most = "as much as " * (len(changes) > len(extremes))
+        said.append(f"Matters: {most}{', and '.join(effects)}.")
     elif settled:
         ends = min(each.low for each in settled), max(each.high for each in settled)
         said.append(f"No clear change in the rate: within {words.from_to(*ends, 'points', '+')}.")

@@ -5,6 +5,7 @@ import io
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 from lafayette._files import spreadsheet_text
@@ -30,6 +31,8 @@ class Table(NamedTuple):
     records: Sequence[Mapping[str, Any]]
     labels: int = 1
     """How many columns name the row. They are set to the left, and figures to the right."""
+    spare: Sequence[str] = ()
+    """The columns that follow from the others. LaTeX leaves them out, to fit a page."""
 
 
 def formatted(table: Table, form: str) -> str:
@@ -78,6 +81,9 @@ def _latex(table: Table) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"(?<![^\s(])-(?=\d)", "$-$", text.translate(_IN_LATEX))
 
+    kept = [heading not in table.spare for heading in table.header]
+    header, *rows = (list(compress(row, kept)) for row in (table.header, *table.rows))
+    table = table._replace(header=header, rows=rows)
     comment = textwrap.wrap(escaped(f"{table.title}. {table.caption}"), 98, break_on_hyphens=False)
     return "\n".join([*(f"% {line}" for line in comment), _grid(table, "latex_raw", escaped)])
 
