@@ -1,6 +1,7 @@
 """The errors that lafayette raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -35,6 +36,15 @@ class MissingExtraError(ImportError):
             f'{feature} needs the "{extra}" extra: '
             f'run pip install ".[{extra}]" in a clone of lafayette-solver'
         )
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
 def quoted(value: object, limit: int = 40) -> str:

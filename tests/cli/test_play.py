@@ -12,8 +12,8 @@ import pytest
 
 import lafayette
 from lafayette import Game, InputError, Position, Rules, deal
+from lafayette._cli import play as command
 from lafayette._cli.main import cli as commands
-from lafayette._cli.play import command
 from lafayette._cli.play.console import table_text
 from lafayette._game.cards import parse_card
 from lafayette._game.game import after

@@ -10,7 +10,7 @@ import pytest
 from lafayette import Rules, deal, solve
 from processes import last_output
 
-SMALL = Path(__file__).with_name("small.txt")
+SMALL = Path(__file__).parents[1] / "game/small.txt"
 
 
 def test_deal_round_trips_with_its_rules(cli):

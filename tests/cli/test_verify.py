@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from lafayette import InputError, Position, Rules, certify, deal, solve
 from lafayette._cli.main import cli
 
-SMALL = Position.from_text(Path(__file__).with_name("small.txt").read_text())
+SMALL = Position.from_text((Path(__file__).parents[1] / "game/small.txt").read_text())
 
 
 @pytest.fixture

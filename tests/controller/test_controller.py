@@ -15,9 +15,8 @@ from lafayette._controller.solver import Solver
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import DECK
-from lafayette._game.entry import opening
 from lafayette._game.game import after
-from lafayette._game.view import filled, unseen_cards
+from lafayette._game.view import filled, opening, unseen_cards
 from lafayette.testing import end_games, rules
 
 SOLVER = Solver()

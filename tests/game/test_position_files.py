@@ -11,8 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import InputError, Position, Rules, deal
-from lafayette._game.files import read_moves, read_position, read_positions
-from lafayette._game.lines import MAX_FILE, MAX_LINE, MAX_LINES
+from lafayette._game.files import (
+    MAX_FILE,
+    MAX_LINE,
+    MAX_LINES,
+    read_moves,
+    read_position,
+    read_positions,
+)
 from lafayette._game.move_reader import ListedGame
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, rules

@@ -13,10 +13,9 @@ import numpy as np
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, RANKS, Card, Pile, height, is_red
 from lafayette._game.deals import FIRST_STRONG_SEED, deal, parse_seed
-from lafayette._game.piles import lies_on
+from lafayette._game.piles import lies_on, shown_cards
 from lafayette._game.position import Position, column_takes, foundation_takes, talon
 from lafayette._game.rules import Rules
-from lafayette._game.stock import shown_cards
 from lafayette._game.validity import numbered_positions
 
 if TYPE_CHECKING:

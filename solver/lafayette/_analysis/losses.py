@@ -11,9 +11,8 @@ from lafayette._engine.flags import UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import UNSEEN, Card, Pile, card_at, height, pretty
 from lafayette._game.moves import SIDES
-from lafayette._game.piles import parents, talon
+from lafayette._game.piles import parents, shown_cards, talon
 from lafayette._game.position import Position, column_takes, foundation_takes
-from lafayette._game.stock import shown_cards
 
 STUCK_CARD, STOCK_ORDER, PASSES, DEAD_END = CAUSES = (
     "stuck-card",

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from lafayette._cli.deal_argument import moves_option, position_option
-from lafayette._cli.game_so_far import game_so_far
+from lafayette._cli.deal_argument import game_so_far, moves_option, position_option
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
 from lafayette._game.view import deduced, shows_unseen

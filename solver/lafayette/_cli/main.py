@@ -28,7 +28,7 @@ _COMMANDS = {
     "export": "run_commands:export",
     "find": "find_command:find_command",
     "hint": "fair_commands:hint_command",
-    "play": "play.command:play_command",
+    "play": "play:play_command",
     "report": "stats_commands:report",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",

@@ -16,7 +16,7 @@ from lafayette._cli.page_option import page_option, takes_stdout, write_page
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
 from lafayette._files import Kind
-from lafayette._game.lines import file_name
+from lafayette._game.files import file_name
 from lafayette._game.moves import Move
 from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position

@@ -15,9 +15,8 @@ from lafayette._cli.deal_argument import (
     rules_clash,
 )
 from lafayette._cli.options import json_option
-from lafayette._errors import InputError
+from lafayette._errors import InputError, located
 from lafayette._game.files import read_certificate, read_moves
-from lafayette._game.lines import located
 from lafayette._game.move_reader import ListedGame
 from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position, cards_left

@@ -35,10 +35,9 @@ from lafayette._game.game import Game, Place
 from lafayette._game.move_reader import clauses_in
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.narration import card_moves, counted, describe, narrate, why_refused
-from lafayette._game.piles import talon
+from lafayette._game.piles import next_turn, talon
 from lafayette._game.position import moved_cards
 from lafayette._game.sentences import CardMove, Clause, moves_meant, moves_of_card
-from lafayette._game.stock import next_turn
 from lafayette._game.view import deduced, unseen_cards, view_of
 from lafayette._players.advice import Hint
 

@@ -7,9 +7,8 @@ from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import DECK, RANKS, SUITS, UNSEEN, Card, Pile
 from lafayette._game.game import Game
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move, card_move
-from lafayette._game.piles import cards_left, column_names
+from lafayette._game.piles import cards_left, column_names, shown_cards
 from lafayette._game.position import Position, column_takes, foundation_takes, liftable, turnings
-from lafayette._game.stock import shown_cards
 
 _MOST_POSITIONS = 150  # Every move waits for this search. With more, the game counts as open.
 

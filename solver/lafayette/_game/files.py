@@ -1,18 +1,72 @@
-"""The files that users give: each reader's errors name the file and the place in it."""
+"""Reading the files that users give. Each error names the file and the place in it."""
 
+import json
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from io import BufferedReader, TextIOWrapper
 from typing import Any
 
 from lafayette import checker
-from lafayette._errors import InputError
-from lafayette._game.json_text import parse_json, position_in
-from lafayette._game.layout_reader import LABEL, parse_layout
-from lafayette._game.lines import file_name, located, read_text, stream_lines
+from lafayette._errors import InputError, located, quoted
+from lafayette._game.deals import seed_of_pysolfc
+from lafayette._game.json_form import folded, from_dict
+from lafayette._game.layout import LABEL, parse_layout
 from lafayette._game.move_reader import Entry, MoveList, moves_in_json, moves_in_text
 from lafayette._game.position import Position
-from lafayette._game.typed import COMMENT, MARGIN
+from lafayette._game.typed import COMMENT, MARGIN, visible
+
+MAX_FILE = 8_000_000  # Characters, in a file that is read whole.
+MAX_LINES = 300_000
+MAX_LINE = 1_000_000
+
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|(?:U.|X....|V|S')PySol", re.DOTALL)
+
+
+def file_name(path: str) -> str:
+    """The path as a message gives it."""
+    return "standard input" if path == "-" else path
+
+
+def stream_lines(path: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, from a file of any length. ``-`` is standard input."""
+    with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
+        if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
+            raise InputError(
+                "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
+                + seed_of_pysolfc(path)
+            )
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if "\ufffd" in line or "\0" in line:
+                raise InputError(f"line {number} is not UTF-8 text; save the file as UTF-8")
+            if len(line.rstrip("\n")) > MAX_LINE:
+                raise InputError(f"line {number} is over the limit of {MAX_LINE:,} characters")
+            yield number, visible(line)
+
+
+def read_text(path: str) -> str:
+    lines, size = [], 0
+    for number, line in stream_lines(path):
+        lines.append(line)
+        size += len(line)
+        if size > MAX_FILE:
+            raise InputError(f"the file is over the limit of {MAX_FILE:,} characters")
+        if number > MAX_LINES:
+            raise InputError(f"the file is over the limit of {MAX_LINES:,} lines")
+    return "".join(lines)
+
+
+def _open(path: str) -> BufferedReader:
+    if path == "-" and sys.stdin is None:
+        raise InputError("it is closed")
+    source = sys.stdin.fileno() if path == "-" else path
+    try:
+        return open(source, "rb", closefd=path != "-")
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
+
 
 _TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
 _JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.
@@ -89,3 +143,49 @@ def _json_in(text: str) -> str | None:
         else:
             started = True
     return "\n".join(lines) if started else None
+
+
+MAX_NESTING = 32
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
+
+
+def parse_json(text: str) -> Any:
+    _check_nesting(text)
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        raise InputError(f"bad JSON at {line}column {error.colno}: {error.msg}") from error
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError("bad JSON: a number is too long") from error
+
+
+def position_in(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+    """The position that the data is, or that it holds under the key ``position``."""
+    outer = folded(data) if isinstance(data, dict) else {}
+    if isinstance(inner := outer.get("position"), dict):
+        data = {"rules": outer.get("rules", {}), **folded(inner)}
+    elif "moves" in outer and "tableau" not in outer:
+        raise InputError("it holds moves and no position: give the seed, and this file as --moves")
+    return from_dict(Position, data, asked, allow_unseen=allow_unseen)
+
+
+def _check_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") <= MAX_NESTING:
+        return
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_NESTING:
+            raise InputError(f"the JSON is nested over the limit of {MAX_NESTING} levels")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f"the field {quoted(name)} is given twice")
+    return data

@@ -9,13 +9,12 @@ from difflib import get_close_matches
 from itertools import chain, islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
-from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._errors import IllegalMoveError, InputError, located, quoted
 from lafayette._game.cards import RANK_NAMES, SUIT_NAMES
 from lafayette._game.deals import parse_seed
 from lafayette._game.game import Game
 from lafayette._game.json_form import folded
-from lafayette._game.layout_reader import LABEL, unwrapped
-from lafayette._game.lines import located
+from lafayette._game.layout import LABEL, unwrapped
 from lafayette._game.moves import DRAW, MOVES, REDEAL, SIDES, Move, parse_move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from

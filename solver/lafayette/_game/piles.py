@@ -1,10 +1,10 @@
-"""Where the cards lie. The text and JSON forms need no more; `Position` adds the moves."""
+"""Where the cards lie, and what turning the stock can reach. `Position` adds the moves."""
 
 from dataclasses import dataclass
 from typing import TypeVar
 
 from lafayette._game.cards import DECK, SUITS, Card, Pile, builds_on, card_at
-from lafayette._game.moves import COLUMNS
+from lafayette._game.moves import COLUMNS, DRAW, REDEAL, Move
 from lafayette._game.rules import STANDARD, Rules
 
 
@@ -72,3 +72,24 @@ def lies_on(position: Piles, card: Card, parent: Card) -> bool:
 
 def parents(position: Piles, card: Card) -> list[Card]:
     return [parent for parent in DECK if lies_on(position, card, parent)]
+
+
+def next_turn(position: Piles) -> Move | None:
+    """The one legal turn, if there is one."""
+    if position.stock:
+        return DRAW
+    return REDEAL if position.waste and position.redeals != 0 else None
+
+
+def waste_sizes(position: Piles) -> list[int]:
+    """Each size that turning can give the waste, in order from its own. A later 0 is a redeal."""
+    cards, draw = len(position.stock) + len(position.waste), position.rules.draw
+    this_pass = [*range(len(position.waste), cards, draw), cards]
+    next_pass = range(0, cards, draw) if position.redeals != 0 else ()
+    return list(dict.fromkeys([*this_pass, *next_pass]))
+
+
+def shown_cards(position: Piles) -> Pile:
+    """The cards that turning can bring to the top of the waste, soonest first."""
+    cards = talon(position)
+    return tuple(cards[size - 1] for size in waste_sizes(position) if size)

@@ -6,8 +6,7 @@ from typing import Any
 from lafayette._errors import IllegalMoveError
 from lafayette._game.cards import SUITS, UNSEEN, Card, Pile, height
 from lafayette._game.json_form import from_dict, to_dict
-from lafayette._game.layout import layout
-from lafayette._game.layout_reader import parse_layout
+from lafayette._game.layout import layout, parse_layout
 from lafayette._game.moves import (
     COLUMNS,
     DRAW,
@@ -18,14 +17,13 @@ from lafayette._game.moves import (
     card_move,
     parse_move,
 )
-from lafayette._game.piles import Piles, column_names, lies_on
+from lafayette._game.piles import Piles, column_names, lies_on, next_turn, waste_sizes
 from lafayette._game.piles import cards_left as cards_left
 from lafayette._game.piles import foundation as foundation
 from lafayette._game.piles import pile as pile
 from lafayette._game.piles import pile_name as pile_name
 from lafayette._game.piles import talon as talon
 from lafayette._game.rules import Rules
-from lafayette._game.stock import next_turn, waste_sizes
 
 
 class Position(Piles):

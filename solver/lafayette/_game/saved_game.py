@@ -8,9 +8,9 @@ from typing import Any
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK
 from lafayette._game.deals import deal, parse_seed
+from lafayette._game.files import position_in
 from lafayette._game.game import Game
 from lafayette._game.json_form import folded
-from lafayette._game.json_text import position_in
 from lafayette._game.rules import rules_from
 from lafayette._game.view import unseen_cards
 

@@ -9,9 +9,8 @@ from lafayette._game.cards import UNSEEN, Card, Pile
 from lafayette._game.game import Game
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.narration import describe
-from lafayette._game.piles import pile, talon
+from lafayette._game.piles import next_turn, pile, talon
 from lafayette._game.position import Position, liftable, moved_cards
-from lafayette._game.stock import next_turn
 from lafayette._game.typed import CARD, abbreviated, typed_card
 
 _HOME, _SPACE = "home", "space"

@@ -4,12 +4,17 @@ It is all that a player is given. The plain engine can play on it, up to and inc
 that turns up an unseen card.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile
+from lafayette._game.deals import deal
+from lafayette._game.json_form import from_dict
 from lafayette._game.moves import DRAW, SIDES, Move
 from lafayette._game.position import Position, foundation
+from lafayette._game.rules import Rules
+from lafayette._game.validity import require_valid
 
 
 def face_up(position: Position) -> Pile:
@@ -66,3 +71,28 @@ def reveals(before: Position, move: Move, after: Position) -> bool:
 def is_one_way(before: Position, move: Move, after: Position) -> bool:
     """Whether the move reveals a card, or takes one from the waste or the reserve for good."""
     return move.source == "w" or after.reserve != before.reserve or reveals(before, move, after)
+
+
+def opening(
+    rules: Rules,
+    columns: Sequence[Card],
+    reserve_top: Card | None = None,
+    base_card: Card | None = None,
+) -> Position:
+    """A fresh deal, from its face-up cards. `base_card` starts a foundation in Canfield."""
+    shape = deal(1, rules)
+    position = replace(
+        shape,
+        reserve=(*[UNSEEN] * (rules.reserve - 1), reserve_top) if reserve_top else (),
+        tableau=tuple((card,) for card in columns),
+        stock=(UNSEEN,) * len(shape.stock),
+        up=tuple(int(base_card is not None and base_card[1] == suit) for suit in SUITS),
+        base=base_card[0] if base_card else shape.base,
+    )
+    require_valid(position, allow_unseen=True)
+    return position
+
+
+def entered(data: Mapping[str, Any], rules: Rules) -> Position:
+    """A game in the middle, from the JSON form with ``??`` for each card that is not known."""
+    return from_dict(Position, data, rules.to_dict(), allow_unseen=True)

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from lafayette._game.cards import UNSEEN, Card, pretty
 from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.narration import counted, narrate, numbered
+from lafayette._game.piles import next_turn
 from lafayette._game.position import Position, talon
-from lafayette._game.stock import next_turn
 
 Status = Literal["won", "lost", "open"]
 

@@ -10,9 +10,9 @@ from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.deals import deal
 from lafayette._game.game import Game
 from lafayette._game.moves import Move, parse_move
+from lafayette._game.piles import next_turn
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
-from lafayette._game.stock import next_turn
 from lafayette._game.validity import require_valid
 from lafayette._players.greedy_player import GreedyPlayer
 from lafayette._plugins import (

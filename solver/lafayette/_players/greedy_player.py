@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from lafayette._game.moves import COLUMNS, SIDES, Move, card_move
-from lafayette._game.piles import column_names
+from lafayette._game.piles import column_names, next_turn
 from lafayette._game.position import Position, pile
-from lafayette._game.stock import next_turn
 from lafayette._game.view import reveals
 from lafayette._players.plans import Plan, targets
 

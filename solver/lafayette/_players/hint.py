@@ -12,7 +12,7 @@ from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
 from lafayette._game.json_form import from_dict
-from lafayette._game.layout_reader import parse_layout
+from lafayette._game.layout import parse_layout
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid

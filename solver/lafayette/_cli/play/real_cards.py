@@ -8,11 +8,11 @@ import click
 from lafayette._cli.play.console import Console
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, UNSEEN, Card, pretty
-from lafayette._game.entry import opening
-from lafayette._game.layout_reader import LABEL, parse_layout
+from lafayette._game.layout import LABEL, parse_layout
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.typed import CARD, abbreviated, typed_card, typed_lines
+from lafayette._game.view import opening
 
 QUIT = ("quit", "q", "exit")
 
