@@ -30,6 +30,7 @@ _COMMANDS = {
     "hint": "fair_commands:hint_command",
     "play": "play:play_command",
     "report": "stats_commands:report",
+    "serve": "serve_command:serve_command",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",
     "sweep": "sweep_command:sweep",

@@ -9,12 +9,14 @@ import click
 
 from lafayette._cli.options import Command
 from lafayette._cli.output import PATH, check_output, is_stdout, write_output
+from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError
 from lafayette._files import Kind
-from lafayette._game.position import Position
+from lafayette._game.game import Game
 
 if TYPE_CHECKING:
-    from lafayette._present.pages.replay_page import Subject
+    from lafayette._analysis.analyze import Analysis
+    from lafayette._analysis.solve import Result
 
 
 def page_option(shows: str) -> Callable[[Command], Command]:
@@ -39,8 +41,11 @@ def takes_stdout(path: Path | None) -> bool:
     return path is not None and is_stdout(path)
 
 
-def write_page(page: Path | None, position: Position, subject: "Subject", seed: int | None) -> None:
+def write_page(
+    page: Path | None, game: Game, found: "Result | Analysis", flags: SearchFlags
+) -> None:
+    """Write what a search found at the end of the game's moves, if a page was asked for."""
     if page:
-        from lafayette._present.pages.replay_page import replay_page
+        from lafayette._present.pages.replay_page import page_of
 
-        write_output(page, Kind.PAGE, replay_page(position, subject, seed).encode())
+        write_output(page, Kind.PAGE, page_of(game, found, flags).encode())

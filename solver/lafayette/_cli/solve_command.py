@@ -17,6 +17,7 @@ from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
 from lafayette._files import Kind
 from lafayette._game.files import file_name
+from lafayette._game.game import Game
 from lafayette._game.moves import Move
 from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position
@@ -99,7 +100,7 @@ def solve_command(
             click.echo("\n".join(lines).rstrip())
             if result.moves and sys.stdout.isatty():  # A win scrolls its verdict away.
                 click.echo(f"\n{verdict_line(result)}")
-        write_page(page, position, result, None if played.moves else seed)
+        write_page(page, Game(played.start, played.moves, seed=seed), result, flags)
         _write_certificate(certificate, result)
 
 
@@ -172,4 +173,4 @@ def analyze_command(
         fatal = analysis.game and analysis.game.first_lost
         place = played.places[fatal - 1] if fatal else None
         click.echo(analysis_text(analysis, place))
-    write_page(page, position, analysis, seed)
+    write_page(page, Game(position, seed=seed), analysis, flags)

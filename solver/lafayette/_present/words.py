@@ -18,6 +18,11 @@ from lafayette._statistics import observed as observed
 
 THOUGHTFUL = "thoughtful"
 ALL_SEEING = "a player who knows where every card is"
+GRADE_MEANING = "The grade is the risk that a deal cannot be won, not how hard a win is to find."
+HEIGHTS_MEANING = (
+    "A tick says that the game can be won with just so many cards of that suit going up, and the "
+    "rest of it going down."
+)
 
 _OF_DEALS = {"winnable": "winnable", "unwinnable": "unwinnable", "unknown": "undecided"}
 _OF_GAMES = {"winnable": "won", "unwinnable": "lost", "unknown": "undecided"}

@@ -1,26 +1,45 @@
 """The page of `--html`: a win or a played game step by step, or a loss with its cause marked."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from lafayette._analysis.analyze import Analysis
 from lafayette._analysis.review import Choice, Review, review_game
 from lafayette._analysis.solve import Result, solve
-from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, WINNABLE
+from lafayette._engine.flags import (
+    DEFAULT_FLAGS,
+    MAX_MEMORY,
+    MAX_NODES,
+    UNKNOWN,
+    WINNABLE,
+    Method,
+    SearchFlags,
+)
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import pretty
-from lafayette._game.deals import parse_seed
+from lafayette._game.cards import Card, pretty
+from lafayette._game.deals import deal, parse_seed
+from lafayette._game.game import Game, after
 from lafayette._game.moves import Move
-from lafayette._game.narration import counted
+from lafayette._game.narration import card_moves, narrate
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules, as_flags
+from lafayette._game.rules import as_flags
 from lafayette._game.validity import require_valid
 from lafayette._present.html import render
-from lafayette._present.pages.board import drawn, face
-from lafayette._present.pages.frames import FATAL, MOVED, REFILL, Frame, step_frames
-from lafayette._present.verdicts import EFFECTS, review_summary, terms, win_length
+from lafayette._present.pages.board import DRAWING
+from lafayette._present.verdicts import EFFECTS, review_summary, win_length
+from lafayette._present.words import (
+    ALL_SEEING,
+    HEIGHTS_MEANING,
+    rules_in_full,
+    rules_in_words,
+    verdict_word,
+)
 
 Subject = Result | Analysis | Review | Iterable[str]
+
+MOVED, REFILL, FATAL = "lf-marked", "lf-marked lf-refill", "lf-marked lf-fatal"
 
 _OUTCOMES = {
     "won": "a won game",
@@ -31,80 +50,158 @@ _OUTCOMES = {
 }
 
 
+@dataclass(frozen=True)
+class Frame:
+    """The table after one step, with its words and its marked cards."""
+
+    text: str
+    position: Position
+    moves: Sequence[Move] = ()
+    """Those that lead here from the frame before."""
+    marks: Mapping[Card, str] = field(default_factory=dict)
+    """The style of each marked card."""
+    notes: Mapping[Card, str] = field(default_factory=dict)
+    """Why a card is marked, where the text does not say."""
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """More to read, by heading."""
+    advice: Mapping[str, str] = field(default_factory=dict)
+    """Commands to try, by what each is for."""
+    heights: Mapping[str, Sequence[str]] | None = None
+    alert: str = ""
+
+
 def replay_page(
     position: Position, subject: Subject | None = None, seed: int | str | None = None
 ) -> str:
-    """One HTML page that steps through `subject`, and works offline. `seed` is for its title.
+    """One HTML page that steps through `subject`, and works offline. `seed` names the deal on it.
 
     The subject is what `solve` or `analyze` gave for this position, or a list of moves played
     from it, whose losing move is then found. Without one, the position is solved.
     """
     require_valid(position)
-    seed = None if seed is None else parse_seed(seed)
+    game = Game(position, seed=None if seed is None else parse_seed(seed))
     subject = solve(position) if subject is None else subject
     if isinstance(subject, Result | Analysis) and subject.rules != position.rules:
         raise InputError(f"that result is of {subject.rules}, and the position of {position.rules}")
-    if isinstance(subject, Result):
-        opening = _opening(position, subject, seed)
-        return _page(seed, subject.verdict, [opening, *step_frames(position, subject.moves)])
-    if isinstance(subject, Analysis):
-        return _analysis_page(position, subject, seed)
-    if not isinstance(subject, Review | Iterable):
+    if not isinstance(subject, Result | Analysis | Review | Iterable):
         raise InputError(f"give a result or a list of moves to show, not {quoted(subject)}")
-    if not isinstance(subject, Review):
+    if not isinstance(subject, Result | Analysis | Review):
         subject = review_game(position, subject)
-    return _game_page(Frame("", position), subject, seed)
+    was_plain = isinstance(subject, Result) and subject.method == Method.MEMORY_LIMIT.label
+    return page_of(game, subject, SearchFlags(plain=was_plain))
 
 
-def _opening(position: Position, found: Result | Analysis, seed: int | None) -> Frame:
-    if found.verdict == WINNABLE:
-        return Frame(win_length(found) if isinstance(found, Result) else "A win.", position)
-    marks = dict.fromkeys(found.knot, MOVED)
-    lists = {"What to try next": _next_steps(found, seed)} if found.verdict == UNKNOWN else {}
-    return Frame(found.reason, position, marks, found.notes, lists)
+def page_of(game: Game, found: Result | Analysis | Review, flags: SearchFlags) -> str:
+    """The page of what a search with these flags found at the end of the game's moves."""
+    if isinstance(found, Review):
+        return _played_page(game, Frame("", game.position), found)
+    opening = _opening(game, found, flags)
+    if isinstance(found, Analysis) and found.game:
+        opening = replace(opening, text="", lists={}) if found.verdict == WINNABLE else opening
+        return _played_page(game, opening, found.game)
+    win = found.moves if isinstance(found, Result) else found.win
+    return _page(game, verdict_word(found.verdict), [opening, *step_frames(game.position, win)])
 
 
-def _next_steps(found: Result | Analysis, seed: int | None) -> list[str]:
-    """Text between backticks is a command."""
-    deal = " ".join([str(seed or "--position FILE"), *as_flags(found.rules)])
-    nodes = max(DEFAULT_FLAGS.max_nodes, 10 ** len(str(3 * found.nodes)))
-    return [
-        f"Search for longer: `lafayette solve {deal} --max-nodes {nodes}`",
-        f"Try each first move by itself, which is sometimes easier: `lafayette analyze {deal}`",
-    ]
+def step_frames(position: Position, moves: Sequence[Move]) -> Iterator[Frame]:
+    """A frame for each card move, numbered as `solve` prints them, and one for turns at the end.
+
+    No turn is put off, so each frame is a position that the game really had.
+    """
+    turns: list[Move] = []
+    for move in moves:
+        if move.target:
+            yield (frame := _card_frame(position, turns, move))
+            position, turns = frame.position, []
+        else:
+            turns.append(move)
+    for step in narrate(position, turns):
+        yield Frame(step.full_text, step.position, turns)
 
 
-def _analysis_page(position: Position, analysis: Analysis, seed: int | None) -> str:
-    opening = _opening(position, analysis, seed)
-    if analysis.game:
-        opening = replace(opening, text="") if analysis.verdict == WINNABLE else opening
-        return _game_page(opening, analysis.game, seed)
-    if analysis.verdict == WINNABLE:
-        choices = analysis.moves + analysis.stock_moves
-        lists = {
-            f"A first move that {effect}": _texts(c for c in choices if c.verdict == verdict)
-            for verdict, effect in (EFFECTS | {UNKNOWN: "is undecided"}).items()
-        }
-        opening = replace(opening, text="The steps show one win.", lists=lists)
-    return _page(seed, analysis.verdict, [opening, *step_frames(position, analysis.win)])
-
-
-def _game_page(opening: Frame, game: Review, seed: int | None) -> str:
-    frames = [opening, *step_frames(opening.position, game.line)]
-    if game.move and game.move_number:
-        frames[0] = replace(opening, text=f"The game was thrown away at step {game.move_number}.")
-        frames[game.move_number] = _fatal_frame(frames[game.move_number], game.move, game)
+def _card_frame(position: Position, turns: list[Move], move: Move) -> Frame:
+    if move.source == "w":
+        steps = narrate(position, [*turns, move])
     else:
-        frames[0] = replace(opening, text=" ".join([*review_summary(game), opening.text]).strip())
-    return _page(seed, _OUTCOMES[game.status], frames, game.move_number)
+        steps = narrate(position, turns) + narrate(after(position, turns), [move])
+    last = steps[-1]
+    marks = dict.fromkeys(last.cards, MOVED) | ({last.refill: REFILL} if last.refill else {})
+    text = ", then ".join(step.full_text for step in steps)
+    text += ". The game is won!" * last.position.is_won
+    return Frame(text, last.position, [*turns, move], marks)
 
 
-def _fatal_frame(frame: Frame, move: Move, game: Review) -> Frame:
-    lists = {"Just before it, these kept the win": _texts(game.instead)}
+def _opening(game: Game, found: Result | Analysis, flags: SearchFlags) -> Frame:
+    if found.verdict != WINNABLE:
+        advice = _advice(game, found, flags) if found.verdict == UNKNOWN else {}
+        marks = dict.fromkeys(found.knot, MOVED)
+        return Frame(found.reason, game.position, marks=marks, notes=found.notes, advice=advice)
+    if isinstance(found, Result):
+        return Frame(win_length(found), game.position)
+    choices = found.moves + found.stock_moves
+    lists = {
+        f"A first move that {effect}": _texts(each for each in choices if each.verdict == verdict)
+        for verdict, effect in (EFFECTS | {UNKNOWN: "is undecided"}).items()
+    }
+    heights = getattr(found, "heights", None)
+    return Frame("The steps show one win.", game.position, lists=lists, heights=heights)
+
+
+def _advice(game: Game, found: Result | Analysis, flags: SearchFlags) -> dict[str, str]:
+    """The same search with more room, and another way to the verdict."""
+    nodes = min(MAX_NODES, max(DEFAULT_FLAGS.max_nodes, 10 ** len(str(3 * found.nodes))))
+    larger = ["--max-nodes", str(max(nodes, flags.max_nodes))]
+    is_full = isinstance(found, Result) and found.method == Method.MEMORY_LIMIT.label
+    if is_full or flags.plain:  # A longer plain search needs more memory too.
+        larger += ["--memory", str(min(MAX_MEMORY, max(DEFAULT_FLAGS.memory, 4 * flags.memory)))]
+    elif flags.memory > DEFAULT_FLAGS.memory:
+        larger += ["--memory", str(flags.memory)]
+    if flags.policy != DEFAULT_FLAGS.policy:
+        larger += ["--policy", str(flags.policy)]
+    seed, moves = _true_seed(game), game.moves
+    longer = _command("solve", game.position, seed, moves, *larger, *["--plain"] * flags.plain)
+    # With --moves, analyze would look at the start of the game.
+    first_moves = _command("analyze", game.position, None if moves else seed, ())
+    return {
+        "Search with more room": longer,
+        "Try each move by itself, which is sometimes easier": first_moves,
+    }
+
+
+def _true_seed(game: Game) -> int | None:
+    """The game's seed, unless its caller gave one that deals other cards."""
+    return game.seed if game.seed and deal(game.seed, game.start.rules) == game.start else None
+
+
+def _command(
+    name: str, position: Position, seed: int | None, moves: Sequence[Move], *options: str
+) -> str:
+    """A shell command on the position that a seed's moves lead to. It needs no file."""
+    if seed:
+        piped, where = [*moves], [str(seed), *as_flags(position.rules)]
+        where += ["--moves", "-"] if moves else []
+    else:
+        piped, where = [json.dumps(position.to_dict(), separators=(",", ":"))], ["--position", "-"]
+    command = shlex.join(["lafayette", name, *where, *options])
+    return f"{shlex.join(['echo', *piped])} | {command}" if piped else command
+
+
+def _played_page(game: Game, opening: Frame, review: Review) -> str:
+    frames = [opening, *step_frames(opening.position, review.line)]
+    if review.move and (number := review.move_number):
+        frames[0] = replace(opening, text=f"The game was thrown away at step {number}.")
+        frames[number] = _fatal_frame(frames[number], review.move, review)
+    else:
+        frames[0] = replace(opening, text=" ".join([*review_summary(review), opening.text]).strip())
+    return _page(game, _OUTCOMES[review.status], frames, review.move_number)
+
+
+def _fatal_frame(frame: Frame, move: Move, review: Review) -> Frame:
+    lists = {"Just before it, these kept the win": _texts(review.instead)}
     if move.target:
         marks = {card: FATAL if mark == MOVED else mark for card, mark in frame.marks.items()}
         return replace(frame, marks=marks, lists=lists, alert="This move lost the game.")
-    passed = game.position.waste[-1:] if game.position else ()
+    passed = review.position.waste[-1:] if review.position else ()
     alert = f"Turning{''.join(f' past the {pretty(card)}' for card in passed)} lost the game."
     marks = {**frame.marks, **dict.fromkeys(passed, FATAL)}
     return replace(frame, marks=marks, lists=lists, alert=alert)
@@ -114,24 +211,24 @@ def _texts(choices: Iterable[Choice]) -> list[str]:
     return [choice.text for choice in choices if choice.distinct]
 
 
-def _page(seed: int | None, outcome: str, frames: Sequence[Frame], fatal: int | None = None) -> str:
-    rules = frames[0].position.rules
+def _page(game: Game, outcome: str, frames: Sequence[Frame], fatal: int | None = None) -> str:
+    seed, line, commands = _true_seed(game), [*game.moves], []
+    for frame in frames:
+        line += frame.moves
+        commands.append(_command("play", frame.position, seed, line))
+    made, rules = card_moves(game.moves), game.start.rules
+    when = f" after move {made}" if made else " after some turning" * bool(game.moves)
     return render(
         "pages/replay.html",
-        title=f"{f'Seed {seed}' if seed else 'This position'}: {outcome}",
-        terms=terms(rules),
+        title=f"{f'Seed {game.seed}' if game.seed else 'This position'}{when}: {outcome}",
+        terms=f"{rules_in_words(rules)}, for {ALL_SEEING}",
+        rules=rules_in_full(rules),
         frames=frames,
+        commands=commands,
+        made=made,
         fatal=fatal,
-        turning=_turning(rules),
         has_refills=any(REFILL in frame.marks.values() for frame in frames),
-        drawn=drawn,
-        face=face,
+        heights_meaning=HEIGHTS_MEANING,
+        verdict_word=verdict_word,
+        **DRAWING,
     )
-
-
-def _turning(rules: Rules) -> str:
-    turn = f"A turn takes {counted(rules.draw, 'card')} from the stock."
-    if rules.passes == 1:
-        return f"{turn} The waste is never turned over."
-    limit = f", at most {counted(rules.passes - 1, 'time')}" if rules.passes else ""
-    return f"{turn} When the stock runs out, turn the waste over and go on{limit}."

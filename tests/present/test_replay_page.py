@@ -1,18 +1,24 @@
+import json
+import os
 import re
-import shlex
+import subprocess
+import sys
 from dataclasses import replace
 from functools import reduce
 from html import unescape
+from pathlib import Path
 
 import pytest
 
 import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Position, Rules
+from lafayette._engine.flags import SearchFlags
+from lafayette._game.cards import pretty
+from lafayette._game.game import Game
 from lafayette._game.moves import parse_move
 from lafayette._game.narration import narrate
-from lafayette._present.pages.frames import step_frames
-from lafayette._present.pages.replay_page import replay_page
+from lafayette._present.pages.replay_page import page_of, replay_page, step_frames
 from naive import naive_verdict
 
 START = lafayette.deal(32000)
@@ -68,14 +74,14 @@ def test_a_position_draws_itself_without_a_script():
 def test_a_board_has_the_columns_and_the_passes_of_its_rules():
     html = lafayette.deal(32000, Rules(columns=7, passes=3))._repr_html_()
     assert re.findall(r'data-pile="t(\d)"', html) == list("1234567")
-    assert "passes after this one: 2" in html
+    assert "2 redeals left" in html
 
 
 def test_a_reason_stays_text(win):
-    loss = replace(win, verdict="unwinnable", moves=[], reason="<b>{{ x }}", notes={"4D": '"><i>'})
+    loss = replace(win, verdict="unwinnable", moves=[], reason="<b>{{ x }}", notes={"4D": '"><u>'})
     html = replay_page(START, loss)
     assert "&lt;b&gt;{{ x }}" in html
-    assert "<i>" not in html
+    assert "<u>" not in html
 
 
 def test_the_frames_of_a_win_are_the_steps_that_solve_prints(win):
@@ -108,13 +114,62 @@ def test_what_cannot_be_shown_is_refused(subject, cause):
         replay_page(START, subject)
 
 
+def commands_on(html):
+    return [unescape(text) for text in re.findall("<code[^>]*>(.*?)</code>", html)]
+
+
+def run_as_printed(command, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"stdin": subprocess.DEVNULL, "start_new_session": True, "encoding": "utf-8"}
+    environment = os.environ | {"PATH": path}
+    return subprocess.check_output(command, shell=True, cwd=folder, env=environment, **options)
+
+
 @pytest.mark.slow
-def test_the_next_step_of_an_undecided_deal_decides_it(cli, tmp_path):
-    done = cli("solve", 32000, "--draw", 2, "--max-nodes", 2, "--html", "-")
-    assert done.stdout.startswith("<!doctype html>")
-    assert not list(tmp_path.iterdir())
-    command = shlex.split(unescape(re.search("<code>(.*?)</code>", done.stdout)[1]))
-    assert cli(*command[1:]).stdout.startswith("winnable under Lafayette with draw 2")
+@pytest.mark.parametrize(
+    ("arguments", "title"),
+    [
+        ("32000 --draw 2 --max-nodes 2", "Seed 32000: undecided"),
+        ("32000 --moves g.txt --max-nodes 2", "Seed 32000 after move 1: undecided"),
+        ("--position p.json --moves g.txt --max-nodes 2", "This position after move 1: undecided"),
+    ],
+)
+def test_the_advice_on_an_undecided_deal_runs_as_printed(cli, tmp_path, arguments, title):
+    (tmp_path / "g.txt").write_text("t1-up\ndraw\n")
+    (tmp_path / "p.json").write_text(json.dumps(START.to_dict()))
+    html = cli("solve", *arguments.split(), "--html", "-").stdout
+    assert f"<h1>{title}</h1>" in html
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    _, longer, each_move = commands_on(html)
+    direct = cli("solve", *arguments.split()[:-2], "--json").stdout
+    answer = run_as_printed(f"{longer} --json", elsewhere)
+    assert json.loads(answer)["moves"] == json.loads(direct)["moves"] != []
+    assert run_as_printed(each_move, elsewhere).startswith("winnable")
+
+
+def test_the_advice_after_a_memory_limit_asks_the_same_search_with_more_memory(win):
+    full = replace(win, verdict="unknown", method="memory-limit", moves=[], nodes=900)
+    html = page_of(Game(START, seed=32000), full, SearchFlags(plain=True, memory=400))
+    larger = "--max-nodes 20000000 --memory 1600 --plain"
+    assert commands_on(html)[1] == f"lafayette solve 32000 {larger}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [32000, None, 32001], ids=["seed", "none", "another deal's"])
+def test_the_command_of_a_step_plays_on_from_it(tmp_path, seed):
+    position = lafayette.deal(32000, Rules(draw=2))
+    win = lafayette.solve(position)
+    frame = list(step_frames(position, win.moves))[4]
+    table = run_as_printed(commands_on(replay_page(position, win, seed))[6], tmp_path)
+    for number, column in enumerate(frame.position.tableau, 1):
+        assert re.search(rf"column {number}.*: +{' '.join(map(pretty, column))}\n", table)
+
+
+def test_the_rules_are_in_words():
+    position = lafayette.deal(32001, Rules(game="canfield", draw=1, whole_columns=True))
+    html = replay_page(position, lafayette.solve(position, max_nodes=2), 32001)
+    assert "Under Canfield with 1 card a turn and only whole columns moving" in html
+    assert "wraps from King to Ace" in html
 
 
 def test_a_page_and_json_cannot_share_standard_output(cli):
@@ -134,10 +189,10 @@ def test_buttons_and_keys_step_through_the_win(page, visit, win):
         )
         assert cards_in(page, ".lf-marked:not(.lf-refill)") == step.cards
         assert cards_in(page, "[data-pile=t1] .lf-card") == step.position.tableau[0]
-        assert cards_in(page, "[data-pile=waste] .lf-card") == step.position.waste
+        assert cards_in(page, "[data-pile=waste] .lf-chip") == step.position.waste
 
     page.keyboard.press("ArrowLeft")
-    assert cards_in(page, "[data-pile=stock] .lf-card") == START.stock[::-1]
+    assert cards_in(page, "[data-pile=stock] .lf-chip") == START.stock[::-1]
     page.click("#next")
     assert_shows(1)
     page.keyboard.press("ArrowRight")
@@ -180,12 +235,12 @@ def test_the_controls_stay_still_in_sight_and_apart(page, visit, win, size):
     visit(replay_page(START, win, 32000), size)
     box = page.locator("#next").bounding_box()
     assert min(box["width"], box["height"]) >= 48
-    for _ in range(0, 52, 4):
+    for step in range(0, 52, 4):
         page.evaluate("for (const e of document.querySelectorAll('html, main')) e.scrollTop = 9999")
         assert page.locator("#next").bounding_box() == box
         assert in_sight(page, "#next")
         assert in_sight(page, "#caption")
-        page.evaluate("go(step + 4)")
+        page.locator("#slider").fill(str(step + 4))
     page.click("#first")
     for near in (box["y"] - 8, box["y"] + box["height"] + 7):
         page.mouse.click(box["x"] + box["width"] / 2, near)
@@ -221,17 +276,39 @@ def test_the_card_that_fills_a_space_is_marked(page, visit):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("size", [PHONE, DESK])
-def test_each_marked_card_of_a_loss_is_in_sight_with_its_reason(page, visit, size):
+def test_each_marked_card_of_a_loss_has_its_reason(page, visit, size):
     position = lafayette.deal(20000160)
     loss = lafayette.solve(position)
     visit(replay_page(position, loss), size)
     assert page.inner_text("#caption") == loss.reason
     assert sorted(cards_in(page, ".lf-marked")) == sorted(loss.notes) != []
     for card, note in loss.notes.items():
-        page.locator(f"[data-card='{card}']").evaluate("e => e.scrollIntoView({block: 'end'})")
         assert note in page.inner_text(f"[data-about='{card}']")
-        assert in_sight(page, f"[data-about='{card}']")
     assert not page.is_visible("#next")
+
+
+@pytest.mark.browser
+def test_the_moved_card_is_in_sight_on_a_small_phone(page, visit):
+    position = lafayette.deal(32002, Rules(build="any-suit", columns=7, reserve=20))
+    win = lafayette.solve(position)
+    visit(replay_page(position, win), (375, 553))
+    is_on_top = """card => {
+        const { x, y } = card.getBoundingClientRect();
+        return card.contains(document.elementFromPoint(x + 8, y + 8));
+    }"""
+    for _ in narrate(position, win.moves):
+        page.keyboard.press("ArrowRight")
+        assert page.locator(".lf-card.lf-marked:not(.lf-refill)").first.evaluate(is_on_top)
+
+
+@pytest.mark.browser
+def test_with_scripts_off_the_moves_are_listed(page, win):
+    plain = page.context.browser.new_context(java_script_enabled=False).new_page()
+    plain.set_content(replay_page(START, win))
+    listed = plain.locator("#moves li").all_inner_texts()
+    assert listed == [frame.text for frame in step_frames(START, win.moves)]
+    assert plain.is_visible("#moves li:last-child")
+    assert not plain.is_visible("#next")
 
 
 @pytest.mark.browser
@@ -251,4 +328,4 @@ def test_the_page_follows_the_colour_scheme(page, visit, win):
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         papers.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-    assert papers == ["rgb(255, 255, 255)", "rgb(20, 24, 22)"]
+    assert papers == ["rgb(248, 245, 236)", "rgb(20, 26, 23)"]
