@@ -40,6 +40,21 @@ def cli(tmp_path):
 
 
 @pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs a command in this process, which is quicker than `cli`. Errors are raised."""
+    from click.testing import CliRunner
+
+    from lafayette._cli.main import cli
+
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments):
+        return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
 def page():
     """A page in headless Chromium."""
     from playwright.sync_api import sync_playwright

@@ -31,18 +31,3 @@ def searched(monkeypatch):
 
     monkeypatch.setattr(Decider, "do", recording)
     return deals_done
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch):
-    """Runs a command in this process, which is quicker than `cli`. Errors are raised."""
-    from click.testing import CliRunner
-
-    from lafayette._cli.main import cli
-
-    monkeypatch.chdir(tmp_path)
-
-    def invoke(*arguments):
-        return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
-
-    return invoke

@@ -1,12 +1,13 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import lafayette
-from lafayette._statistics import from_to, observed, paired_interval, tango_low
+from lafayette._statistics import PairedEffort, from_to, observed, paired_interval, tango_low
 
 counts = st.integers(0, 10**7) | st.integers(0, 3)
 
@@ -107,3 +108,26 @@ def test_tango_when_no_pair_or_every_pair_differs():
     assert tango_low(0, 0, 100) == pytest.approx(-square / (100 + square))
     assert tango_low(100, 0, 100) == pytest.approx((100 - square) / (100 + square))
     assert tango_low(0, 100, 100) == -1
+
+
+def test_effort_has_the_normal_intervals_of_the_paired_figures():
+    random = np.random.default_rng(1)
+    a = random.integers(1, 10**10, 500)  # Their squares overflow 64 bits.
+    b = a // 2 + random.integers(1, 10**9, 500)
+    effort = PairedEffort()
+    for block in (slice(100), slice(100, None)):
+        effort.add(a[block], b[block])
+    found, logs = effort.fields(0.9), np.log(a / b)
+    assert (found["a"], found["b"]) == pytest.approx((a.mean(), b.mean()))
+    expected = stats.norm.interval(0.9, (a - b).mean(), stats.sem(a - b))
+    assert (found["low"], found["high"]) == pytest.approx(expected)
+    expected = np.exp(stats.norm.interval(0.9, logs.mean(), stats.sem(logs)))
+    assert (found["ratio_low"], found["ratio_high"]) == pytest.approx(expected)
+    assert found["ratio"] == pytest.approx(stats.gmean(a / b))
+
+
+def test_one_pair_gives_effort_no_interval():
+    effort = PairedEffort()
+    effort.add(np.array([6]), np.array([3]))
+    found = effort.fields()
+    assert (found["difference"], found["ratio"], found["low"]) == (3, 2, None)

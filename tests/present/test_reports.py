@@ -1,0 +1,372 @@
+"""The pages and figures of `report`."""
+
+import html
+import json
+import re
+import shlex
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import lafayette
+from lafayette import Estimate, Plot, Rules, report
+from lafayette._present import reports
+from lafayette._present.reports import HARDEST, Measures
+from lafayette._runs.rows import labels
+from lafayette._runs.sample import Sample
+from lafayette._runs.summary import summarize
+from runs.support import forge
+
+AWKWARD = "<img src=x onerror=alert(1)> & 'co' $(x)"
+SEEDS = "--seeds 32000..32039 --workers 1"
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*undecided")
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Pages without their plots, which take most of the time."""
+    monkeypatch.setattr(reports, "inline_svg", lambda plot, width: "")
+
+
+def commands_in(page, name=r"\w+"):
+    blocks = re.findall(rf'<pre id="{name}">(.*?)</pre>', page, re.S)
+    return html.unescape(re.sub("<.*?>", "", "\n".join(blocks))).splitlines()
+
+
+def words_of(page):
+    text = re.sub("<(style|svg|title).*?</\\1>|<.*?>", " ", page, flags=re.S)
+    return " ".join(html.unescape(text).split())
+
+
+def texts_of(svg):
+    return [text.text for text in ElementTree.parse(svg).iterfind(".//{*}text")]
+
+
+def obey(command, lines):
+    """Run the lines in order, and give what the last one printed."""
+    for line in lines:
+        done = command(*shlex.split(line, comments=True)[1:])
+        assert done.exit_code == 0, done.stderr
+    return done.stdout
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+# The commands on a page
+
+HISTORIES = {
+    "a plain run": [f"batch {SEEDS} --game canfield --draw 2 --max-nodes 300"],
+    "an undecided run": [f"batch {SEEDS} --max-nodes 5"],
+    "a run that was widened, retried and checked in part": [
+        "batch --seeds 32010..32019 --max-nodes 60",
+        "batch --seeds 32020..32039 --max-nodes 70 --no-check",
+        "batch --seeds 32000..32014 --max-nodes 2000",
+    ],
+    "a player's run": ["batch --seeds 32000..32005 --player greedy --workers 1"],
+    "a sweep retried on a larger budget": [
+        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 55",
+        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 80",
+    ],
+    "a sweep with one cell retried": [
+        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 55",
+        f"batch {SEEDS} --draw 1 --max-nodes 5000 --out runs/x/draw-1",
+    ],
+    "a sweep with a cell from an earlier sweep": [
+        f"sweep {SEEDS} --vary draw=3,2 --max-nodes 5000",
+        f"sweep {SEEDS} --vary reserve=7,13 --max-nodes 55",
+    ],
+    "a sweep of budgets, of which one was retried": [
+        f"sweep {SEEDS} --vary max-nodes=5000,55",
+        f"batch {SEEDS} --max-nodes 5000 --out runs/x/max-nodes-55",
+    ],
+    "a sweep of one rule at a time": [
+        f"sweep {SEEDS} --one-at-a-time --vary draw=1,2 --vary any-space=yes --max-nodes 2000"
+    ],
+    "a checked sweep with a cell that decided nothing": [f"sweep {SEEDS} --vary max-nodes=5000,1"],
+    "a sweep of players": [
+        "sweep --seeds 32000..32005 --vary player=thoughtful,greedy --workers 1"
+    ],
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+def test_a_pages_commands_give_its_figures(history, tmp_path, command, monkeypatch, undrawn):
+    obey(
+        command,
+        [f"_ {line}{' --out runs/x' * ('--out' not in line)}" for line in HISTORIES[history]],
+    )
+    expected, page = command("stats", "runs/x").stdout, report("runs/x")
+    before = files_in("runs")
+    assert obey(command, commands_in(page, "commands")) == expected
+    assert files_in("runs") == before
+
+    (tmp_path / "empty").mkdir()
+    monkeypatch.chdir(tmp_path / "empty")
+    assert obey(command, commands_in(page)) == expected
+
+
+def test_a_sweep_made_from_a_list_in_python_is_made_again(tmp_path, command, undrawn):
+    vary = [{}, {"draw": [1]}, {"any_space": [True]}]
+    lafayette.sweep(range(32_000, 32_030), vary, "old/s", rules=Rules(transfer=False), max_nodes=90)
+    page = report("old/s")
+    assert obey(command, commands_in(page, "commands")) == command("stats", "old/s").stdout
+
+
+def test_several_runs_and_their_confidence_are_made_again(tmp_path, command, undrawn):
+    runs = [lafayette.batch(range(n, n + 9), f"{n}/{AWKWARD}") for n in (32_000, 32_005)]
+    page = report(runs, confidence=0.99)
+    assert "<img" not in page
+    assert str(tmp_path) not in page
+    expected = command("stats", *(run.path for run in runs), "--confidence", 0.99).stdout
+    assert obey(command, commands_in(page)) == expected
+
+
+@pytest.mark.parametrize("making", ["batch", "sweep --vary draw=3,1"])
+def test_the_retry_on_a_page_goes_on_with_the_original(making, command, undrawn):
+    obey(command, [f"_ {making} {SEEDS} --max-nodes 5 --out runs/x"])
+    obey(command, commands_in(report("runs/x"), "retry"))
+    assert "undecided)" not in words_of(report("runs/x"))
+    assert not commands_in(report("runs/x"), "retry")
+
+
+def test_a_file_of_positions_is_named_without_its_folder(tmp_path, command, undrawn):
+    (tmp_path / "my deals.jsonl").write_text(json.dumps(lafayette.deal(32_000).to_dict()))
+    made = command(
+        "batch", "--positions", tmp_path / "my deals.jsonl", "--out", "a", "--max-nodes", 1
+    )
+    page = report(tmp_path / "a")
+    assert tmp_path.name not in page
+    assert obey(command, commands_in(page, "commands")) == made.stdout
+
+
+@pytest.mark.parametrize("nodes", [200, 20_000])
+def test_the_command_to_look_at_the_hardest_deal_gives_its_verdict(nodes, command, undrawn):
+    flags = {"max_nodes": nodes, "memory": 16, "policy": "up-first"}
+    run = lafayette.batch(range(32_000, 32_020), "a", **flags)
+    [line] = commands_in(report(run), "solve")
+    found = json.loads(obey(command, [f"{line} --json"]))
+    row = run.to_pandas().set_index("seed").loc[int(line.split()[2])]
+    assert row.nodes == run.to_pandas().nodes.max()
+    assert (found["verdict"], found["method"], found["nodes"]) == (
+        row.verdict,
+        row.method,
+        row.nodes,
+    )
+
+
+# The page about runs
+
+
+def test_the_plots_rest_on_the_rows(tmp_path):
+    run = lafayette.batch(range(99_900, 100_100), tmp_path / "a", max_nodes=300)
+    measures, rows = Measures(), run.to_pandas()
+    stats = summarize(Sample([run.path]), also=measures.add)
+    counts = [stats.winnable, stats.unwinnable, stats.unknown]
+    assert measures.effort.sum(axis=1).tolist() == measures.history[-1] == counts
+    for won, lost, unknown in measures.history:
+        assert (rows.verdict[: won + lost + unknown] == "winnable").sum() == won
+    assert measures.hardest["nodes"].tolist() == rows.nodes.nlargest(HARDEST).tolist()
+
+
+def test_ties_in_the_hardest_deals_are_ordered_and_counted(tmp_path):
+    forge(tmp_path / "a", "W" * 20 + "?", first=99_990)
+    blocks = list(Sample([tmp_path / "a"]).blocks())
+    for order in (blocks, blocks[::-1]):
+        measures = Measures()
+        for rows in order:
+            rows["nodes"] = 7
+            measures.add(rows)
+        assert labels(measures.hardest) == [100_010, *range(99_990, 100_001)]
+        assert measures.ties == 21 - HARDEST
+
+
+def test_the_page_leads_with_the_rate_or_else_the_range(tmp_path, undrawn):
+    page = report(forge(tmp_path / "a", "W" * 19 + "L"), confidence=0.99)
+    assert "standard Lafayette 95 % 99 % interval: 68 to 100 % 19 of 20 deals" in words_of(page)
+    page = report(forge(tmp_path / "b", "?" * 20), tmp_path / "b.svg")
+    assert "standard Lafayette 0 to 100 % 20 of 20 deals undecided" in words_of(page)
+    legend = [text for text in texts_of(tmp_path / "b.svg") if "interval," in text or "far" in text]
+    assert legend[0] == "95 % interval, with 20 undecided"
+    assert "rate so far" not in legend
+
+
+def test_a_page_has_one_word_for_each_verdict(tmp_path, undrawn):
+    text = words_of(report(lafayette.batch(range(32_000, 32_100), tmp_path / "a", max_nodes=900)))
+    assert all(word in text for word in ("winnable", "unwinnable", "undecided"))
+    assert not re.search(r"(?i)\b(won|lost|unknown)\b", text)
+
+
+def test_a_players_page_is_of_games(tmp_path):
+    run = lafayette.batch(range(32_000, 32_010), tmp_path / "a", player="greedy", workers=1)
+    text = words_of(report(run))
+    assert f"{run.stats().wins} of 10 deals" in text
+    assert "won by the greedy player" in text
+    assert not re.search("(?i)winnable|nodes", text)
+
+
+def test_the_page_says_what_was_checked(tmp_path, undrawn):
+    run = lafayette.batch(range(32_013, 32_016), tmp_path / "a", check=False)
+    assert "Checked: nothing" in words_of(report(run))
+    lafayette.batch(range(32_013, 32_015), tmp_path / "a")
+    assert "1 of 2 wins replayed, 1 of 1 loss certified" in report(run)
+
+
+def test_an_empty_run_shows_no_figure(tmp_path):
+    run = forge(tmp_path / "a", ".W")
+    assert "No estimate yet No deal is counted" in words_of(report(run))
+    assert "%" not in words_of(report(run))
+    with pytest.raises(lafayette.InputError, match="no figure yet"):
+        report(run, tmp_path / "a.pdf")
+
+
+@pytest.mark.parametrize("verdicts", ["W", "L", "?", "WL.W"])
+def test_any_run_has_a_page(tmp_path, verdicts):
+    run = forge(tmp_path / "a", verdicts, method="<b>new</b>")
+    page = report(run)
+    assert page.count("<svg") == 4
+    assert ("unbroken prefix" in page) == ("." in verdicts)
+    assert not re.search(r"<b>new|\bnan\b|http|<script", page)
+    assert not re.search(r"\b1 (deals|nodes|wins|losses)", words_of(page) + str(run.stats()))
+
+
+def test_python_writes_the_page_that_the_command_writes(tmp_path, command):
+    run = forge(tmp_path / "a", "WL?")
+    command("report", "a", "--out", "one.html")
+    page = report(run, "two.html")
+    assert page == (tmp_path / "one.html").read_text() == (tmp_path / "two.html").read_text()
+    for bad in ([], 5, [None]):
+        with pytest.raises(lafayette.InputError, match="give a run"):
+            report(bad)
+
+
+# Figures
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.pdf", b"%PDF"), ("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")]
+)
+def test_a_figure_is_of_the_kind_that_its_name_says(tmp_path, command, name, start):
+    forge(tmp_path / "a", "WWL")
+    command("report", "a", "--out", name)
+    first = (tmp_path / name).read_bytes()
+    assert first.startswith(start)
+    command("report", "a", "--out", name)
+    assert (tmp_path / name).read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out a.tex", "stats --format"),
+        ("--out a.jpg", r"\.pdf, \.svg or \.png"),
+        ("--out a/manifest.json", "cannot write"),
+        ("--out a.html --figure rate", "a figure goes to"),
+        ("--out a.svg --figure differences", "choose rate or effort"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(tmp_path, command, flags, cause):
+    forge(tmp_path / "a", "WWL")
+    before = files_in(tmp_path)
+    with pytest.raises(lafayette.InputError, match=cause):
+        command("report", "a", *flags.split())
+    assert files_in(tmp_path) == before
+
+
+def test_a_label_is_drawn_as_it_was_typed(tmp_path):
+    Plot.intervals("T", {"$x^$ <b>": Estimate(0.5, 0.4, 0.6)}).save(tmp_path / "a.svg")
+    assert "$x^$ <b>" in texts_of(tmp_path / "a.svg")
+    with pytest.raises(lafayette.InputError, match="end a figure's name"):
+        Plot("T", print).save(tmp_path / "a.txt")
+
+
+# The page about a sweep
+
+
+@pytest.fixture
+def grid(tmp_path, command):
+    """Against draw 3 and reserve 13: one row far lower, one a deal lower, and one undecided."""
+    (tmp_path / "s").mkdir()
+    for name, verdicts, rules in (
+        ("standard", "W" * 100, {}),
+        ("draw-1", "W" * 99 + "L", {"draw": 1}),
+        ("reserve-7", "W" * 50 + "L" * 50, {"reserve": 7}),
+        ("draw-1+reserve-7", "?" * 100, {"draw": 1, "reserve": 7}),
+    ):
+        forge(tmp_path / "s" / name, verdicts, rules=Rules(**rules))
+    vary = "--vary draw=3,1 --vary reserve=13,7"
+    obey(
+        command,
+        [f"_ sweep --seeds 32000..32099 {vary} --max-nodes 1 --memory 16 --no-check --out s"],
+    )
+    return tmp_path / "s"
+
+
+def test_a_sweeps_page_opens_with_which_settings_matter(grid, undrawn):
+    text = words_of(report(grid))
+    assert re.match(
+        "Win rate of Lafayette, by draw and reserve The baseline is draw 3, reserve 13, at 100.0 %"
+        r".* reserve Matters: −50 points \(−60 to −40\) with reserve 7\. draw No clear change"
+        ".* several at once Too many deals are undecided",
+        text,
+    )
+    assert "Warning: draw 1, reserve 7: undecided deals" in text
+    assert "draw 1, reserve 7 0 to 100 100 undecided" in text
+
+
+def test_a_sweeps_figure_is_of_the_differences(grid):
+    report(grid, "s.svg")
+    assert {"baseline", "−50 (−60 to −40)", "draw 3, reserve 7"} <= set(texts_of("s.svg"))
+
+
+def test_the_heat_map_is_in_order_and_colours_only_what_is_clear(grid):
+    report(grid, "s.svg", figure="rate")
+    texts = texts_of("s.svg")
+    assert texts[:6] == ["1", "3", "draw", "7", "13", "reserve"]
+    legend = [text for text in texts if re.search("clear|lower|higher|too many", text)]
+    assert legend == ["no clear difference", "over 10 points lower", "too many undecided"]
+    assert "100 undecided" in texts
+
+
+def test_a_sweep_of_policies_shows_effort_first(command):
+    obey(command, [f"_ sweep {SEEDS} --vary policy=up-first,balanced --out s"])
+    command("report", "s", "--out", "s.svg")
+    assert "Win rate of Lafayette, by policy: effort against the baseline" in texts_of("s.svg")
+
+
+def test_a_sweep_by_game_is_not_named_for_one_game(command, undrawn):
+    obey(command, [f"_ sweep {SEEDS} --vary game=lafayette,canfield --max-nodes 500 --out s"])
+    assert "<title>Win rate by game</title>" in report("s")
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("width", [320, 390, 1000])
+@pytest.mark.parametrize(
+    "making",
+    [
+        "batch --max-nodes 70",
+        "sweep --vary draw=1..7 --max-nodes 70",
+        "sweep --vary draw=3,1,2 --vary passes=unlimited,4,5 --max-nodes 70",
+        f"sweep --vary policy=balanced,{'long_name_' * 5}.py:f --vary max-nodes=1000000,70",
+    ],
+)
+def test_all_of_a_page_is_in_sight_and_offline(making, width, tmp_path, command, page):
+    policy = "def f(position):\n    return dict.fromkeys('CDHS', 7)\n"
+    (tmp_path / f"{'long_name_' * 5}.py").write_text(policy)
+    obey(command, [f"_ {making} {SEEDS} --out x", "_ report x --out page.html"])
+    address, requests = (tmp_path / "page.html").as_uri(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(address)
+    assert requests == [address]
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    boxes = "found => found.map(each => each.getBoundingClientRect().toJSON())"
+    for box in page.locator("td:visible, text:visible, pre span").evaluate_all(boxes):
+        assert 0 <= box["left"] <= box["right"] <= width
+        assert box["height"] >= 9 or box["width"] >= 9
+    lines = "found => found.map(each => [each.textContent, each.offsetHeight])"
+    for text, height in page.locator("pre span").evaluate_all(lines):
+        assert height < 30 or len(text) > 28
