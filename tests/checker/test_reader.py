@@ -220,7 +220,8 @@ def test_a_value_of_another_type_is_refused_anywhere(certificate):
             except ValueError as fault:
                 assert len(str(fault)) < 150
             else:
-                assert type(junk) is type(value_at(certificate, path)) or path[-1] == "passes"
+                may_be_null = path[-1] in ("passes", "meet")
+                assert type(junk) is type(value_at(certificate, path)) or may_be_null
                 assert junk in (0, 1, "", "7H", [], {}, ["7H"], None, value_at(certificate, path))
 
 

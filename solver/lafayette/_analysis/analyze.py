@@ -6,6 +6,7 @@ from typing import Any
 
 from lafayette._analysis.difficulty import Difficulty, difficulty
 from lafayette._analysis.features import traits
+from lafayette._analysis.heights import HeightVerdicts, heights
 from lafayette._analysis.losses import Cause
 from lafayette._analysis.review import Choice, Judge, Review, choices, review
 from lafayette._analysis.solve import Result, check_win, improving_results
@@ -52,6 +53,8 @@ class Analysis(Worded):
     """None also if it is undecided, as is the next."""
     needs_part_of_column: bool | None = None
     difficulty: Difficulty | None = None
+    heights: HeightVerdicts | None = None
+    """For each suit, the verdict when 0 to 13 of its cards go up. None with no down foundations."""
     game: Review | None = None
     """The review of the moves that were played, if any were given."""
 
@@ -68,6 +71,7 @@ class Analysis(Worded):
             "stock_moves": [choice.to_dict() for choice in self.stock_moves],
             "win": [str(move) for move in self.win],
             "difficulty": self.difficulty and asdict(self.difficulty),
+            "heights": self.heights and {suit: list(row) for suit, row in self.heights.items()},
             "game": self.game and self.game.to_dict(),
         }
 
@@ -109,6 +113,7 @@ def analyze(
         stock_moves=[choice for choice in found if len(choice.line) > 1],
         features=traits(position),
         win=result.moves,
+        heights=heights(position, flags, check=check),
         game=review(game, result.verdict, judge) if game else None,
     )
     if result.verdict != WINNABLE:

@@ -108,7 +108,8 @@ class Rules:
             if value != fixed.get(name, value):
                 raise InputError(f"Canfield cannot be played with {name} {rule.text(value)}")
             object.__setattr__(self, name, value)
-        if self.up_only and self.meet not in (None, 13):
+        heights = self.meet.values() if isinstance(self.meet, Heights) else [self.meet]
+        if self.up_only and not set(heights) <= {None, 13}:
             words = RULES["meet"].words(self.meet)
             raise InputError(f"up-only sends all 13 cards up, so it cannot be played with {words}")
 

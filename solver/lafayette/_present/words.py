@@ -209,8 +209,7 @@ def _spaces(rules: Rules) -> str:
 def _worrying_back(rules: Rules) -> str:
     if not rules.worry_back:
         return "A card on a foundation stays there."
-    transfers = (
-        rules.transfer and None in map(rules.height_of, "CDHS") and not isinstance(rules.meet, str)
-    )
+    has_free_suit = None in map(rules.height_of, "CDHS") and not isinstance(rules.meet, str)
+    transfers = rules.transfer and has_free_suit
     other = ", or over to the other foundation of its suit" * transfers
     return f"The top card of a foundation may go back to a column{other}."
