@@ -83,6 +83,12 @@ def test_a_refusal_is_in_a_players_words(card, target, reason):
     assert str(error.value) == reason
 
 
+@pytest.mark.parametrize("move", ["t7-up", "t1-t7", "t1-t2:5", "upH-t1", "redeal", "nonsense"])
+def test_a_move_that_makes_no_sense_is_refused_like_any_other(move):
+    with pytest.raises(IllegalMoveError):
+        table().play([move])
+
+
 def test_undo_and_redo_go_by_commands_and_restart_keeps_the_line():
     controller = table()
     for line in ("ac up", "draw 2", "kd down"):

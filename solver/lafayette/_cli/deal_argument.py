@@ -45,6 +45,7 @@ def chosen_position(
     *,
     allow_unseen: bool = False,
 ) -> Position:
+    """The position that a seed or a file names, under the rules that were asked for."""
     if seed is not None and position_file is not None:
         raise InputError("give a seed or --position FILE, not both")
     if position_file == "-" == click.get_current_context().params.get("moves_file"):
@@ -73,8 +74,13 @@ def played_from(
 
 
 def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[ListedGame, str | None]:
-    """Also the clash, if the file states other rules. It only warns if it did no harm."""
-    played, name = ListedGame(position, moves), file_name(moves_file)
+    """The game that a file gives, and the message if it clashes with the rules of the deal.
+
+    A clash that did no harm is only warned of.
+    """
+    with located(name := file_name(moves_file)):
+        is_saved_game(moves.fields)  # It refuses a format that we would misread.
+    played = ListedGame(position, moves)
     if moves.rules and moves.rules != position.rules:
         clash = f"{name}: {rules_clash('the moves are', moves.rules, position.rules)}"
         if played.fault or (played.moves and not played.position.is_won):
@@ -86,6 +92,7 @@ def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[List
 
 
 def rules_clash(subject: str, stated: Rules, asked: Rules) -> str:
+    """The message for a file of other rules, with the flags that would fit."""
     flags = " ".join(as_flags(stated)) or "no rule flags"
     return (
         f"{subject} for {stated}, which clashes with {asked}, the rules of this deal; give {flags}"
@@ -119,7 +126,10 @@ def game_so_far(
     *,
     named_is_seen: bool,
 ) -> GameSoFar:
-    """`named_is_seen` is for a position with no ``??``: if false, its hidden cards stay hidden."""
+    """DEAL and ``--moves`` as a game, for the commands that see only what a player sees.
+
+    If a position has no ``??``, `named_is_seen` says whether its face-down cards count as seen.
+    """
     if moves_file is None:
         return GameSoFar(_chosen(seed, position_file, asked, named_is_seen), None)
     has_deal = seed is not None or position_file is not None

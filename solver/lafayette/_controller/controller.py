@@ -36,7 +36,7 @@ from lafayette._game.move_reader import clauses_in
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.narration import card_moves, counted, describe, narrate, why_refused
 from lafayette._game.piles import next_turn, talon
-from lafayette._game.position import moved_cards
+from lafayette._game.position import liftable
 from lafayette._game.sentences import CardMove, Clause, moves_meant, moves_of_card
 from lafayette._game.view import deduced, unseen_cards, view_of
 from lafayette._players.advice import Hint
@@ -122,8 +122,9 @@ class Controller:
         try:
             return self._run(line)
         except IllegalMoveError as error:
-            cards = moved_cards(self.game.view, line[0]) if line[0] not in self._legal() else ()
-            raise self._refusal(error, cards[0] if cards else None, line[0].target) from None
+            free = {(source, len(cards)): cards[0] for source, cards in liftable(self.game.view)}
+            card = free.get((line[0].source, line[0].size)) if len(line) == 1 else None
+            raise self._refusal(error, card, line[0].target) from None
 
     def move(self, card: Card, target: str) -> list[Event]:
         """Take a card, with those on it, to ``up``, ``down`` or a column such as ``t2``."""
@@ -251,9 +252,6 @@ class Controller:
         if not 1 <= steps <= len(stops):
             raise InputError(f"you can {verb} at most {counted(len(stops), 'move')}")
         return stops[steps - 1]
-
-    def _legal(self) -> list[Move]:
-        return self.game.view.legal_moves()
 
     def _refusal(self, error: IllegalMoveError, card: Card | None, target: str) -> IllegalMoveError:
         return IllegalMoveError(why_refused(self.game.view, error, card, target))

@@ -67,11 +67,15 @@ class Jumped:
 
 @dataclass(frozen=True)
 class Named:
+    """Real cards were named."""
+
     cards: Pile
 
 
 @dataclass(frozen=True)
 class Corrected:
+    """A real card has another name, or none if `right` is ``??``."""
+
     wrong: Card
     right: Card
 
@@ -85,6 +89,8 @@ class CardsWanted:
 
 @dataclass(frozen=True)
 class Won:
+    """All 52 cards are home."""
+
     card_moves: int
 
 

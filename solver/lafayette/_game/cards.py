@@ -30,6 +30,7 @@ _TO_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤❤", "CDHSCDHSH", "\ufe0e\
 
 
 def is_red(card: Card) -> bool:
+    """Whether the card is a heart or a diamond."""
     return card[1] in "DH"
 
 
@@ -39,7 +40,7 @@ def height(card: Card, base: str = "A") -> int:
 
 
 def card_at(card_height: int, suit: str, base: str = "A") -> Card:
-    """The inverse of `height`."""
+    """The card of this suit whose `height` this is."""
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 

@@ -24,6 +24,13 @@ MAX_LINE = 1_000_000
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|(?:U.|X....|V|S')PySol", re.DOTALL)
 
+_TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
+_JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.
+
+MAX_NESTING = 32
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
+
 
 def file_name(path: str) -> str:
     """The path as a message gives it."""
@@ -47,6 +54,7 @@ def stream_lines(path: str) -> Iterator[tuple[int, str]]:
 
 
 def read_text(path: str) -> str:
+    """A whole file, within limits that lie far above real use."""
     lines, size = [], 0
     for number, line in stream_lines(path):
         lines.append(line)
@@ -68,10 +76,6 @@ def _open(path: str) -> BufferedReader:
         raise InputError(f"cannot read it: {error.strerror}") from error
 
 
-_TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
-_JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.
-
-
 def read_position(path: str, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
     """One position, as JSON or as a layout. `asked` holds the rules that the caller chose."""
     with located(file_name(path)):
@@ -82,7 +86,7 @@ def read_position(path: str, asked: Mapping[str, Any], *, allow_unseen: bool = F
 
 
 def read_moves(path: str) -> MoveList:
-    """The moves of a file, ready for `replay`. A fault among them is raised when it is reached."""
+    """The moves of a file, for a `ListedGame`. A fault among them is raised when it is reached."""
     with located(file_name(path)):
         text = read_text(path)
         json_text = _json_in(text)
@@ -145,12 +149,8 @@ def _json_in(text: str) -> str | None:
     return "\n".join(lines) if started else None
 
 
-MAX_NESTING = 32
-
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
-
-
 def parse_json(text: str) -> Any:
+    """JSON text as data. Unlike `json.loads`, it refuses deep nesting and a field given twice."""
     _check_nesting(text)
     try:
         return json.loads(text, strict=False, object_pairs_hook=_without_repeats)

@@ -74,6 +74,11 @@ def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
     return {lower[name] if times[lower[name]] == 1 else name: data[name] for name in data}
 
 
+def stated_rules(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """The field ``rules`` of a file, as `rules_from` takes it."""
+    return {name: _whole(value) for name, value in folded(data).items()}
+
+
 def _whole(value: Any) -> Any:
     """Some programs write 3 as 3.0."""
     if isinstance(value, dict) and not any(isinstance(item, dict) for item in value.values()):
@@ -141,7 +146,7 @@ class _Reader:
         try:
             if not isinstance(stated, Mapping):
                 raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
-            stated = {name: _whole(value) for name, value in folded(stated).items()}
+            stated = stated_rules(stated)
             own = rules_from({"game": game, **stated}).to_dict()
             if {stated.get("game", game), asked.get("game", game)} != {game}:
                 has = "has a base rank" if game == "canfield" else "has no base rank"

@@ -22,36 +22,6 @@ from lafayette._game.typed import (
     typed_rules,
 )
 
-
-def layout(position: Piles) -> str:
-    return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
-
-
-def pile_lines(position: Piles) -> list[str]:
-    piles = {
-        "reserve (top last):": position.reserve,
-        **{f"column {n} (top last):": cards for n, cards in enumerate(position.tableau, 1)},
-        "stock (next first):": position.stock[::-1],
-        "waste (top last):": position.waste,
-    }
-    width = max(map(len, piles))
-    lines = [_line(label, cards, width) for label, cards in piles.items()]
-    lines += [_line(f"{side}:", _tops(position, side), len("down:")) for side in SIDES]
-    if position.rules.game == "canfield":
-        lines[-1] = f"base: {position.base}"
-    if position.redeals is not None:
-        lines.append(f"redeals: {position.redeals}")
-    return lines
-
-
-def _tops(position: Piles, side: str) -> Pile:
-    return tuple(card for suit in SUITS for card in foundation(position, side, suit)[-1:])
-
-
-def _line(label: str, cards: Pile, width: int) -> str:
-    return " ".join([label.ljust(width), *cards]).rstrip()
-
-
 LABEL = re.compile(
     r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
     r"(?=.*:|\(\W*(?:top|next|bottom))"  # Not the end of a step: column 4 (the 9♦ fills the space).
@@ -81,6 +51,37 @@ _LACK = re.compile("^missing from|are unnamed|is empty while")  # What an unread
 _MOST_FAULTS = 50
 
 
+def layout(position: Piles) -> str:
+    """The position as `deal` prints it."""
+    return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
+
+
+def pile_lines(position: Piles) -> list[str]:
+    """The layout without its line of rules."""
+    piles = {
+        "reserve (top last):": position.reserve,
+        **{f"column {n} (top last):": cards for n, cards in enumerate(position.tableau, 1)},
+        "stock (next first):": position.stock[::-1],
+        "waste (top last):": position.waste,
+    }
+    width = max(map(len, piles))
+    lines = [_line(label, cards, width) for label, cards in piles.items()]
+    lines += [_line(f"{side}:", _tops(position, side), len("down:")) for side in SIDES]
+    if position.rules.game == "canfield":
+        lines[-1] = f"base: {position.base}"
+    if position.redeals is not None:
+        lines.append(f"redeals: {position.redeals}")
+    return lines
+
+
+def _tops(position: Piles, side: str) -> Pile:
+    return tuple(card for suit in SUITS for card in foundation(position, side, suit)[-1:])
+
+
+def _line(label: str, cards: Pile, width: int) -> str:
+    return " ".join([label.ljust(width), *cards]).rstrip()
+
+
 def parse_layout(
     kind: type[P], text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False
 ) -> P:
@@ -106,7 +107,10 @@ def parse_layout(
 
 
 def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]:
-    """Each labelled line, `but` for those named, takes back what mail has wrapped off it."""
+    """The lines, with each labelled one joined to what mail has wrapped off it.
+
+    The labels in `but` are left as they are.
+    """
     start, name = 0, ""
     parts: list[str] = []
     for number, line in lines:
@@ -129,12 +133,15 @@ def _in_full(line: str) -> str:
 
 
 def _goes_on(name: str, line: str) -> bool:
+    """Whether the line continues the one with this label."""
     if name == "rules":
         return is_about_rules(line) and not LABEL.match(line)
     return name not in ("", "base", "redeals") and bool(_BARE_CARDS.fullmatch(line))
 
 
 class _Reader:
+    """Takes a layout line by line, and notes every fault, so that all are told at once."""
+
     def __init__(self) -> None:
         self.faults: list[str] = []
         self.doubts: list[str] = []  # Titles that name cards: told only if the rest is wrong.
@@ -207,7 +214,7 @@ class _Reader:
         self.faults.append(f"line {self.number}: {fault}")
 
     def _pass_over(self, line: str) -> None:
-        """A title or a remark is let go, but not a line that seems meant to count."""
+        """Skip a title or a remark, but refuse a line that seems meant to count."""
         if _states_a_variant(line) or _states_a_variant(line.partition(":")[2]):
             raise InputError(f"{quoted(line)} needs a label: write it after `rules:`")
         word, colon, rest = line.lower().partition(":")
@@ -296,7 +303,7 @@ def _redeals(text: str) -> int | None:
 
 
 def _is_top_first(name: str, order: str | None, cards: list[Card]) -> bool:
-    """A label may leave out its order only where the cards leave no doubt of it."""
+    """Whether a pile was typed top first. A label may omit its order only where that is clear."""
     advice = "(next first)" if name == "stock" else "(top last)"
     if order is not None:
         if (key := re.sub(r"[\W_]", "", order.lower())) not in _TOP_FIRST:

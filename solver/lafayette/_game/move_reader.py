@@ -13,7 +13,7 @@ from lafayette._errors import IllegalMoveError, InputError, located, quoted
 from lafayette._game.cards import RANK_NAMES, SUIT_NAMES
 from lafayette._game.deals import parse_seed
 from lafayette._game.game import Game
-from lafayette._game.json_form import folded
+from lafayette._game.json_form import folded, stated_rules
 from lafayette._game.layout import LABEL, unwrapped
 from lafayette._game.moves import DRAW, MOVES, REDEAL, SIDES, Move, parse_move
 from lafayette._game.position import Position
@@ -109,6 +109,7 @@ def _clauses(entry: Move | Sentence) -> Sentence:
 
 
 def moves_in_json(data: object) -> MoveList:
+    """The moves of a JSON list, or of an object that holds one."""
     fields = folded(data) if isinstance(data, dict) else {"moves": data}
     moves = fields.get("line" if "samples" in fields else "moves")  # A hint's advice is its line.
     if not isinstance(moves, list):
@@ -116,7 +117,7 @@ def moves_in_json(data: object) -> MoveList:
     rules = seed = None
     with contextlib.suppress(InputError):  # These fields may be the user's own.
         if isinstance(stated := fields.get("rules"), Mapping):
-            rules = rules_from(folded(stated))
+            rules = rules_from(stated_rules(stated))
     with contextlib.suppress(InputError):
         seed = parse_seed(fields.get("seed"))
     return MoveList(_items(moves), rules, seed, fields)
@@ -130,6 +131,7 @@ def _items(moves: list[object]) -> Iterator[Entry]:
 
 
 def moves_in_text(text: str) -> MoveList:
+    """The moves of a text, after any titles, layout lines and heading."""
     lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
     rules = None
     for number, line in islice(lines, _MOST_TITLES):
@@ -166,6 +168,7 @@ def moves_on(line: str) -> Iterator[Move | Sentence]:
 
 
 def _leading_rules(text: str) -> Rules | None:
+    """The rules that a text starts with, if it does."""
     with contextlib.suppress(InputError):
         if stated := typed_rules(text, prose_follows=True):
             return rules_from(stated)
@@ -181,7 +184,7 @@ def _entries(lines: Iterator[Line]) -> Iterator[Entry]:
 
 
 def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
-    """Commands print a heading, prose and numbered steps. A hint ends in prose about moves."""
+    """The lines without the headings and explanations that our commands print around steps."""
     in_prose = is_hint = False
     for (before, last), (number, line) in pairwise(chain([(0, "")], lines)):
         is_fresh = number > before + 1 or last.endswith(".")  # It is not the rest of a sentence.
@@ -202,7 +205,7 @@ def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
 
 
 def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
-    """A step that mail has wrapped takes in as many of the next lines as still make a step."""
+    """The lines, with each step that mail has wrapped joined up again."""
     ahead = deque(islice(lines, _MOST_WRAPPED))
     while ahead:
         number, line = ahead.popleft()

@@ -35,6 +35,7 @@ def _notation(source: str, target: str, size: int = 1) -> str:
 
 
 def _every_notation() -> Iterator[str]:
+    """Every move that some position might allow."""
     yield from ("draw", "redeal")
     for source in ("w", "r", *COLUMNS, *FOUNDATION_NAMES):
         for target in (*SIDES, *COLUMNS):
@@ -57,4 +58,5 @@ def parse_move(notation: object) -> Move:
 
 
 def card_move(source: str, target: str, size: int = 1) -> Move:
+    """The move of so many cards from one pile to another."""
     return parse_move(_notation(source, target, size))

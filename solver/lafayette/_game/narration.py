@@ -47,7 +47,7 @@ class Step:
 
     @property
     def full_text(self) -> str:
-        """For a step that is read alone: it says how many cards a turn is."""
+        """The text for a step that is read alone, which also says how many cards a turn is."""
         if not self.action.startswith(("turn until", "turn the stock")):
             return self.text
         turn = f"{counted(self.position.rules.draw, 'card')} a turn"
@@ -55,6 +55,7 @@ class Step:
 
 
 def narrate(position: Position, moves: Iterable[str]) -> list[Step]:
+    """Group moves into steps: each card move, with the turns of the stock that it needs."""
     steps, turns = [], []
     for move in map(parse_move, moves):
         if not move.target:
@@ -81,15 +82,17 @@ def numbered(steps: Sequence[Step], *, first: int = 1, boards: bool = False) -> 
 
 
 def card_moves(moves: Iterable[Move]) -> int:
-    """The one way to count moves, and so to number them: a turn belongs to the next card move."""
+    """How many moves move cards. Moves are numbered so: a turn belongs to the next card move."""
     return sum(bool(move.target) for move in moves)
 
 
 def board_lines(position: Position) -> list[str]:
+    """The layout, indented to stand under a step."""
     return [*(f"      {line}" for line in pile_lines(position)), ""]
 
 
 def counted(count: int, noun: str) -> str:
+    """A number with its noun: ``1 card``, ``1,200 cards``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -10,6 +10,8 @@ from lafayette._game.rules import STANDARD, Rules
 
 @dataclass(frozen=True, slots=True)
 class Piles:
+    """The fields of a `Position`, for the modules that it is itself built on."""
+
     reserve: Pile
     tableau: tuple[Pile, ...]
     stock: Pile
@@ -56,12 +58,14 @@ def pile(position: Piles, source: str) -> Pile:
 
 
 def pile_name(source: str) -> str:
+    """A source or a column in words, such as ``the waste`` or ``column 2``."""
     if source in COLUMNS:
         return f"column {source[1]}"
     return {"w": "the waste", "r": "the reserve"}.get(source, f"the foundation {source}")
 
 
 def column_names(position: Piles) -> tuple[str, ...]:
+    """``t1``, ``t2`` and so on, one for each column of this game."""
     return COLUMNS[: len(position.tableau)]
 
 
@@ -71,6 +75,7 @@ def lies_on(position: Piles, card: Card, parent: Card) -> bool:
 
 
 def parents(position: Piles, card: Card) -> list[Card]:
+    """The cards on which this one may lie in a column."""
     return [parent for parent in DECK if lies_on(position, card, parent)]
 
 

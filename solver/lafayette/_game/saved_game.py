@@ -10,7 +10,7 @@ from lafayette._game.cards import DECK
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.files import position_in
 from lafayette._game.game import Game
-from lafayette._game.json_form import folded
+from lafayette._game.json_form import folded, stated_rules
 from lafayette._game.rules import rules_from
 from lafayette._game.view import unseen_cards
 
@@ -69,7 +69,7 @@ def stated_opening(fields: Mapping[str, Any], asked: Mapping[str, Any]) -> Game 
         if not isinstance(stated := fields.get("rules", {}), Mapping):
             raise InputError(f'"rules" must be an object, not {quoted(stated)}')
         seed = parse_seed(fields["seed"])
-        return Game(deal(seed, rules_from({**folded(stated), **asked})), seed=seed)
+        return Game(deal(seed, rules_from({**stated_rules(stated), **asked})), seed=seed)
     if "position" not in fields:
         return None
     start = position_in(dict(fields), asked, allow_unseen=True)

@@ -157,6 +157,7 @@ def _card_move(text: str, *, after_turning: bool) -> CardMove | None:
 
 
 def _lifted(position: Position, card: Card | None) -> tuple[str, Pile]:
+    """The pile that a card can be taken from, and the cards that go with it."""
     for source, cards in liftable(position):
         if cards[0] == card or (card is None and source == "w"):
             return source, cards
@@ -164,6 +165,7 @@ def _lifted(position: Position, card: Card | None) -> tuple[str, Pile]:
 
 
 def _only_move(position: Position, card: Card, *, home: bool) -> Move:
+    """The card's one move, or with `home` its one move to a foundation."""
     moves = [move for move in moves_of_card(position, card) if move.target in SIDES or not home]
     if len(moves) > 1:
         raise AmbiguousMoveError(position, moves)

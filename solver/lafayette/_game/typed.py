@@ -42,7 +42,7 @@ _RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED, FR
 
 
 def visible(text: str) -> str:
-    """Pasted text brings characters along that nobody can see, and a terminal's colour codes."""
+    """The text without the invisible characters and colour codes that pasting brings along."""
     return text if text.isascii() and "\x1b" not in text else _INVISIBLE.sub("", text)
 
 
@@ -56,6 +56,7 @@ def typed_lines(text: str) -> Iterator[Line]:
 
 
 def typed_card(text: str) -> Card | None:
+    """The card that a person has typed, which may have a space in it, or None."""
     return parse_card(text.replace(" ", ""))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lafayette._errors import InputError
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile
 from lafayette._game.deals import deal
 from lafayette._game.json_form import from_dict
@@ -23,6 +24,8 @@ def face_up(position: Position) -> Pile:
 
 
 def view_of(position: Position, seen: Container[Card]) -> Position:
+    """The position with ``??`` for each card of the reserve, stock or waste that is not `seen`."""
+
     def masked(cards: Pile) -> Pile:
         return tuple(card if card in seen else UNSEEN for card in cards)
 
@@ -31,11 +34,13 @@ def view_of(position: Position, seen: Container[Card]) -> Position:
 
 
 def named_cards(view: Position) -> set[Card]:
+    """The cards whose places the view gives."""
     homes = (foundation(view, side, suit) for side in SIDES for suit in SUITS)
     return set().union(view.reserve, view.stock, view.waste, *view.tableau, *homes) - {UNSEEN}
 
 
 def unseen_cards(view: Position) -> list[Card]:
+    """The cards that lie somewhere behind a ``??``, in the order of the deck."""
     named = named_cards(view)
     return [card for card in DECK if card not in named]
 
@@ -52,12 +57,13 @@ def filled(view: Position, cards: Iterable[Card]) -> Position:
 
 
 def deduced(view: Position) -> Position:
-    """A lone unseen card is the one that is missing."""
+    """The view with its last unseen card filled in, since only one card can be there."""
     cards = unseen_cards(view)
     return filled(view, cards) if len(cards) == 1 else view
 
 
 def shows_unseen(view: Position) -> bool:
+    """Whether a ``??`` lies on top of the reserve or the waste, and so needs its name."""
     return UNSEEN in view.reserve[-1:] + view.waste[-1:]
 
 
@@ -73,6 +79,12 @@ def is_one_way(before: Position, move: Move, after: Position) -> bool:
     return move.source == "w" or after.reserve != before.reserve or reveals(before, move, after)
 
 
+def require_heights(rules: Rules) -> None:
+    """Refuse, for real cards, rules that leave the meeting heights to a policy."""
+    if isinstance(rules.meet, str):
+        raise InputError(f"meet {rules.meet} needs to see the cards: give the heights themselves")
+
+
 def opening(
     rules: Rules,
     columns: Sequence[Card],
@@ -80,6 +92,7 @@ def opening(
     base_card: Card | None = None,
 ) -> Position:
     """A fresh deal, from its face-up cards. `base_card` starts a foundation in Canfield."""
+    require_heights(rules)
     shape = deal(1, rules)
     position = replace(
         shape,

@@ -16,7 +16,7 @@ from lafayette._controller.events import (
     Stuck,
     Won,
 )
-from lafayette._engine.flags import WINNABLE
+from lafayette._engine.flags import UNKNOWN, WINNABLE
 from lafayette._game.cards import pretty
 from lafayette._game.game import Game, Place
 from lafayette._game.narration import card_moves, narrate, numbered
@@ -64,7 +64,10 @@ def verdict_lines(game: Game, result: Result) -> Iterator[str]:
     position = deduced(game.position)
     yield from numbered(narrate(position, result.moves), first=card_moves(game.moves) + 1)
     yield verdict_line(result)
-    yield win_length(result) if result.verdict == WINNABLE else result.reason
+    if result.verdict == UNKNOWN:  # Its reason advises flags, which a game does not take.
+        yield "The search reached its limit. It may get further after a few more moves."
+    else:
+        yield win_length(result) if result.verdict == WINNABLE else result.reason
     yield from note_lines(result.notes)
 
 

@@ -26,6 +26,8 @@ _INDENT = " " * len("column 1 (top last): ")
 
 
 class Console(Protocol):
+    """Where the lines that the player types come from."""
+
     has_person: bool
     """Whether someone reads each answer before typing the next line."""
 
@@ -34,7 +36,10 @@ class Console(Protocol):
 
 
 def open_console(*, after_a_pipe: bool = False) -> Console:
-    """With `after_a_pipe`, standard input gave the game, and the player types at the terminal."""
+    """The terminal if there is one, or else standard input.
+
+    With `after_a_pipe`, standard input gave the game, and the player goes on at the terminal.
+    """
     if after_a_pipe and sys.stdout.isatty():
         with suppress(OSError), Path("/dev/tty").open("rb") as terminal:
             os.dup2(terminal.fileno(), sys.stdin.fileno())

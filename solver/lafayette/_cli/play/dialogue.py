@@ -19,11 +19,11 @@ from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.game import Game
-from lafayette._game.moves import SIDES, Move
-from lafayette._game.narration import describe
+from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
+from lafayette._game.narration import counted, describe
 from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.rules import Rules
-from lafayette._game.sentences import AmbiguousMoveError
+from lafayette._game.sentences import AmbiguousMoveError, parse_sentence
 from lafayette._players.advice import advice_lines
 from lafayette._present.events import event_text, last_chance_lines, question_for, verdict_lines
 
@@ -106,7 +106,7 @@ class Dialogue:
     def _answer(self, line: str) -> None:
         word, text = [*line.split(maxsplit=1), "", ""][:2]
         word = _SHORT.get(word.lower(), word.lower())
-        if word == "help" and line != "?" and self.table.state().wanted and "?" in line:
+        if line.startswith("?") and text:
             word = ""  # `? ? 9s` names cards.
         if line.startswith("#"):
             return
@@ -127,14 +127,11 @@ class Dialogue:
             self._move(line)
 
     def _move(self, line: str) -> None:
-        try:
-            self._tell(self.table.say(line) if line else self.table.turn())
-        except InputError as error:
-            if not line.isalpha() or "is not a" not in str(error):
-                raise
+        if line.isalpha() and not (parse_sentence(line) or line.lower() in (DRAW, REDEAL)):
             near = get_close_matches(line.lower(), self._commands, 1)
             advice = f"did you mean {near[0]}? Or type help" if near else "help lists them"
-            raise InputError(f"{quoted(line)} is neither a move nor a command; {advice}") from None
+            raise InputError(f"{quoted(line)} is neither a move nor a command; {advice}")
+        self._tell(self.table.say(line) if line else self.table.turn())
 
     def _name(self, line: str) -> bool:
         """Take the line as names of real cards, if that is what it is."""
@@ -177,8 +174,8 @@ class Dialogue:
 
     def _show(self, notice: Notice | None) -> None:
         click.echo(f"\n{table_text(self.table.game.view)}\n")
-        if isinstance(notice, Won):  # In the words of `verify`, so that the two can be compared.
-            click.echo(event_text(notice).replace("Won", "won").rstrip("."))
+        if isinstance(notice, Won):  # As `verify` says it, for scripts.
+            click.echo(f"won: all 52 cards are home after {counted(notice.card_moves, 'move')}")
         elif isinstance(notice, CanFinish):
             click.echo(f"{event_text(notice)} Type finish to do that.")
         elif isinstance(notice, Stuck):

@@ -12,7 +12,7 @@ from lafayette._game.layout import LABEL, parse_layout
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.typed import CARD, abbreviated, typed_card, typed_lines
-from lafayette._game.view import opening
+from lafayette._game.view import opening, require_heights
 
 QUIT = ("quit", "q", "exit")
 
@@ -36,6 +36,7 @@ def cards_in(line: str) -> list[Card]:
 
 def ask_for_table(console: Console, rules: Rules, *, middle: bool = False) -> Position:
     """The position that the player has before them. Raises `EOFError` if they leave."""
+    require_heights(rules)
     if not middle:
         click.echo("Deal your cards, and name those that lie face up, like AS, 10h or 7♥.")
         click.echo(f"Type {_MIDDLE} to join a game in the middle.")
@@ -90,7 +91,7 @@ class _Middle:
         questions = {
             "base": rules.game == "canfield" and "The rank that starts the foundations?",
             "up": "The top cards of the up foundations?",
-            "down": not rules.up_only and "The top cards of the down foundations?",
+            "down": rules.has_down and "The top cards of the down foundations?",
             **{f"column {n}": f"Column {n}?" for n in range(1, rules.columns + 1)},
             "reserve (top last)": rules.reserve and "The reserve, like ??*8 9d?",
             "waste (top last)": "The waste, like ??*4 6s 9s?",
