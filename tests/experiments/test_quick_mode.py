@@ -35,7 +35,10 @@ def test_the_experiments_fill_every_block_and_drift_is_caught(quick, script, tmp
     policies = read(data / "policies.json")
     policies["meetings"][policies["default"]]["C"][0] += 1
     (data / "policies.json").write_text(json.dumps(policies))
-    assert "docs/results.md, docs/images/meetings-plot.svg" in script("results", "--check", *folders).stderr
+    assert (
+        "docs/results.md, docs/images/meetings-plot.svg"
+        in script("results", "--check", *folders).stderr
+    )
     assert "from --quick" in script("results", "--check", "--data", data).stderr
 
 

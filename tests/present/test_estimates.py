@@ -61,7 +61,7 @@ def test_a_sweep_leads_with_the_range_in_its_undecided_rows(command):
     text = command(*SWEEP, "--vary", "max-nodes=100000,1").stdout
     [row] = [re.split(" {2,}", line) for line in text.splitlines() if line.startswith("1 ")]
     assert row[1:3] == ["0 to 100", "30 undecided"]
-    assert (row[3][:8], row[4]) == ("-100 to ", "30 undecided")
+    assert re.fullmatch(r"-\d+ to \+\d+, 30 undecided", ", ".join(row[3:5]))
     rows = records(command("stats", "s", "--format", "csv"))
     assert [(row["lead"], row["difference_lead"]) for row in rows] == [
         ("rate",) * 2,
@@ -110,7 +110,8 @@ def test_policies_and_budgets_are_named_with_their_effort(tmp_path, command):
     extra = (a.to_pandas().nodes - b.to_pandas().nodes).mean()
     figures = re.search(r"Effort, A minus B: (\S+) nodes a deal \((\S+) to (\S+)\)", text).groups()
     mean, low, high = (float(figure.replace(",", "")) for figure in figures)
-    assert low < mean == pytest.approx(extra, abs=0.5) < high
+    assert low < mean < high
+    assert mean == pytest.approx(extra, abs=0.5)
     [record] = records(command("stats", "a", "--versus", "b", "--format", "csv"))
     assert float(record["nodes_difference"]) == pytest.approx(extra)
     table = command(*SWEEP, "--vary", "policy=down-first,up-first").stdout

@@ -231,7 +231,8 @@ def _comparison_table(paired: Comparison) -> Table:
     record |= {f"nodes_{name}": figure for name, figure in (paired.effort or {}).items()}
     record.pop("effort", None)
     caption = "The runs are paired deal by deal."
-    caption += " Effort has normal intervals, and its ratio is a geometric mean." * bool(paired.effort)
+    if paired.effort:
+        caption += " Effort has normal intervals, and its ratio is a geometric mean."
     caption = _with_warnings(caption, paired.warnings)
     return Table("A minus B", ["Figure", "Value"], list(lines.items()), caption, [record], labels=2)
 

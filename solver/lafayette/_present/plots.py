@@ -61,6 +61,7 @@ _NO_DATES = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
     "png": {"Software": None},
 }
+_ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
 _LINE = 0.16  # Inches for a line of text.
 _CHARACTER = 0.074
 
@@ -167,7 +168,7 @@ def _inches(axes: "Axes") -> float:
 
 
 def _set_height(axes: "Axes", inches: float) -> None:
-    axes.figure.figure.set_figheight(inches)  # type: ignore[attr-defined, unused-ignore]
+    axes.figure.figure.set_figheight(inches)
 
 
 def _mark(axes: "Axes", place: float, estimate: Estimate, colour: str, *, upright: bool) -> None:
@@ -260,8 +261,12 @@ def _curve(axes: "Axes", points: Mapping[Any, Estimate], axis: str, baseline: ob
         _mark(axes, places[key], estimate, _GREEN, upright=True)
         if estimate.undecided:
             middle = places[key], 50 * (estimate.low + estimate.high)
-            beside = {"xytext": (-2, 0), "textcoords": "offset points", "ha": "right"}
-            axes.annotate(estimate.detail(), middle, rotation=90, va="center", size=8, **beside)  # type: ignore[arg-type]
+            beside: dict[str, Any] = {
+                "xytext": (-2, 0),
+                "textcoords": "offset points",
+                "ha": "right",
+            }
+            axes.annotate(estimate.detail(), middle, rotation=90, va="center", size=8, **beside)
         if key == baseline:
             axes.axvline(places[key], color=_INK, lw=0.8, zorder=1)
             top = axes.get_xaxis_transform()
@@ -291,7 +296,7 @@ def _narrowing(axes: "Axes", history: Sequence[Sequence[int]], confidence: float
         axes.plot(sizes, [100 * each[0] / sum(each) for each in shown], label="rate so far")
     axes.set(xscale="log", xlim=(sizes[0], sizes[-1]), xlabel="deals counted", ylabel="win rate, %")
     _plain_powers(axes.xaxis, *(range(1, deals + 1) if deals < 10 else ()))
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0, borderpad=0.2)
+    axes.legend(ncols=2, **_ABOVE)
 
 
 def _plain_powers(axis: Any, *ticks: int) -> None:
@@ -319,8 +324,7 @@ def histogram(
         axes.set(xlim=(edges[0], edges[-1]), xlabel=axis, ylabel="deals")
         _plain_powers(axes.xaxis)
         _plain_powers(axes.yaxis)
-        above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
-        axes.legend(ncols=3, handlelength=1, columnspacing=1, **above)
+        axes.legend(ncols=3, handlelength=1, columnspacing=1, **_ABOVE)
 
     return Plot(title, paint)
 
@@ -398,7 +402,7 @@ def heat_map(
         axes.tick_params(length=0)
         columns = 3 if _inches(axes) > NARROW else 1
         handles = [used[order] for order in sorted(used)]
-        axes.legend(handles=handles, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns)
+        axes.legend(handles=handles, ncols=columns, **_ABOVE)
         tallest = max(2, *(name.count("\n") + 1 for name in row_names))
         legend = 0.2 * math.ceil(len(handles) / columns)
         _set_height(axes, 0.8 + 0.9 * crowded + legend + len(row_names) * (0.12 + _LINE * tallest))
