@@ -237,6 +237,8 @@ def test_leaving_keeps_the_real_cards_in_a_new_file(play):
     assert "--moves lafayette-game.json" in play("", OPENING, "", "6s 8s 9s", "q")
     with pytest.raises(SystemExit):
         play("", OPENING, "", "9s", interrupt)
+    play(Game(deal(32000)).view, "q")  # Nothing was typed.
+    assert len(list(Path().glob("*.json"))) == 2
     assert saved("lafayette-game.json").position.waste == ("6S", "8S", "9S")
     assert saved("lafayette-game-2.json").position.waste == ("??", "??", "9S")
 

@@ -188,6 +188,12 @@ def test_the_answers_of_a_lost_game_lead_back_to_a_win(thrown_away):
     assert isinstance(controller.play(win.value.moves)[-1], events.Won)
 
 
+def test_the_heights_are_those_of_the_position_reached():
+    controller = table(NEARLY_WON, "t1-up")
+    assert controller.heights().value == lafayette.analyze(controller.game.position).heights
+    assert table(deal(1, Rules(game="canfield"))).heights().value is None
+
+
 def test_a_hint_is_that_of_the_view():
     controller = table(None, "draw")
     assert controller.hint().value.line == lafayette.hint(controller.game.view).line

@@ -178,6 +178,7 @@ def test_a_lone_unseen_mark_stands_for_the_count_that_follows_from_the_rest(save
             "line 6: say how many .* stock and the waste",
         ),
         ("reserve: ??*12 9d\nstock: ??*29\nwaste (top last): 6s ?? 9s", "42 cards are marked"),
+        ("reserve: ??*2 9d\nstock: ??", "have 45 cards, and hold at most 35"),
     ],
 )
 def test_a_count_that_does_not_follow_is_asked_for(saved, piles, message):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from lafayette._analysis.heights import HeightVerdicts, heights
 from lafayette._analysis.review import Review, choices, review
 from lafayette._analysis.solve import Result, result_of
 from lafayette._controller.events import (
@@ -299,6 +300,10 @@ class Controller:
             return review(whole, own.searcher.solve(whole.start, check=True).verdict, own.judge)
 
         return self._ask(search)
+
+    def heights(self) -> Answer[HeightVerdicts | None]:
+        """For each suit, how many of its cards can go up in a win. None if none can go down."""
+        return self._ask(lambda game, own: heights(_whole(game).position, own.flags))
 
     def cancel(self) -> None:
         """End the searches that are under way. Any thread may do so."""

@@ -191,13 +191,17 @@ class _Reader:
             return  # The position's own check tells it.
         room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
         ways = [
-            way
+            dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))
             for counts in product(range(max(extra, 0) + 1), repeat=len(self.uncounted) - 1)
-            for way in [dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))]
-            if min(way.values()) >= 0
-            and way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
-            and way.get("stock", 0) + way.get("waste", 0) <= room
+            if sum(counts) <= extra
         ]
+        if len(ways) > 1:  # A single way that overfills a pile is better told as just that.
+            ways = [
+                way
+                for way in ways
+                if way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
+                and way.get("stock", 0) + way.get("waste", 0) <= room
+            ]
         if len(ways) > 1:
             self.number, self.lost_a_pile = self.lines[self.uncounted[0]], True
             piles = " and the ".join(self.uncounted)

@@ -70,4 +70,5 @@ def play_command(
             game = Game.with_real_cards(ask_for_table(console, rules, middle=middle))
         except EOFError:
             return
+        file.keep(game)
     Dialogue(game, rules, solver, console, file).run()

@@ -121,7 +121,7 @@ class _Middle:
             raise InputError("start the line with its label:\n" + "\n".join(self._questions))
         if label not in ("base", "redeals"):
             cards_in(re.sub(r"(?<=\?\?) ?[*×x] ?\d+|(?i:none|empty)", "", line))
-        self._answers[label] = line
+        self._answers[label] = re.sub(r"\?\?(?! ?[*×x])", "??*1", line)  # Here it is one card.
         return None if self._open_label() else self._position()
 
     def _open_label(self) -> str | None:

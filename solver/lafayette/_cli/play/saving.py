@@ -24,6 +24,7 @@ class SaveFile:
 
     def __init__(self, path: Path | None = None, content: bytes | None = None) -> None:
         self.path, self._content = path, content
+        self._has_news = False  # Whether there is more to the game than the files that gave it.
         self._is_behind = path is None
 
     def would_lose_a_game(self, path: Path, game: Game) -> bool:
@@ -45,6 +46,7 @@ class SaveFile:
 
     def keep(self, game: Game) -> None:
         """Bring the file up to date, if there is one. A failure does not end the game."""
+        self._has_news = True
         if self.path is None:
             return
         self._is_behind = True
@@ -55,8 +57,8 @@ class SaveFile:
 
     def leave(self, game: Game) -> None:
         """Say how to go on with the game. Real cards were typed by hand, so they get a file."""
-        is_real = game.known is not None
-        if self._is_behind and is_real and not game.position.is_won:
+        is_typed = game.known is not None and self._has_news
+        if self._is_behind and is_typed and not game.position.is_won:
             try:
                 with _alone_in(_RESCUE.parent):
                     self._replace(_unused(_RESCUE), game)
