@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from operator import attrgetter
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from lafayette._errors import InputError, quoted
 
@@ -34,9 +34,33 @@ class OwnCode(str):
     role = "function"
     """What errors call it."""
 
+    _source: Path | None = None
+
     @cached_property
     def function(self) -> Plugin:
-        return load_plugin(self, self.role)
+        function = load_plugin(self, self.role)
+        self._source = _importer.folder
+        return function
+
+    @property
+    def is_loaded(self) -> bool:
+        return "function" in vars(self)
+
+    def loaded(self) -> Self:
+        """Import it and take its digest now, before another's modules take the place of its own."""
+        _ = self.digest
+        return self
+
+    def renamed(self, name: str) -> Self:
+        """The same code under another name."""
+        twin = type(self)(name)
+        vars(twin).update(vars(self.loaded()))
+        return twin
+
+    def prepare(self) -> None:
+        """Have whatever it imports as it runs come from its own folder."""
+        if self._source:
+            _importer.turn_to(self._source)
 
     @cached_property
     def digest(self) -> str:
@@ -56,7 +80,7 @@ class OwnCode(str):
         """Two lambdas have one name, and must not pass for each other in a cache."""
         if not (is_alike := str.__eq__(self, other) is True) or self is other:
             return is_alike
-        if isinstance(other, OwnCode) and "function" in vars(self).keys() & vars(other).keys():
+        if isinstance(other, OwnCode) and self.is_loaded and other.is_loaded:
             return self.function is other.function or self.digest == other.digest
         return True
 
@@ -69,11 +93,11 @@ class OwnCode(str):
 _before_running: dict[str, str] = {}
 
 
-def own_code(given: str | Plugin, role: str, name: str | None = None) -> OwnCode:
-    """The `OwnCode` for ``module:name`` or for a callable, which may be given a `name`."""
+def own_code(given: str | Plugin, role: str) -> OwnCode:
+    """The `OwnCode` for ``module:name`` or for a callable."""
     if isinstance(given, OwnCode):
         return given
-    code = OwnCode(given if isinstance(given, str) else name or plugin_name(given))
+    code = OwnCode(given if isinstance(given, str) else plugin_name(given))
     code.role = role
     if not isinstance(given, str):
         code.function = given
@@ -129,7 +153,7 @@ class _Importer:
     """
 
     def __init__(self) -> None:
-        self._folder: Path | None = None
+        self.folder: Path | None = None
         self._already_imported: set[str] = set()
         self._contents: dict[Path, bytes] = {}
         self._added_to_path = False
@@ -137,8 +161,7 @@ class _Importer:
     def module(self, source: str) -> ModuleType:
         path = Path(source)
         folder = (path.parent if path.suffix == ".py" else Path()).resolve()
-        if folder != self._folder or any(_content(f) != c for f, c in self._contents.items()):
-            self._turn_to(folder)
+        self.turn_to(folder)
         importlib.invalidate_caches()  # The file may have been written a moment ago.
         name = _name_for(path) if path.suffix == ".py" else source
         # Cached bytecode would hide an edit that keeps a file's size, within one second.
@@ -153,12 +176,15 @@ class _Importer:
             sys.dont_write_bytecode = writes_none
             self._contents = {file: _content(file) for file in self._imported().values()}
 
-    def _turn_to(self, folder: Path) -> None:
+    def turn_to(self, folder: Path) -> None:
+        """Forget the modules of another folder, or those of this one if any was edited."""
+        if folder == self.folder and all(_content(f) == c for f, c in self._contents.items()):
+            return
         for name in self._imported():
             del sys.modules[name]
-        if self._added_to_path and str(self._folder) in sys.path:
-            sys.path.remove(str(self._folder))
-        self._folder, self._already_imported, self._contents = folder, set(sys.modules), {}
+        if self._added_to_path and str(self.folder) in sys.path:
+            sys.path.remove(str(self.folder))
+        self.folder, self._already_imported, self._contents = folder, set(sys.modules), {}
         self._added_to_path = str(folder) not in sys.path
         if self._added_to_path:  # Last, so that it serves later imports and hides no library.
             sys.path.append(str(folder))
@@ -166,11 +192,11 @@ class _Importer:
     def _imported(self) -> dict[str, Path]:
         """The modules that have come from the folder, with their files."""
         found: dict[str, Path] = {}
-        for name in sys.modules.keys() - self._already_imported if self._folder else ():
+        for name in sys.modules.keys() - self._already_imported if self.folder else ():
             file, top = _file_of(sys.modules[name]), name.partition(".")[0]
-            if file and not _is_library(file) and self._folder:
+            if file and not _is_library(file) and self.folder:
                 path = Path(file)
-                if path.parent == self._folder or path.is_relative_to(self._folder / top):
+                if path.parent == self.folder or path.is_relative_to(self.folder / top):
                     found[name] = path
         return found
 
@@ -215,7 +241,7 @@ def _is_library(file: str) -> bool:
 class _Survey:
     """Follows a callable to all the code and data that it refers to, but not into libraries.
 
-    The digest does not change with comments, with line numbers or with functions that it never uses.
+    The digest does not change with comments, line numbers or functions that it never uses.
     """
 
     def __init__(self, root: object) -> None:

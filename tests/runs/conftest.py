@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import lafayette
-from lafayette._runs.task import Decider
+from lafayette._runs.work import Deciding
 from runs.support import BUDGET, SEEDS
 
 
@@ -24,10 +24,10 @@ def searched(monkeypatch):
     """The deals that batches in this process have decided."""
     deals_done = []
 
-    def recording(worker, task, do=Decider.do):
+    def recording(worker, task, do=Deciding.__call__):
         done = do(worker, task)
-        deals_done.extend(task.deals[: len(done.outcomes)])
+        deals_done.extend(task.deals[: len(done.results)])
         return done
 
-    monkeypatch.setattr(Decider, "do", recording)
+    monkeypatch.setattr(Deciding, "__call__", recording)
     return deals_done

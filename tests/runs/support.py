@@ -8,9 +8,8 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import Manifest, RunPlan, write_manifest
-from lafayette._runs.parts import write_part
-from lafayette._runs.rows import PART_SIZE, RESULT_ROW, name_codes
+from lafayette._runs.manifest import Manifest, RunPlan, unrecorded, write_manifest
+from lafayette._runs.store import PART_SIZE, RESULT_ROW, name_codes, write_part
 
 SEEDS = range(99_000, 101_000)  # They span two parts.
 BUDGET = {"max_nodes": 300, "memory": 16}
@@ -22,13 +21,13 @@ _LETTERS = {"W": "winnable", "L": "unwinnable", "?": "unknown"}
 _SLOWED = """
 import time
 from lafayette._cli.main import main
-from lafayette._runs import dispatch, task, writer
+from lafayette._runs import dispatch, work, writer
 
-def slowly(worker, share, do=task.Decider.do):
+def slowly(worker, share, do=work.Deciding.__call__):
     time.sleep(0.02)
     return do(worker, share)
 
-task.Decider.do, dispatch._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
+work.Deciding.__call__, dispatch._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
 """
 
 
@@ -71,7 +70,14 @@ def snapshot(folder):
 def forge(folder, verdicts, first=32_000, rules=None, method="exact"):
     """A run with these verdicts: W won, L lost, ? undecided, and a dot for a missing deal."""
     plan = RunPlan.of_range(first, first + len(verdicts) - 1)
-    manifest = Manifest(rules or lafayette.Rules(), DEFAULT_FLAGS.to_dict(), plan, "0.1")
+    search = DEFAULT_FLAGS.to_dict()
+    manifest = Manifest(
+        rules=rules or lafayette.Rules(),
+        search=search,
+        deals=plan,
+        version="0.1",
+        batches=(unrecorded(plan, search, "0.1"),),
+    )
     folder.mkdir()
     write_manifest(folder, manifest)
     stored = {first + i: _LETTERS[letter] for i, letter in enumerate(verdicts) if letter != "."}

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,23 @@ import click
 from lafayette._cli.deal_argument import chosen_position, position_option
 from lafayette._cli.estimate_options import confidence_option
 from lafayette._cli.options import json_option, rule_options
-from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
+from lafayette._cli.output import PATH
 from lafayette._cli.page_option import page_option, takes_stdout, write_page
+from lafayette._cli.run_commands import play_many, seeds_from_option
 from lafayette._errors import InputError
-from lafayette._files import Kind
-from lafayette._game.deals import FIRST_STRONG_SEED, parse_seed, parse_seed_range
+from lafayette._game.deals import parse_seed
 from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules, rules_from
+from lafayette._game.rules import rules_from
 from lafayette._players.dealer import FAIR, Playthrough, autoplay, play_seed, player_name, terms
-from lafayette._runs.scores import Series, new_series
+from lafayette._runs.deals import typed_seeds
 
 
 @click.command("autoplay")
 @click.argument("seed", required=False)
 @position_option
 @click.option("--seeds", metavar="A..B", help="Play the seeds from A to B, and count the wins.")
+@seeds_from_option
 @click.option(
     "--player",
     metavar="PLAYER",
@@ -58,6 +59,7 @@ def autoplay_command(
     seed: str | None,
     position_file: str | None,
     seeds: str | None,
+    seeds_file: str | None,
     player: str,
     rival: str | None,
     out: Path | None,
@@ -68,15 +70,14 @@ def autoplay_command(
     as_json: bool,
 ) -> None:
     """Play a deal, or many, without seeing hidden cards."""
-    if [seed, position_file, seeds].count(None) != 2:
-        raise InputError("give just one of a seed, --position FILE and --seeds A..B")
+    if [seed, position_file, seeds, seeds_file].count(None) != 3:
+        raise InputError("give just one of a seed, --position FILE, --seeds A..B and --seeds-from")
     rivals = [rival] if rival else []
-    if seeds is not None:
+    if seed is None and position_file is None:
         if page:
             raise InputError("--html shows one game: give a seed or --position FILE")
-        check_output(out, Kind.ROWS)
-        many = parse_seed_range(seeds)
-        _play_many(many, rules_from(asked), [player, *rivals], workers, confidence, out, as_json)
+        many = typed_seeds(seeds, seeds_file)
+        play_many(many, rules_from(asked), [player, *rivals], workers, confidence, out, as_json)
     elif out or rivals:
         raise InputError(f"--{'out' if out else 'versus'} needs --seeds A..B")
     else:
@@ -107,41 +108,3 @@ def game_lines(position: Position, game: Playthrough) -> Iterator[str]:
     yield "Turns of the stock that only looked at cards are not listed."
     yield ""
     yield from numbered(narrate(position, game.moves))
-
-
-def _play_many(
-    seeds: range,
-    rules: Rules,
-    players: Sequence[str],
-    workers: int | None,
-    confidence: float,
-    out: Path | None,
-    as_json: bool,
-) -> None:
-    from lafayette._runs.series import play_series
-
-    if seeds.start < FIRST_STRONG_SEED:
-        warn([f"seeds below {FIRST_STRONG_SEED} come from a weak generator"])
-    scores: list[Series] = []
-    try:
-        with redirect_stdout(sys.stderr):
-            scores += [new_series(player, rules, confidence) for player in players]
-            play_series(seeds, players, scores, workers)
-    except BaseException:
-        if out and scores and _write_rows(scores, out) and scores[0].games:
-            click.echo(f"Kept the rows of {counted(scores[0].games, 'seed')} in {out}.", err=True)
-        raise
-    if out:
-        _write_rows(scores, out)
-    result = scores[0].versus(scores[1]) if scores[1:] else scores[0]
-    text = json.dumps(result.to_dict()) if as_json else str(result)
-    click.echo(text, err=out is not None and is_stdout(out))
-
-
-def _write_rows(scores: Sequence[Series], out: Path) -> bool:
-    from lafayette._runs.series import has_rows_for, write_rows
-
-    if writes := has_rows_for(scores[0], out):
-        with output(out) as sink:
-            write_rows(sink, scores, out)
-    return writes

@@ -26,14 +26,14 @@ _COMMANDS = {
     "check-engine": "engine_command:check_engine_command",
     "deal": "table_commands:deal_command",
     "export": "run_commands:export",
-    "find": "find_command:find_command",
+    "find": "run_commands:find",
     "hint": "fair_commands:hint_command",
     "play": "play:play_command",
     "report": "stats_commands:report",
     "serve": "serve_command:serve_command",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",
-    "sweep": "sweep_command:sweep",
+    "sweep": "run_commands:sweep",
     "verify": "table_commands:verify_command",
 }
 _COMPLETE = "_LAFAYETTE_COMPLETE"

@@ -1,19 +1,15 @@
 """Where a command's results and warnings go."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import click
 
 from lafayette._errors import InputError
 from lafayette._files import AnyPath, Kind, require_output, same_file, users_file
-
-if TYPE_CHECKING:
-    from lafayette._runs.summary import Fields
 
 PATH = click.Path(path_type=Path)
 
@@ -68,13 +64,6 @@ def write_output(path: Path, kind: Kind, content: bytes) -> None:
         file.write(content)
     if not is_stdout(path):
         click.echo(f"Wrote {path}.", err=True)
-
-
-def show(result: "Fields", as_json: bool) -> None:
-    warn(result.warnings)
-    for command in result.next_commands:
-        click.echo(f"  {command}", err=True)
-    click.echo(json.dumps(result, indent=2) if as_json else str(result))
 
 
 def warn(warnings: Sequence[str]) -> None:

@@ -15,9 +15,8 @@ from lafayette._present.words import (
     verdict_word,
     who,
 )
-from lafayette._runs.summary import Stats
+from lafayette._runs.summary import Comparison, Stats
 from lafayette._runs.sweeps import SweepTable, flat_rows, row_label, spelled
-from lafayette._runs.versus import Comparison
 
 Result = Stats | Comparison | SweepTable
 

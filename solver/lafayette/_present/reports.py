@@ -25,13 +25,19 @@ from lafayette._present.plots import (
     inline_svg,
     ratios,
 )
-from lafayette._present.recipes import Recipe, repeat_runs, repeat_sweep
 from lafayette._present.words import Estimate
-from lafayette._runs.commands import command_line
-from lafayette._runs.rows import NAMES, NO_ROWS, Rows, joined, labels
+from lafayette._runs.commands import Recipe, command_line, repeat_runs
 from lafayette._runs.sample import Sample
+from lafayette._runs.store import NAMES, NO_ROWS, Rows, joined, labels
 from lafayette._runs.summary import Stats, summarize
-from lafayette._runs.sweeps import SweepTable, is_one_sweep, row_label, spelled, sweep_table
+from lafayette._runs.sweeps import (
+    SweepTable,
+    is_one_sweep,
+    repeat_sweep,
+    row_label,
+    spelled,
+    sweep_table,
+)
 from lafayette._statistics import CONFIDENCE, valid_confidence
 
 HARDEST = 12
@@ -195,7 +201,7 @@ def _runs_report(sample: Sample, confidence: float, again: str) -> Report:
         "title": f"Win rate of {words.rules_in_words(sample.rules)}",
         "stats": stats,
         "rules": sample.rules,
-        "recipe": repeat_runs(sample, confidence, again),
+        "recipe": repeat_runs(sample, stats, again),
     }
     if not stats.deals:
         return Report(stats, "runs", values, {})

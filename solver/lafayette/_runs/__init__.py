@@ -1,1 +1,6 @@
-"""Batches of deals on disk. `batch.batch` writes a run folder, and `run.open_run` reads one."""
+"""Jobs on many deals, and the run folders that hold their results.
+
+`deals` reads which deals are meant, `work` says what is done with each, and `pool` shares that
+among workers. `batch` puts the three together and writes through `store`. `sample` reads a run
+back, for `summary`, `export` and `find`. A `sweep` is a batch for each of many settings.
+"""

@@ -1,29 +1,33 @@
-"""`batch`: solve many deals into a run folder, or go on with the run that is there."""
+"""`batch`: do many deals into a run folder, or go on with the run that is there."""
 
 import os
+import time
+from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, OwnPolicy, Policy, SearchFlags
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, Policy, SearchFlags
 from lafayette._errors import InputError
 from lafayette._game.narration import counted
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules
+from lafayette._game.rules import STANDARD, Rules
+from lafayette._plugins import Plugin
+from lafayette._runs.deals import Deals, deals_of, valid_rules
 from lafayette._runs.dispatch import Dispatcher
-from lafayette._runs.folder import manifest_for, writing
-from lafayette._runs.manifest import Manifest, read_manifest, write_json
-from lafayette._runs.names import SUMMARY
-from lafayette._runs.pool import Pool, Threads
-from lafayette._runs.progress import notify
+from lafayette._runs.manifest import SEED_RANGE, SOLVER, SUMMARY, read_manifest, write_json
+from lafayette._runs.pool import notify, open_pool
 from lafayette._runs.run import Run
 from lafayette._runs.sample import Sample
-from lafayette._runs.sources import Source, source_of
 from lafayette._runs.summary import Stats, summarize
-from lafayette._runs.task import Decider, Job
-from lafayette._statistics import CONFIDENCE
-from lafayette._version import __version__
+from lafayette._runs.work import Work, named_player
+from lafayette._runs.writer import manifest_for, writing
+from lafayette._statistics import CONFIDENCE, interval, level, wilson_low
+
+_FAR = 10**15  # More than any sample, so that a pilot this far off shares no seed with it.
+_PILOTS = (1_000, 10_000, 100_000)
+_DEALS_A_PILOT_DEAL = 50
 
 
 def batch(
@@ -31,6 +35,7 @@ def batch(
     out: str | os.PathLike[str],
     *,
     rules: Rules | None = None,
+    player: str | Plugin | None = None,
     workers: int | None = None,
     check: bool = True,
     scheduler: str | None = None,
@@ -41,60 +46,151 @@ def batch(
 ) -> Run:
     """Solve a range of seeds, any other seeds, or positions, and store the results in `out`.
 
-    If `out` holds this run already, only what is missing is done, and a larger `max_nodes` or
-    `memory` searches its undecided deals again. `check` replays every win and certifies every
-    loss. `scheduler` is the address of a Dask scheduler; without it, `workers` threads do the
-    work. Without a `policy`, a stored run keeps its own.
+    With a `player`, that player plays the deals without seeing hidden cards. If `out` holds this
+    run already, only what is missing is done, and a larger `max_nodes` or `memory` searches its
+    undecided deals again. `check` replays every win and certifies every loss. `scheduler` is the
+    address of a Dask scheduler; without it, `workers` cores do the work.
     """
-    policy = default_policy(Path(out)) if policy is None else policy
-    flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
-    with source_of(seeds, rules) as source:
-        solve_into(Path(out), source, flags, check=bool(check), workers=workers, address=scheduler)
+    flags = SearchFlags(max_nodes=max_nodes, memory=memory, plain=plain)
+    flags = flags if policy is None else replace(flags, policy=policy)
+    deals, folder = deals_of(seeds, valid_rules(rules)), Path(out)
+    work = work_for(folder, deals.rules or rules, flags, player, check, policy is not None)
+    run_batch(folder, deals, work, workers, scheduler)
     return Run(out)
 
 
-def default_policy(folder: Path) -> Policy:
-    """The run's own, since the default may have changed. A manifest never gets code imported."""
-    with suppress(InputError):
-        if (policy := read_manifest(folder).search["policy"]) in POLICIES:
-            return str(policy)
-    return DEFAULT_FLAGS.policy
-
-
-def solve_into(
+def work_for(
     folder: Path,
-    source: Source,
+    rules: Rules | None,
     flags: SearchFlags,
-    *,
+    player: str | Plugin | None,
     check: bool,
+    policy_is_given: bool,
+) -> Work:
+    """What a user has asked of a batch. A run keeps its built-in policy unless one is given."""
+    if (player := named_player(player)) != SOLVER:
+        if flags != DEFAULT_FLAGS:
+            raise InputError("the search flags are the solver's, and do not apply to a player")
+        return Work(rules or STANDARD, player=player)
+    with suppress(InputError):  # A manifest never gets code imported.
+        stored = None if policy_is_given else read_manifest(folder).search.get("policy")
+        flags = replace(flags, policy=stored) if stored in POLICIES else flags
+    return Work(rules or STANDARD, flags, check=bool(check))
+
+
+def run_batch(
+    folder: Path,
+    deals: Deals,
+    work: Work,
     workers: int | None,
-    address: str | None,
+    scheduler: str | None,
     confidence: float = CONFIDENCE,
+    *,
+    counts_all: bool = True,
 ) -> Stats:
-    asked = Manifest(source.rules, flags.to_dict(), source.plan, __version__)
+    """Do what the run lacks, and give its statistics.
+
+    `counts_all` says that the whole run will be reported, so all of its verdicts are checked.
+    """
+    job, asked = work.job(), work.manifest(deals.plan)
     manifest_for(folder, asked)  # A misfit is refused before the folder is touched.
-    job = Job(source.rules, flags.loaded(), check)
-    with closing(_pool(job, workers, address)) as pool, writing(folder, asked) as writer:
-        Dispatcher(source, job, pool, writer).run()
+    pool = open_pool(job, workers, scheduler)
+    with closing(pool), writing(folder, asked, work.check) as writer:
+        whole = writer.manifest.deals
+        scope = whole if counts_all and whole.kind == SEED_RANGE else deals.plan
+        try:
+            Dispatcher(deals, scope.places, work, pool, writer).run()
+        finally:
+            for code in job.own_code:
+                code.has_run()
         stats = summarize(Sample([folder]), confidence)
         write_json(folder / SUMMARY, stats)
-    whole = writer.manifest.deals == source.plan
-    unchecked = stats.winnable + stats.unwinnable - stats.checked - stats.certified
-    if check and whole and unchecked:
+    if work.check and scope == whole and stats.unchecked:
         notify(
-            f"Warning: this budget does not find {counted(unchecked, 'stored verdict')} again. "
+            f"Warning: this budget cannot check {counted(stats.unchecked, 'stored verdict')}. "
             f"To check the rest, repeat with a larger --max-nodes or --memory."
         )
     return stats
 
 
-def _pool(job: Job, workers: int | None, address: str | None) -> Pool:
-    if address is None:
-        return Threads(partial(Decider, job), workers)
-    from lafayette._runs.cluster import Cluster
+def seeds_for(
+    first: int,
+    precision: float,
+    confidence: float,
+    work: Work,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> range:
+    """The seeds from `first` on that give an interval of ± `precision` percentage points.
 
-    if workers is not None:
-        notify("Warning: --workers is ignored; a cluster uses all the threads of its workers.")
-    policy = job.flags.policy
-    own_code = policy.function if isinstance(policy, OwnPolicy) else None
-    return Cluster(partial(Decider, job), address, own_code)
+    A pilot on other seeds fixes their number beforehand. To stop when the interval looks narrow
+    would bias the rate, since it is narrowest when few losses have come up. Equal arguments give
+    equal seeds, so a run can be resumed.
+    """
+    from tempfile import TemporaryDirectory
+
+    half_width = precision / 100
+    most = sample_size(0.5, 0, half_width, confidence)
+    start = 3 * _FAR if first < 2 * _FAR else _FAR
+    with TemporaryDirectory() as folder:
+
+        def pilot_of(count: int) -> Stats:
+            deals = deals_of(range(start, start + count))
+            return run_batch(Path(folder), deals, work, workers, scheduler)
+
+        pilot_of(1)  # Loading is no part of a deal's time.
+        began = time.monotonic()
+        for size in _PILOTS:
+            notify(f"Choosing the size with a pilot of {counted(min(size, most), 'other seed')}.")
+            pilot = pilot_of(min(size, most))
+            deals = _size_after(pilot, half_width, confidence)
+            if deals <= _DEALS_A_PILOT_DEAL * pilot.deals:
+                break
+        seconds = (time.monotonic() - began) * deals / pilot.deals
+    notify(
+        f"For ±{precision:g} points at {level(confidence)}: {counted(deals, 'deal')}, seeds "
+        f"{first}..{first + deals - 1}. Expected time for them all: about {_duration(seconds)}."
+    )
+    return range(first, first + deals)
+
+
+def _size_after(pilot: Stats, half_width: float, confidence: float) -> int:
+    """The deals needed at the least favourable rate that the pilot leaves likely."""
+    undecided = pilot.unknown / pilot.deals
+    # One or two in a small pilot may be chance.
+    if wilson_low(pilot.unknown, pilot.deals, CONFIDENCE) > half_width and pilot.unknown > 2:
+        raise InputError(
+            f"{pilot.unknown:,} of the pilot's {pilot.deals:,} deals are undecided, so they and "
+            f"not sampling would set the width: give a larger --max-nodes or --precision"
+        )
+    low, high = interval(pilot.wins, pilot.losses, pilot.unknown)
+    return sample_size(min(max(low, 0.5), high), min(undecided, half_width), half_width, confidence)
+
+
+def sample_size(rate: float, undecided: float, half_width: float, confidence: float) -> int:
+    """The fewest deals whose interval is narrow enough, at these shares won and undecided."""
+
+    def enough(deals: int) -> bool:
+        low = wilson_low(rate * deals, deals, confidence)
+        high = 1 - wilson_low((1 - rate) * deals, deals, confidence)
+        return high - low + undecided <= 2 * half_width
+
+    return bisect_left(range(_FAR), True, lo=1, key=enough)
+
+
+def shortfall(stats: Stats, precision: float) -> list[str]:
+    """A warning if the counted deals gave a wider interval than the pilot promised."""
+    reached = 100 * (stats.high - stats.low) / 2
+    if reached <= precision:
+        return []
+    return [
+        f"the half-width came out at {reached:.3g} points, not {precision:g}. "
+        f"No deals are added, since a size that depends on their results would bias the rate"
+    ]
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(round(seconds), 1), "second")

@@ -1,25 +1,22 @@
 """A pool on a Dask cluster. Tasks go out and results come back: only the client has a disk."""
 
 import asyncio
-import contextlib
 import hashlib
-import inspect
 import logging
+import pickle
 import re
 import time
+import uuid
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-
-from lafayette._engine.threads import in_background
+from lafayette._engine.threads import Stop, in_background
 from lafayette._errors import InputError, MissingExtraError, quoted
-from lafayette._runs.pool import Crew, Worker
-from lafayette._runs.processes import packed
-from lafayette._runs.progress import notify
+from lafayette._runs.pool import Job, notify, packed
 from lafayette._version import __version__
 
 try:
@@ -32,6 +29,10 @@ _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5
 _CONNECT_SECONDS = 10
 _CLOSE_SECONDS = 1
 _RECOUNT_SECONDS = 2
+_STUCK_SECONDS = 20
+_MORE_MEMORY = "give it a --memory-limit of 1.3 × (500 MiB + --memory for each of its threads)"
+
+_stops: dict[str, Stop] = {}  # On a Dask worker: the signal of each pool that has sent it a task.
 
 
 class ClusterError(OSError):
@@ -39,18 +40,20 @@ class ClusterError(OSError):
 
 
 class Cluster:
-    task_seconds = 0.4
+    """Every thread of every Dask worker, as they come and go."""
+
+    task_seconds = 0.5
     backlog = 3
 
-    def __init__(
-        self, new_worker: Callable[[], Worker], address: str, own_code: object = None
-    ) -> None:
-        """The workers need not have the module of `own_code`, which is a user's function."""
+    def __init__(self, job: Job, address: str) -> None:
         match = _ADDRESS.fullmatch(str(address))
         if not match or not 0 < int(match["port"]) < 2**16:
             raise InputError(f"bad scheduler address {quoted(address)}: write tcp://HOST:PORT")
-        self._crew, self._address = Crew(partial(_unpacked, _packed(new_worker, own_code))), address
-        self._threads, self._counted_at = -1, float("-inf")
+        # As bytes, so that the scheduler imports none of it.
+        self._job = packed(job, "run it without --scheduler")
+        self._address, self._name = address, uuid.uuid4().hex
+        self._threads, self._counted_at, self._able_at = -1, float("-inf"), time.monotonic()
+        self._reported: set[str] = set()
         self._client = _connect(address)
         try:
             for worker, solver in self._client.run(solver_version, on_error="return").items():
@@ -61,27 +64,46 @@ class Cluster:
             raise
 
     def size(self) -> int:
-        """Workers come and go, so they are counted again and again."""
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             if self._client.status != "running":
                 raise self._lost()
             try:
-                threads = sum(self._client.nthreads().values())
+                workers = self._client.sync(self._client.scheduler.identity, n_workers=-1)[
+                    "workers"
+                ]
             except OSError:
                 raise self._lost() from None
+            threads = sum(worker["nthreads"] for worker in workers.values())
             if threads == 0 != self._threads:
                 notify(f"Waiting for a worker to join {self._address}.")
             self._threads, self._counted_at = threads, time.monotonic()
+            self._report_pauses(workers)
         return self._threads
 
     def submit(self, task: Any) -> Future[Any]:
         if self._client.status != "running":
             raise self._lost()
         # As a partial, so that Dask does not look for futures in every deal of a list.
-        work = partial(self._crew.do, task)
-        sent = self._client.submit(_do_on_worker, solver_version(), work, pure=False)
+        work = partial(_do_task, self._job, task)
+        sent = self._client.submit(_do_on_worker, solver_version(), self._name, work, pure=False)
         # Dask's own executor would leave a future pending for ever if fetching its result failed.
         return asyncio.run_coroutine_threadsafe(self._fetch(sent), self._client.loop.asyncio_loop)
+
+    def close(self) -> None:
+        # A scheduler that no longer answers must not hold up Ctrl-C.
+        wait([in_background(self._close)], _CLOSE_SECONDS)
+
+    def _report_pauses(self, workers: dict[str, Any]) -> None:
+        """Dask pauses a worker at 80 % of its memory limit, and tells only the worker's log."""
+        paused = {name for name, worker in workers.items() if worker["status"] == "paused"}
+        for name in sorted(paused - self._reported):
+            notify(f"Warning: Dask has paused the worker {name}, for memory: {_MORE_MEMORY}.")
+        self._reported |= paused
+        tasks = (worker["metrics"].get("task_counts", {}) for worker in workers.values())
+        if not paused or len(paused) < len(workers) or any(t.get("executing") for t in tasks):
+            self._able_at = time.monotonic()
+        elif time.monotonic() - self._able_at > _STUCK_SECONDS:
+            raise ClusterError(f"every worker stays paused, even when idle: {_MORE_MEMORY}")
 
     async def _fetch(self, sent: Any) -> Any:
         try:
@@ -89,21 +111,14 @@ class Cluster:
         except (CancelledError, asyncio.CancelledError, CommClosedError):
             raise self._lost() from None
         except distributed.KilledWorker:
-            raise ClusterError(
-                "several workers died on the same deals: "
-                "give each worker more than --memory for each of its threads"
-            ) from None
+            raise ClusterError(f"worker after worker died on one task: {_MORE_MEMORY}") from None
         except ImportError as error:
-            raise ClusterError(f"a worker cannot load this solver or its policy: {error}") from None
-
-    def close(self) -> None:
-        """A scheduler that no longer answers must not hold up Ctrl-C."""
-        wait([in_background(self._close)], _CLOSE_SECONDS)
+            raise ClusterError(f"a worker cannot load this solver or your code: {error}") from None
 
     def _close(self) -> None:
-        with contextlib.suppress(Exception):
-            self._client.run(self._crew.dismiss, on_error="ignore")
-        with contextlib.suppress(Exception):
+        with suppress(Exception):
+            self._client.run(_stop_pool, self._name, on_error="ignore")
+        with suppress(Exception):
             self._client.close()
 
     def _lost(self) -> ClusterError:
@@ -117,23 +132,6 @@ def solver_version() -> str:
     for path in sorted(package.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
     return f"{__version__} (kernel {digest.hexdigest()[:12]})"
-
-
-def _packed(new_worker: Callable[[], Worker], own_code: object) -> bytes:
-    """As bytes, so that the scheduler imports none of it."""
-    module = inspect.getmodule(own_code)
-    if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-        cloudpickle.register_pickle_by_value(module)
-        try:
-            with contextlib.suppress(InputError):  # The workers may be able to import it.
-                return packed(new_worker, "")
-        finally:
-            cloudpickle.unregister_pickle_by_value(module)
-    return packed(new_worker, "run it without --scheduler")
-
-
-def _unpacked(new_worker: bytes) -> Any:
-    return cloudpickle.loads(new_worker)()
 
 
 def _connect(address: str) -> Any:
@@ -150,10 +148,19 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _do_on_worker(wanted: str, work: Callable[[], Any]) -> Any:
-    """Each task checks the version, because a worker may join at any time."""
+def _do_on_worker(wanted: str, pool: str, work: Callable[[], Any]) -> Any:
+    # Each task checks the version, because a worker may join at any time.
     _require_same(distributed.get_worker().address, solver_version(), wanted)
-    return work()
+    return _stops.setdefault(pool, Stop()).guard(work)
+
+
+def _do_task(job: bytes, task: Any) -> Any:
+    """Each task has its own searcher, so no table outlasts it, however its client leaves."""
+    return pickle.loads(job)()(task)
+
+
+def _stop_pool(pool: str) -> None:
+    _stops.setdefault(pool, Stop()).set()
 
 
 def _require_same(worker: str, solver: object, wanted: str) -> None:

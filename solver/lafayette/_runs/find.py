@@ -1,64 +1,105 @@
 """`find`: the deals, among seeds or in a run, for which an expression holds."""
 
 import os
+import time
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property, partial
+from itertools import chain, compress, islice
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
-
-from lafayette._analysis.features import seed_column
-from lafayette._engine.flags import DEFAULT_FLAGS, SearchFlags
-from lafayette._errors import InputError, quoted
-from lafayette._game.deals import deal, parse_seed
-from lafayette._game.files import read_positions
+from lafayette._analysis.difficulty import GRADES, difficulty
+from lafayette._analysis.features import TRAITS, seed_column, traits
+from lafayette._analysis.losses import CAUSES, PILES, explain_loss
+from lafayette._engine.flags import (
+    DEFAULT_FLAGS,
+    METHODS,
+    UNKNOWN,
+    UNWINNABLE,
+    VERDICTS,
+    SearchFlags,
+)
+from lafayette._engine.searcher import Searcher
+from lafayette._engine.threads import current_stop, interruptible
+from lafayette._errors import InputError, SolverError, quoted
+from lafayette._game.cards import DECK
+from lafayette._game.deals import deal
 from lafayette._game.narration import counted
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
-from lafayette._runs.columns import to_table
-from lafayette._runs.export import tables
-from lafayette._runs.find_columns import Properties
-from lafayette._runs.find_expression import (
+from lafayette._plugins import OwnCode
+from lafayette._runs.deals import Deals, positions_of, seeds_of, valid_rules
+from lafayette._runs.expressions import (
     NUMBER,
     TEXT,
     TRUTH,
     Column,
+    Expression,
     conditions,
+    ranking,
     require_column,
 )
 from lafayette._runs.manifest import POSITIONS
-from lafayette._runs.progress import progress_bar
-from lafayette._runs.rows import NO_ROWS
-from lafayette._runs.sample import Reading
-from lafayette._runs.sources import spooled
+from lafayette._runs.pool import Job, in_order, progress_bar, worker_count
+from lafayette._runs.work import Work
 
-Deals = Iterable[int | str] | str | os.PathLike[str]
+if TYPE_CHECKING:
+    import pandas as pd
 
-_FIRST_BLOCK, _LARGEST_BLOCK = 32, 8192
+Block = dict[str, list[Any]]
+"""Some deals, as a list for each column."""
+
+_FIRST_BLOCK, _LARGEST_BLOCK, _BLOCK_SECONDS = 16, 16_384, 0.15
+_ALONE_SECONDS = 0.5  # Starting processes takes as long, so a quick search does without.
+
+_TRAITS = dict.fromkeys(TRAITS, Column(NUMBER))
+_GRADE = {"grade": Column(TEXT, tuple(GRADES), is_ordered=True), "percentile": Column(NUMBER)}
+_VERDICT = {"verdict": Column(TEXT, VERDICTS), "nodes": Column(NUMBER), "method": Column(TEXT)}
+_CAUSE = {
+    "cause": Column(TEXT, CAUSES),
+    "cause_card": Column(TEXT, DECK),
+    "cause_pile": Column(TEXT, PILES),
+}
+_GROUPS = _TRAITS, _GRADE, _VERDICT, _CAUSE  # Columns that are worked out together, cheapest first.
+_STORED = dict.fromkeys(("won", "checked", "certified"), TRUTH) | {"version": TEXT}
+_PLACE, _POSITION, _KEY = "#place", "#position", "#key"
 
 
 def find(
-    deals: Deals,
-    where: str,
+    deals: Iterable[int | str] | str | os.PathLike[str],
+    where: str | Sequence[str] = (),
     *,
+    sort: str | None = None,
     limit: int | None = None,
     show: Sequence[str] = (),
     rules: Rules | None = None,
+    workers: int | None = None,
+    check: bool = True,
     **search: Any,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The first `limit` deals for which the expression `where` holds, among seeds or in a run.
 
-    A row has the seed, the columns that `where` names, and those in `show`. `search` takes the
-    keywords `max_nodes`, `memory`, `policy` and `plain` of `solve`.
+    With `sort`, those for which that expression is largest come first. A row has the seed, the
+    columns that the expressions name, and those in `show`. `search` takes the keywords
+    `max_nodes`, `memory`, `policy` and `plain` of `solve`.
     """
-    finder = Finder(deals, where, limit, show, rules, SearchFlags(**search).loaded())
-    frame = pd.concat(finder.matches(), ignore_index=True)
-    if "seed" in frame:
-        frame["seed"] = seed_column(frame.seed.tolist())
+    import pandas as pd
+
+    flags = SearchFlags(**search).loaded()
+    finder = Finder(deals, where, sort, limit, show, rules, flags, bool(check))
+    found = finder.joined(finder.matches(workers))
+    if "seed" in found:
+        found["seed"] = seed_column(found["seed"])
+    kinds = {NUMBER: "int64", TRUTH: "bool", TEXT: object}
+    frame = pd.DataFrame({name: found[name] for name in finder.names})
+    if frame.empty:
+        frame = frame.astype({name: kinds[finder.columns[name].kind] for name in finder.names})
+    if "grade" in frame:
+        frame["grade"] = pd.Categorical(frame.grade, list(GRADES), ordered=True)
     frame.attrs["rules"] = finder.rules.to_dict()
     for warning in finder.warnings():
         warnings.warn(warning, stacklevel=2)
@@ -66,138 +107,339 @@ def find(
 
 
 class Finder:
-    """One search for deals. A wrong expression is refused before any is looked at."""
+    """One search for deals. A wrong expression is refused before any deal is looked at."""
 
     def __init__(
         self,
-        deals: Deals,
-        where: str,
+        deals: object,
+        where: str | Sequence[str],
+        sort: str | None,
         limit: int | None,
         show: Sequence[str],
         rules: Rules | None,
         flags: SearchFlags,
+        check: bool,
     ) -> None:
-        if not isinstance(rules, Rules | None):
-            raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
         if limit is not None and (not isinstance(limit, Integral) or limit < 1):
-            raise InputError(f"limit must be a number from 1 on, not {quoted(limit)}")
-        self._source = source = (
-            _Run(Path(deals), rules, flags)
-            if isinstance(deals, str | os.PathLike)
-            else _Seeds(deals, rules or STANDARD)
-        )
-        self.rules, self._limit, self.looked_at = source.rules, limit, 0
-        self._properties = known = Properties(source.columns, source.position, self.rules, flags)
-        asked = conditions(where, known.columns)
-        self._conditions = sorted(asked, key=lambda condition: known.cost(condition.names))
+            raise InputError(f"limit must be a whole number from 1 on, not {quoted(limit)}")
+        is_run, rules = isinstance(deals, str | os.PathLike), valid_rules(rules)
+        source = _Run(Path(deals), rules, flags) if is_run else _Seeds(deals, rules or STANDARD)  # type: ignore[arg-type]
+        self._source: _Run | _Seeds = source
+        self.rules, self.label = source.rules, next(iter(source.columns))
+        self.columns = {**source.columns, **_VERDICT, **_GRADE, **_CAUSE, **_TRAITS}
+        texts = where if isinstance(where, list | tuple) else [where]
+        asked = [part for text in texts for part in conditions(text, self.columns)]
+        key = None if sort is None else ranking(sort, self.columns)
+        if not (asked or key):
+            raise InputError("say what to find, with --where or --sort")
+        if key and source.count and source.count > 10**12:
+            raise InputError("--sort looks at every seed, so give the last one: --seeds A..B")
         show = [show] if isinstance(show, str) else show
         for name in show:
-            require_column(str(name), known.columns)
-        named = (name for condition in asked for name in condition.names)
-        self.label, self.names = known.label, list(dict.fromkeys([known.label, *named, *show]))
+            require_column(str(name), self.columns)
+        named = (name for each in (*asked, key) if each for name in each.names)
+        self.names = list(dict.fromkeys([self.label, *named, *show]))
+        lacking = set(self.names) - set(source.columns)
 
-    def matches(self) -> Iterator[pd.DataFrame]:
-        """In order, a few at a time. There is always at least one frame, which may be empty."""
-        wanted = self._limit
-        with progress_bar(self._source.count) as bar:
-            for block in self._source.blocks():
-                found = block
-                for condition in self._conditions:
-                    found = condition.keep(self._properties.added(found, condition.names))
-                found = self._properties.added(found[:wanted], self.names)[self.names]
-                bar.clear()
-                yield found
-                if wanted is not None and not (wanted := wanted - len(found)):
-                    self.looked_at += len(block.loc[: found.index[-1]])
-                    return
-                self.looked_at += len(block)
-                bar.update(len(block))
+        def cost(condition: Expression) -> int:
+            needs = (
+                n for n, group in enumerate(_GROUPS, 1) if lacking & {*condition.names} & {*group}
+            )
+            return max(needs, default=0)
+
+        work = Work(self.rules, flags, check=check)
+        self._query = _Query(work, sorted(asked, key=cost), key, limit, self.names, source.policy)
+        self._works_out = bool(lacking)
+        self.looked_at = self._undecided = self._unchecked = 0
+        self.best: Block = {name: [] for name in (*self.names, _KEY)}
+        """With a sort, the matches so far."""
+
+    def matches(self, workers: int | None) -> Iterator[Block]:
+        """The deals that are found, a few at a time, in their final order."""
+        query, wanted = self._query, self._query.limit
+        count = self._source.count if (self._source.count or 0) <= 10**12 else None
+        with progress_bar(count) as bar, closing(self._answers(worker_count(workers))) as answers:
+            for answer in answers:
+                found = answer.found
+                self._undecided += answer.undecided
+                self._unchecked += answer.unchecked
+                if query.key:
+                    for name, values in self.best.items():
+                        values += found[name]
+                    self.best = self.sorted() if wanted else self.best
+                elif size := len(found[_PLACE]):
+                    bar.clear()
+                    is_last = wanted is not None and size >= wanted
+                    self.looked_at += (
+                        found[_PLACE][wanted - 1] + 1 if is_last and wanted else answer.size
+                    )
+                    yield {name: found[name][:wanted] for name in self.names}
+                    if is_last:
+                        return
+                    wanted = wanted and wanted - size
+                    bar.update(answer.size)
+                    continue
+                self.looked_at += answer.size
+                bar.update(answer.size)
+        if query.key:
+            yield self.sorted()
+
+    def sorted(self) -> Block:
+        """The best of the deals that a sort has looked at so far."""
+        return _best(self.best, self._query.limit)
+
+    def joined(self, blocks: Iterable[Block]) -> Block:
+        """Blocks of matches as one."""
+        blocks = list(blocks)
+        return {name: [value for block in blocks for value in block[name]] for name in self.names}
 
     def warnings(self) -> list[str]:
         found = self._source.warnings()
-        if undecided := self._properties.undecided:
+        if self._undecided:
             advice = "a larger --max-nodes may decide more"
-            found.append(f"the search left {counted(undecided, 'deal')} undecided; {advice}")
+            found.append(f"the search left {counted(self._undecided, 'deal')} undecided; {advice}")
+        if self._unchecked:
+            verdicts = counted(self._unchecked, "stored verdict")
+            found.append(f"{verdicts} could not be checked without the run's positions or policy")
         return found
 
+    def _answers(self, workers: int) -> Any:
+        """Each block's answer, in order. Blocks are cut to take about the same time."""
+        size, spent, sifter = _FIRST_BLOCK, 0.0, _Sifter(self._query)
+        rechecks = self._query.work.check and bool({*self.names} & {*_VERDICT, *_CAUSE})
+        take = self._source.taker(self.names, self._works_out, rechecks)
+        blocks = iter(lambda: take(size), None)
 
-def _block_sizes() -> Iterator[int]:
-    """Small at first, so that a small limit costs little."""
-    size = _FIRST_BLOCK
-    while True:
-        yield size
-        size = min(2 * size, _LARGEST_BLOCK)
+        def all_answers() -> Iterator[_Answer]:
+            for block in blocks:
+                yield interruptible(partial(sifter, block))
+                if spent > _ALONE_SECONDS and workers > 1 and sifter.has_worked:
+                    break
+            if first := next(blocks, None):
+                own = self._query.work.job().own_code if not self._query.policy else ()
+                job = Job(partial(_Sifter, self._query), in_python=True, own_code=own)
+                yield from in_order(job, chain([first], blocks), workers)
+
+        with closing(all_answers()) as answers:  # type: ignore[type-var]
+            for answer in answers:
+                spent += answer.seconds
+                fitting = int(answer.size * _BLOCK_SECONDS / max(answer.seconds, 1e-6))
+                size = max(1, min(fitting, 2 * size, _LARGEST_BLOCK))
+                yield answer
 
 
 class _Seeds:
-    def __init__(self, seeds: Iterable[int | str], rules: Rules) -> None:
-        if isinstance(seeds, bytes) or not isinstance(seeds, Iterable):
-            raise InputError(f"give a range or a list of seeds, or a run, not {quoted(seeds)}")
-        self.rules, self.columns = rules, {"seed": Column(NUMBER)}
-        self._seeds = map(parse_seed, seeds)
-        is_countable = isinstance(seeds, range) and not seeds[10**12 :]
-        self.count = len(seeds) if isinstance(seeds, range) and is_countable else None
+    """Seeds to look among, which bring no other column."""
 
-    def blocks(self) -> Iterator[pd.DataFrame]:
-        for size in _block_sizes():
-            block = list(islice(self._seeds, size))
-            yield pd.DataFrame({"seed": _exact(block)})
-            if len(block) < size:
-                return
+    policy = None
 
-    def position(self, seed: int) -> Position:
-        return deal(seed, self.rules)
+    def __init__(self, seeds: object, rules: Rules) -> None:
+        self.rules, self.columns, self._seeds = rules, {"seed": Column(NUMBER)}, seeds_of(seeds)
+        self.count = seeds.plan.count if isinstance(seeds, Deals) else None
+        if isinstance(seeds, range):
+            self.count = max(-((seeds.start - seeds.stop) // seeds.step), 0)
+
+    def taker(self, *_: object) -> Callable[[int], Block | None]:
+        return lambda size: {"seed": seeds} if (seeds := list(islice(self._seeds, size))) else None
 
     def warnings(self) -> list[str]:
         return []
 
 
 class _Run:
+    """A run to look in, which brings its stored columns."""
+
     def __init__(self, folder: Path, rules: Rules | None, flags: SearchFlags) -> None:
-        self._reading = reading = Reading(folder)
-        self.rules, self.count, self._is_read = reading.manifest.rules, reading.plan.count, False
-        if rules and rules != self.rules:
+        from lafayette._runs.sample import Reading
+        from lafayette._runs.store import columns_of
+
+        self._reading, self._is_read = Reading(folder), False
+        manifest = self._reading.manifest
+        self.rules, self.count = manifest.rules, manifest.deals.count
+        if rules and rules.to_dict() != self.rules.to_dict():
             raise InputError(f"{folder} is a run of {self.rules}, not of {rules}")
-        if flags != DEFAULT_FLAGS:
+        if flags != DEFAULT_FLAGS and not manifest.by_player:
             raise InputError("a run has its verdicts already, so the search flags do not apply")
-        kinds = {"bool": TRUTH, "string": TEXT}
-        stored = to_table(NO_ROWS, reading.plan).schema
-        self.columns = {f.name: Column(kinds.get(str(f.type), NUMBER)) for f in stored}
-        self.columns[reading.plan.label] = Column(NUMBER)
+        # A manifest never gets code imported, but the caller may name the same code.
+        meet = self.rules.meet
+        self.policy = meet if isinstance(meet, OwnCode) and not rules else None
+        if isinstance(meet, OwnCode) and rules:
+            self.rules, self._reading.manifest = rules, replace(manifest, rules=rules)
+            if Work(rules).manifest(manifest.deals).code != {
+                "meet": (manifest.code or {}).get("meet")
+            }:
+                raise InputError(f"{folder} was made with other code than your --meet {meet}")
+        names = manifest.deals.label, *columns_of(manifest)
+        self.columns = {name: Column(_STORED.get(name, NUMBER)) for name in names}
 
-    def blocks(self) -> Iterator[pd.DataFrame]:
-        sizes, label = _block_sizes(), self._reading.plan.label
-        for table in tables(self._reading):
-            start, frame = 0, table.to_pandas()
-            if frame[label].dtype != "int64":
-                frame[label] = _exact([int(seed) for seed in frame[label]])
-            while start < max(len(frame), 1):
-                yield frame[start : (start := start + next(sizes))]
-        self._is_read = True
+    def taker(
+        self, names: Sequence[str], works_out: bool, rechecks: bool
+    ) -> Callable[[int], Block | None]:
+        """A function that gives the next so many deals, with the stored columns that are needed."""
+        from lafayette._runs.run import tables
 
-    def position(self, label: int) -> Position:
-        is_seed = self._reading.plan.kind != POSITIONS
-        return deal(label, self.rules) if is_seed else self._positions[label]
+        manifest, label = self._reading.manifest, self._reading.plan.label
+        needed = {*names, *(_VERDICT if {*names} & {*_CAUSE} else ())}
+        needed |= {"verdict", "checked", "certified", "max_nodes"} if rechecks else set()
+        if works_out and self.policy:
+            raise InputError(f"this needs the run's policy: give --meet {self.policy} too")
+        positions = {}
+        if manifest.deals.kind == POSITIONS and (works_out or rechecks):
+            try:
+                positions = positions_of(manifest)
+            except InputError as error:
+                if works_out:
+                    only = f"The run itself has only {', '.join(self.columns)}"
+                    raise InputError(f"{error}. {only}") from None
+        rest = (t.select([n for n in t.column_names if n in needed]) for t in tables(self._reading))
+        table = next(rest)
+
+        def take(size: int) -> Block | None:
+            nonlocal table
+            while table is not None and not table.num_rows:
+                table = next(rest, None)
+            if table is None:
+                self._is_read = True
+                return None
+            block, table = table.slice(0, size).to_pydict(), table.slice(size)
+            block[label] = list(map(int, block[label]))
+            return block | ({_POSITION: [positions[n] for n in block[label]]} if positions else {})  # type: ignore[no-any-return]
+
+        return take
 
     def warnings(self) -> list[str]:
         return [self._reading.shortfall()] * (self._is_read and not self._reading.complete)
 
-    @cached_property
-    def _positions(self) -> dict[int, Position]:
-        """A run keeps the name and the digest of its file, but not the positions."""
-        plan = self._reading.plan
-        if plan.file and Path(plan.file).is_file():
-            positions = dict(read_positions(plan.file, self.rules.to_dict()))
-            with spooled(positions.items(), plan.file) as source:
-                if source.plan.digest == plan.digest:
-                    return positions
-        lack = f"{plan.file} is gone or has changed" if plan.file else "they came from no file"
-        raise InputError(
-            f"features, grades and causes need the run's positions, but {lack}. "
-            f"The run itself has only {', '.join(self.columns)}"
+
+@dataclass(frozen=True)
+class _Query:
+    work: Work
+    conditions: Sequence[Expression]
+    """The cheapest first."""
+    key: Expression | None
+    limit: int | None
+    names: Sequence[str]
+    policy: str | None
+    """A run's own ``--meet``, if it may not be imported."""
+
+
+class _Answer(NamedTuple):
+    found: Block
+    size: int
+    seconds: float
+    undecided: int
+    unchecked: int
+
+
+class _Sifter:
+    """A worker that keeps the matching deals of a block. A column costs only where it is needed."""
+
+    def __init__(self, query: _Query) -> None:
+        self._query, self._rules = query, query.work.rules
+        self._undecided = self._unchecked = 0
+        self.has_worked = False
+
+    def __call__(self, block: Block) -> _Answer:
+        query, size, start = self._query, len(next(iter(block.values()))), time.monotonic()
+        self._undecided = self._unchecked = 0
+        found = self._sifted(block | {_PLACE: list(range(size))})
+        if query.work.check and "certified" in found and self._recheck(found):
+            found = self._sifted(found)
+        if query.key:
+            self._add(found, query.key.names)
+            found = _best(found | {_KEY: query.key.values(found, len(found[_PLACE]))}, query.limit)
+        found = {name: values[: query.limit] for name, values in found.items()}
+        self._add(found, query.names)
+        found.pop(_POSITION, None)
+        return _Answer(found, size, time.monotonic() - start, self._undecided, self._unchecked)
+
+    def _sifted(self, block: Block) -> Block:
+        for condition in self._query.conditions:
+            self._add(block, condition.names)
+            holds = condition.values(block, len(block[_PLACE]))
+            block = {name: list(compress(values, holds)) for name, values in block.items()}
+        return block
+
+    def _add(self, block: Block, names: Iterable[str]) -> None:
+        lacking = {*names} - {*block}
+        lacking |= {"verdict"} - {*block} if lacking & {*_CAUSE} else set()
+        makers = self._traits, self._grades, self._verdicts, self._causes
+        for group, rows_of in zip(_GROUPS, makers, strict=True):
+            if lacking & {*group}:
+                self.has_worked, rows = True, list(rows_of(block))
+                block.update({name: [row[n] for row in rows] for n, name in enumerate(group)})
+
+    def _positions(
+        self, block: Block, wanted: Iterable[object] | None = None
+    ) -> Iterator[Position]:
+        deals = block[_POSITION if _POSITION in block else "seed"]
+        for item in deals if wanted is None else compress(deals, wanted):
+            current_stop().require_going()
+            yield item if isinstance(item, Position) else deal(item, self._rules)
+
+    def _traits(self, block: Block) -> Iterator[Sequence[object]]:
+        return (list(traits(position).values()) for position in self._positions(block))
+
+    def _grades(self, block: Block) -> Iterator[Sequence[object]]:
+        return ((each.grade, each.percentile) for each in map(difficulty, self._positions(block)))
+
+    def _verdicts(self, block: Block, searcher: Searcher | None = None) -> Iterator[Sequence[Any]]:
+        deals, done = block[_POSITION if _POSITION in block else "seed"], 0
+        searcher = searcher or self._searcher
+        try:
+            for outcomes in searcher.decide(deals, check=self._query.work.check):
+                for verdict, method, nodes in outcomes.tolist():
+                    self._undecided += VERDICTS[verdict] == UNKNOWN
+                    yield VERDICTS[verdict], nodes, METHODS[method]
+                done += len(outcomes)
+        except SolverError as error:
+            label = self._query.names[0]
+            raise SolverError(f"{label} {block[label][done]} failed its check: {error}") from None
+
+    def _causes(self, block: Block) -> Iterator[Sequence[object]]:
+        are_lost = [verdict == UNWINNABLE for verdict in block["verdict"]]
+        lost = self._positions(block, are_lost)
+        for is_lost in are_lost:
+            yield (
+                astuple(explain_loss(self._explainer, next(lost)).cause) if is_lost else [None] * 3
+            )
+
+    def _recheck(self, block: Block) -> bool:
+        """Check the verdicts that a run has stored unchecked. Says whether any became unknown."""
+        marks = zip(block["verdict"], block["checked"], block["certified"], strict=True)
+        wanted = [verdict != UNKNOWN and not any(checks) for verdict, *checks in marks]
+        if not any(wanted):
+            return False
+        if self._query.policy or not {"seed", _POSITION} & {*block}:
+            self._unchecked += sum(wanted)
+            return False
+        some: Mapping[str, Any] = {n: list(compress(values, wanted)) for n, values in block.items()}
+        flags = replace(DEFAULT_FLAGS, max_nodes=max(DEFAULT_FLAGS.max_nodes, *some["max_nodes"]))
+        searcher = self._searcher if flags == DEFAULT_FLAGS else Searcher(self._rules, flags)
+        rows, label, self.has_worked = (
+            self._verdicts({**some}, searcher),
+            self._query.names[0],
+            True,
         )
+        for at, (verdict, *_) in zip(compress(range(len(wanted)), wanted), rows, strict=True):
+            if verdict not in (UNKNOWN, block["verdict"][at]):
+                stored = f"{label} {block[label][at]} is stored as {block['verdict'][at]}"
+                raise SolverError(f"{stored}, and has now been proved {verdict}")
+            block["verdict"][at] = verdict
+        return UNKNOWN in block["verdict"]
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self._rules, self._query.work.flags)
+
+    @cached_property
+    def _explainer(self) -> Searcher:
+        """A searcher with flags of its own, so that a cause is the same under any."""
+        return Searcher(self._rules, SearchFlags(memory=self._query.work.flags.memory))
 
 
-def _exact(seeds: list[int]) -> "pd.Series[Any]":
-    """Seeds beyond 64 bits stay Python's numbers, so that they compare exactly."""
-    return pd.Series(seeds, dtype="int64" if max(seeds, default=0) < 2**63 else object)
+def _best(block: Block, limit: int | None) -> Block:
+    """The block by falling key. Equal keys keep their order, and 0 / 0 comes last."""
+    keys = block[_KEY]
+    order = sorted(range(len(keys)), key=lambda n: (0, -keys[n]) if keys[n] == keys[n] else (1, 0))
+    return {name: [values[n] for n in order[:limit]] for name, values in block.items()}

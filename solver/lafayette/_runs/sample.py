@@ -12,8 +12,15 @@ from lafayette._errors import InputError
 from lafayette._game.deals import FIRST_STRONG_SEED
 from lafayette._game.narration import counted
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, SEED_RANGE, RunPlan, read_manifest
-from lafayette._runs.parts import read_part, slots_within, stored_numbers
-from lafayette._runs.rows import PART_SIZE, Rows, best_rows, joined
+from lafayette._runs.store import (
+    PART_SIZE,
+    Rows,
+    best_rows,
+    joined,
+    read_part,
+    slots_within,
+    stored_numbers,
+)
 
 
 class Reading:
@@ -27,13 +34,21 @@ class Reading:
             self.manifest = replace(self.manifest, deals=RunPlan.of_range(within[0], within[-1]))
         self.plan = self.manifest.deals
         self.counted = self.stored = 0
+        self._held: list[tuple[int, Rows]] | None = None
+
+    def hold(self) -> None:
+        """Keep the rows in memory from now on, so that the folder may go."""
+        self._held = list(self._parts())
+
+    def _parts(self) -> Iterator[tuple[int, Rows]]:
+        for number in stored_numbers(self.folder, self.manifest):
+            yield number, read_part(self.folder, self.manifest, number)
 
     def blocks(self, *, all_stored: bool = False) -> Iterator[Rows]:
         """The rows up to the first missing deal, in input order. Every part is verified."""
         self.counted = self.stored = 0
         places = self.plan.places
-        for number in stored_numbers(self.folder, self.manifest):
-            rows = read_part(self.folder, self.manifest, number)
+        for number, rows in self._parts() if self._held is None else self._held:
             first_slot, unbroken = slots_within(places, number).start, 0
             if number * PART_SIZE + first_slot == places.start + self.counted:
                 unbroken = int(np.count_nonzero(rows["slot"] == np.arange(len(rows)) + first_slot))
@@ -55,6 +70,7 @@ class Reading:
         return self.counted == self.plan.count
 
     def shortfall(self) -> str:
+        """The warning for an unfinished run."""
         return (
             f"the run is unfinished, with {self.stored:,} of {counted(self.plan.count, 'deal')} "
             f"stored. Easy deals finish first, so only the unbroken prefix is used: "
@@ -63,13 +79,19 @@ class Reading:
 
 
 class Sample:
-    """Runs of one set of rules, read as one."""
+    """Runs of one set of rules and one player, read as one."""
 
     def __init__(self, folders: Sequence[Path], within: range | None = None) -> None:
         self.readings = [Reading(folder, within) for folder in folders]
         first = self.readings[0]
         self.rules, self.label = first.manifest.rules, first.plan.label
+        self.player, self.by_player = first.manifest.player, first.manifest.by_player
         for other in self.readings[1:]:
+            if _whose(other) != _whose(first):
+                raise InputError(
+                    f"{first.folder} and {other.folder} cannot be combined: their players differ, "
+                    f"or the code that they were made with. To compare them, use stats --versus"
+                )
             if other.manifest.rules != self.rules:
                 raise InputError(
                     f"runs of different rules cannot be combined: {first.folder} is "
@@ -79,9 +101,11 @@ class Sample:
             require_matching(first, other)
 
     def blocks(self) -> Iterator[Rows]:
+        """The rows that count: of one run in input order, and of several by label."""
         return self.readings[0].blocks() if len(self.readings) == 1 else self.sorted_blocks()
 
     def sorted_blocks(self) -> Iterator[Rows]:
+        """The same by label, each block with one value of `high`."""
         for found in side_by_side(reading.sorted_blocks() for reading in self.readings):
             sources = " and ".join(str(self.readings[index].folder) for index in found)
             rows = joined(found.values())
@@ -123,8 +147,14 @@ class Sample:
         return found
 
 
+def _whose(reading: Reading) -> object:
+    """What decides a run's wins, beside its rules. A search's policy cannot."""
+    code = reading.manifest.code or {}
+    return reading.manifest.player, code.get("player"), code.get("meet")
+
+
 def require_matching(one: Reading, other: Reading) -> None:
-    """A line number names the same deal in two runs only if both read the same positions."""
+    """Refuse runs whose labels name other deals, as the lines of two files do."""
     if POSITIONS in (one.plan.kind, other.plan.kind) and one.plan.digest != other.plan.digest:
         raise InputError(
             f"the deals of {one.folder} ({one.plan}) and {other.folder} ({other.plan}) cannot be "

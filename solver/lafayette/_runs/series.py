@@ -1,23 +1,52 @@
-"""Many games, shared among processes: the players spend too long in Python for threads."""
+"""`autoplay_seeds`: a player's batch whose folder is not kept."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import closing
-from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import IO
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING
 
-from lafayette._errors import InputError, quoted
+import numpy as np
+import pyarrow as pa
+
+from lafayette._errors import InputError
 from lafayette._files import Kind, require_output, users_file
-from lafayette._game.deals import parse_seed
+from lafayette._game.narration import counted
 from lafayette._game.rules import STANDARD, Rules
-from lafayette._players.dealer import FAIR, play_seed
+from lafayette._players.dealer import FAIR
 from lafayette._plugins import Plugin
-from lafayette._runs.processes import map_in_processes
-from lafayette._runs.progress import progress_bar
-from lafayette._runs.scores import GameRow, Series, new_series
-from lafayette._statistics import CONFIDENCE
+from lafayette._runs.batch import run_batch
+from lafayette._runs.deals import Deals, deals_of, valid_rules
+from lafayette._runs.manifest import MANIFEST, SOLVER, write_manifest
+from lafayette._runs.pool import notify
+from lafayette._runs.run import Run, format_of, sample_of, tables, write_tables
+from lafayette._runs.sample import Sample
+from lafayette._runs.summary import Comparison, Stats, compare, summarize
+from lafayette._runs.work import Work, named_player
+from lafayette._statistics import CONFIDENCE, valid_confidence
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Series(Stats):
+    """One player's games, held in memory. It has the fields of ``autoplay --seeds --json``."""
+
+    sample: Sample
+
+    def versus(self, other: "Series | Run") -> Comparison:
+        """This player's rate minus that of another, or of a run, on the seeds of both."""
+        theirs = sample_of(other)
+        sides = self, other if isinstance(other, Series) else summarize(theirs, self.confidence)
+        paired = compare(self.sample, theirs, self.confidence, sides)
+        paired.update(zip("ab", sides, strict=True))
+        return paired
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row a game: `seed`, `won`, `moves` and `cards_home`."""
+        frame: pd.DataFrame = _table(self).to_pandas()
+        return frame
 
 
 def autoplay_seeds(
@@ -31,87 +60,79 @@ def autoplay_seeds(
 ) -> Series:
     """`autoplay` for each seed, on `workers` processes or one a core.
 
-    `out` is a CSV, JSON Lines or Parquet file for a row a game. If the player fails, `out` has
-    the games before that seed, and so has the error's attribute `series`.
+    `out` is a CSV, JSON Lines or Parquet file for a row a game. If the player fails, the error's
+    attribute `series` has the games before that seed. For games that can be resumed, use `batch`.
     """
-    if not isinstance(rules, Rules | None):
-        raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
-    series = new_series(player, rules or STANDARD, confidence)
-    if out is not None:
-        require_output(out, Kind.ROWS)
-    try:
-        play_series(_distinct(seeds), [player], [series], workers)
-    except BaseException as error:
-        vars(error)["series"] = series
-        raise
-    finally:
-        if out is not None and has_rows_for(series, Path(out)):
-            with users_file(out, Kind.ROWS) as file:
-                write_rows(file, [series], Path(out))
+    deals, path = deals_of(seeds, valid_rules(rules)), None if out is None else Path(out)
+    if path:
+        require_output(path, Kind.ROWS)
+    [series] = play_series(deals, [player], deals.rules or rules, workers, confidence, path)
     return series
 
 
 def play_series(
-    seeds: Sequence[int],
+    deals: Deals,
     players: Sequence[str | Plugin],
-    scores: Sequence[Series],
+    rules: Rules | None,
     workers: int | None,
-) -> None:
-    """Add each player's games to its series, a seed at a time and in order."""
-    played = map_in_processes(partial(_rows_of, players, scores[0].rules), seeds, workers)
-    total = seeds.stop - seeds.start if isinstance(seeds, range) else len(seeds)
-    with closing(played), progress_bar(total) as bar:
-        for seed in seeds:
-            try:
-                rows = next(played)
-            except ChildProcessError as error:
-                raise ChildProcessError(f"seed {seed}: {error}") from None
-            for series, row in zip(scores, rows, strict=True):
-                series.rows.append(row)
-            bar.update()
+    confidence: float,
+    out: Path | None,
+) -> list[Series]:
+    """Have each player play the deals, and write their rows to `out`, however that ends."""
+    confidence, played = valid_confidence(confidence), list[Series]()
+    works = [Work(rules or STANDARD, player=named_player(player)) for player in players]
+    if any(work.player == SOLVER for work in works):
+        raise InputError("the thoughtful player is the solver, whose command is batch")
+    try:
+        for work in works:
+            with TemporaryDirectory() as name:
+                try:
+                    run_batch(Path(name), deals, work, workers, None)
+                finally:
+                    played.append(_series_in(Path(name), deals, work, confidence))
+    except BaseException as error:
+        vars(error)["series"] = played[-1] if played else None
+        if out and (games := sum(series.deals for series in played)):
+            # A file that is there may be complete, and is worth more than these.
+            names = (out.with_stem(f"{out.stem}.partial{f'-{n}' * (n > 1)}") for n in count(1))
+            kept = next(name for name in names if not name.exists()) if out.is_file() else out
+            _save(played, kept)
+            notify(f"Kept the rows of {counted(games, 'game')} in {kept}.")
+        raise
+    if out:
+        _save(played, out)
+    return played
 
 
-def has_rows_for(series: Series, out: Path) -> bool:
-    """A player that fails at once must not wipe out the rows of an earlier series."""
-    return bool(series.rows) or not out.exists()
-
-
-def write_rows(sink: IO[bytes], scores: Sequence[Series], out: Path) -> None:
+def write_rows(sink: IO[bytes], played: Sequence[Series], form: str) -> None:
     """A row a game, in the order of the seeds. Two players get a column `player`."""
-    import pyarrow as pa
-
-    from lafayette._runs.export import format_of, write_tables
-
-    by_seed = zip(*(series.rows for series in scores), strict=False)
-    rows = [row for games in by_seed for row in games]
-    seeds = [row.seed for row in rows]
-    fits = max(seeds, default=0) < 2**63
-    columns = {
-        "seed": pa.array(seeds, pa.int64()) if fits else pa.array(map(str, seeds)),
-        "won": pa.array([row.won for row in rows], pa.bool_()),
-        "moves": pa.array([row.moves for row in rows], pa.int64()),
-        "cards_home": pa.array([row.cards_home for row in rows], pa.int64()),
-    }
-    if len(scores) > 1:
-        names = [series.player for series in scores] * (len(rows) // len(scores))
-        columns["player"] = pa.array(names, pa.string())
-    write_tables(sink, format_of(out), iter([pa.table(columns)]), scores[0].rules)
+    table = pa.concat_tables(map(_table, played))
+    if len(played) > 1:
+        names = [series.player for series in played for _ in range(series.deals)]
+        places = np.concatenate([np.arange(series.deals) for series in played])
+        table = table.append_column("player", pa.array(names, pa.string()))
+        table = table.take(places.argsort(kind="stable"))
+    write_tables(sink, form, iter([table]), played[0].sample.rules)
 
 
-def _rows_of(players: Sequence[str | Plugin], rules: Rules, seed: int) -> list[GameRow]:
-    games = (play_seed(seed, rules, player) for player in players)
-    return [GameRow(seed, game.won, len(game.moves), 52 - game.cards_left) for game in games]
+def _save(played: Sequence[Series], path: Path) -> None:
+    with users_file(path, Kind.ROWS) as file:
+        write_rows(file, played, format_of(path))
 
 
-def _distinct(seeds: Iterable[int | str]) -> Sequence[int]:
-    if isinstance(seeds, str | bytes) or not isinstance(seeds, Iterable):
-        raise InputError(f"give a range or a list of seeds, not {quoted(seeds)}")
-    if isinstance(seeds, range) and seeds and seeds.step == 1:
-        return range(parse_seed(seeds[0]), parse_seed(seeds[-1]) + 1)
-    counts = Counter(map(parse_seed, seeds))
-    if not counts:
-        raise InputError("there are no deals to play")
-    [(seed, count)] = counts.most_common(1)
-    if count > 1:
-        raise InputError(f"seed {seed} is given twice, and would be counted twice")
-    return list(counts)
+def _series_in(folder: Path, deals: Deals, work: Work, confidence: float) -> Series:
+    if not (folder / MANIFEST).exists():  # It failed before its first game.
+        folder.mkdir(exist_ok=True)
+        write_manifest(folder, work.manifest(deals.plan))
+    sample = Sample([folder])
+    [reading] = sample.readings
+    reading.hold()
+    reading.folder = Path(f"the games of {work.player}")  # What messages call them.
+    stats = summarize(sample, confidence)
+    series = Series(games=stats.deals, **stats)
+    series.sample = sample
+    return series
+
+
+def _table(series: Series) -> pa.Table:
+    return pa.concat_tables(tables(series.sample.readings[0])).drop_columns("version")

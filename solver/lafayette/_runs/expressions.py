@@ -1,18 +1,20 @@
-"""The expression of `find`: pandas evaluates it, once every part is known to be harmless.
+"""The expressions of `find`. Python evaluates one, once every part is known to be harmless.
 
 Only columns, constants and operators pass, each with operands of the right kind. So nothing can
-be called or reached, and a misspelt value is an error rather than an empty answer.
+be called or reached, and a misspelt value is an error rather than an empty answer. Whole
+numbers are Python's, so they never overflow.
 """
 
 import ast
+import math
+import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import NamedTuple
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, parse_card
@@ -23,9 +25,10 @@ _EXAMPLE = "verdict == 'winnable' and aces_in_reserve < 2"
 _LONGEST = 2000
 _HIGHEST_POWER = 20
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
+_DIVISIONS = {ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod"}
 _EQUALITIES = (ast.Eq, ast.NotEq)
 
-# In pandas, & and | bind as loosely as the words do, and backticks may stand round a name.
+# As in pandas, & and | bind as loosely as the words do, and backticks may stand round a name.
 _SIGNS = {"&": " and ", "|": " or ", "`": "", "\n": " "}
 _STRING_OR_SIGN = re.compile(r"""'[^']*'|"[^"]*"|[&|`\n]""")
 
@@ -38,31 +41,81 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Condition:
-    text: str
+class Expression:
+    """A checked expression, as Python source."""
+
+    source: str
     names: tuple[str, ...]
+    """The columns that it reads."""
+    ranks: Mapping[str, Sequence[str]]
+    """For those of them that are ordered text, the values in order. It reads their ranks."""
 
-    def keep(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def values(self, columns: Mapping[str, Sequence[Any]], count: int) -> list[Any]:
+        """Its value in each of `count` rows."""
+        read = [
+            map(self.ranks[name].index, columns[name]) if name in self.ranks else columns[name]
+            for name in self.names
+        ]
+        known = {"__builtins__": {}, "_divided": _divided}
         try:
-            holds = frame.eval(self.text, engine="python", local_dict={}, global_dict={})
-        except (ArithmeticError, ValueError, TypeError, RecursionError) as error:
-            raise InputError(f"cannot work out {quoted(self.text)}: {error}") from None
-        return frame[pd.Series(holds, frame.index, bool)]
+            function = eval(f"lambda {', '.join(('_', *self.names))}: {self.source}", known)
+            return list(map(function, range(count), *read))
+        except (ArithmeticError, ValueError, TypeError, RecursionError, SyntaxError) as error:
+            raise InputError(f"cannot work out {quoted(self.source)}: {error}") from None
 
 
-def conditions(expression: str, columns: Mapping[str, Column]) -> list[Condition]:
-    """The parts that `and` joins, so that a cheap one can spare deals a dear one."""
-    if not isinstance(expression, str) or len(expression) > _LONGEST:
+def conditions(text: str, columns: Mapping[str, Column]) -> list[Expression]:
+    """The parts of a condition that `and` joins, so that a cheap one can spare deals a dear one."""
+    with _reading(text, columns) as (tree, checker):
+        checker.require(tree, TRUTH)
+        return [_expression(part, columns) for part in _joined_by_and(tree)]
+
+
+def ranking(text: str, columns: Mapping[str, Column]) -> Expression:
+    """An expression to sort by: a number, a condition or an ordered column."""
+    with _reading(text, columns) as (tree, checker):
+        if checker.kind(tree) == TEXT and not (
+            _names(tree) and columns[_names(tree)[0]].is_ordered
+        ):
+            raise InputError(f"{_shown(tree)} has no order; sort by a number, such as nodes")
+        return _expression(tree, columns)
+
+
+@contextmanager
+def _reading(text: str, columns: Mapping[str, Column]) -> Iterator[tuple[ast.expr, "_Checker"]]:
+    if not isinstance(text, str) or len(text) > _LONGEST:
         raise InputError(f"an expression is text of at most {_LONGEST:,} characters")
-    spelled = _STRING_OR_SIGN.sub(lambda found: _SIGNS.get(found[0], found[0]), expression)
+    spelled = _STRING_OR_SIGN.sub(lambda found: _SIGNS.get(found[0], found[0]), text)
     try:
-        tree = ast.parse(spelled.strip(), mode="eval").body
-        _Checker(columns).require(tree, TRUTH)
-        return [Condition(ast.unparse(part), _names(part)) for part in _joined_by_and(tree)]
+        yield ast.parse(spelled.strip(), mode="eval").body, _Checker(columns)
     except (SyntaxError, RecursionError, MemoryError, UnicodeError):
         raise InputError(
-            f"cannot read the expression {quoted(expression, 80)}; write it like {_EXAMPLE}"
+            f"cannot read the expression {quoted(text, 80)}; write it like {_EXAMPLE}"
         ) from None
+
+
+def _expression(node: ast.expr, columns: Mapping[str, Column]) -> Expression:
+    names = _names(node)
+    ranks = {name: columns[name].values for name in names if columns[name].is_ordered}
+    return Expression(ast.unparse(_Divisions().visit(node)), names, ranks)
+
+
+class _Divisions(ast.NodeTransformer):
+    """Has a division that involves a column go through `_divided`."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        has_column, sign = bool(_names(node)), _DIVISIONS.get(type(node.op))
+        self.generic_visit(node)
+        if not (sign and has_column):
+            return node
+        return ast.Call(ast.Name("_divided"), [ast.Constant(sign), node.left, node.right], [])
+
+
+def _divided(sign: str, left: float, right: float) -> float:
+    """Divide as pandas does, so that a zero in one deal does not end the search."""
+    if right:
+        return getattr(operator, sign)(left, right)  # type: ignore[no-any-return]
+    return math.copysign(math.inf, left) if left and sign != "mod" else math.nan
 
 
 def require_column(name: str, columns: Mapping[str, Column]) -> Column:
@@ -91,15 +144,17 @@ def _shown(node: ast.expr) -> str:
 
 
 class _Checker:
+    """Finds the kind of each part of an expression, and rewrites what Python spells otherwise."""
+
     def __init__(self, columns: Mapping[str, Column]) -> None:
         self.columns = columns
 
     def require(self, node: ast.expr, kind: str) -> str:
-        if (found := self._kind(node)) != kind:
+        if (found := self.kind(node)) != kind:
             raise InputError(f"{_shown(node)} is {found}, where the expression needs {kind}")
         return kind
 
-    def _kind(self, node: ast.expr) -> str:
+    def kind(self, node: ast.expr) -> str:
         match node:
             case ast.Name(name):
                 return require_column(name, self.columns).kind
@@ -122,8 +177,11 @@ class _Checker:
                 self.require(left, NUMBER)
                 return self.require(right, NUMBER)
             case ast.Compare(first, signs, rest) if not _has_is(signs):
-                for relation, (left, right) in zip(signs, pairwise([first, *rest]), strict=True):
-                    self._compare(left, relation, right)
+                for place, (left, right) in enumerate(pairwise([first, *rest])):
+                    self._compare(left, signs[place], right)
+                    if isinstance(right, ast.List | ast.Tuple):
+                        is_negated = isinstance(signs[place], ast.NotEq | ast.NotIn)
+                        signs[place] = ast.NotIn() if is_negated else ast.In()
                 return TRUTH
         raise InputError(
             f"{_shown(node)} is not allowed: an expression has only columns, numbers, text in "
@@ -131,7 +189,7 @@ class _Checker:
         )
 
     def _compare(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> None:
-        kind, others = self._kind(left), [right]
+        kind, others = self.kind(left), [right]
         is_membership = isinstance(sign, ast.In | ast.NotIn)
         if isinstance(right, ast.List | ast.Tuple) and isinstance(
             sign, (ast.In, ast.NotIn, *_EQUALITIES)
@@ -140,7 +198,7 @@ class _Checker:
             if any(map(_names, others)) or not _names(left):
                 raise InputError(f"{_shown(right)} must list values for a column on its left")
         elif is_membership:
-            self._kind(right)
+            self.kind(right)
             raise InputError(f"`in` needs a list, such as [1, 2], not {_shown(right)}")
         for other in others:
             self.require(other, kind)
@@ -150,7 +208,7 @@ class _Checker:
                 self._compare_text(other, left, is_ordering)
 
     def _compare_text(self, name: ast.expr, value: ast.expr, is_ordering: bool) -> None:
-        """Also spells the value as the column does."""
+        """Check a value against a column of text, and spell it as the column does."""
         if not isinstance(name, ast.Name):
             return
         column = self.columns[name.id]
@@ -164,6 +222,8 @@ class _Checker:
                     "a card, such as 'QS'" if of_cards else " or ".join(map(repr, column.values))
                 )
                 raise InputError(f"{name.id} is never {quoted(typed)}; it is {choices}")
+            if column.is_ordered:
+                value.value = column.values.index(str(value.value))
 
 
 def _has_is(signs: list[ast.cmpop]) -> bool:
@@ -171,7 +231,7 @@ def _has_is(signs: list[ast.cmpop]) -> bool:
 
 
 def _is_small_power(base: ast.expr, power: ast.expr) -> bool:
-    """Python would work on 9**9**9 for hours."""
+    """Whether a power is quick to work out. Python would spend hours on 9**9**9."""
     match base, power:
         case ast.Name() | ast.Constant(), ast.Constant(int() | float() as value):
             return value <= _HIGHEST_POWER
