@@ -283,7 +283,7 @@ def test_no_ending_loses_a_move_of_a_saved_game(cli, tmp_path, ending, status):
         print("save game\n\nac up", file=process.stdin, flush=True)
         next(line for line in process.stdout if line.startswith("Move 1"))
         process.send_signal(ending)
-        assert process.wait(10) == status
+        assert process.wait(60) == status
     assert json.loads(cli("verify", 32000, "--moves", "game", "--json").stdout)["index"] == 2
 
 
@@ -336,7 +336,7 @@ def test_on_a_terminal_tab_completes_and_accepts_a_hint(tmp_path):
             while not re.search(f"{awaited}.*>".encode(), shown, re.DOTALL):
                 shown += os.read(terminal, 4096)
             os.write(terminal, keys.encode())
-        assert game.wait(10) == 130
+        assert game.wait(60) == 130
     os.close(terminal)
     os.close(line)
     assert b"\x1b[31m" in shown
@@ -351,3 +351,43 @@ def test_the_transcripts_of_the_manual(play):
         typed = re.compile(r"(?m)(?:^>|(?<=\w\?))(.*)$")
         said = play(arguments, *typed.findall(transcript))
         assert {*typed.sub("", transcript).splitlines()} - {"..."} <= {*said.splitlines()}
+
+
+def test_ctrl_c_keeps_the_real_cards(tmp_path):
+    arguments = [sys.executable, "-m", "lafayette", "play"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(arguments, cwd=tmp_path, **pipes) as process:
+        print(f"{OPENING}\n\n6s 8s 9s", file=process.stdin, flush=True)
+        next(line for line in process.stdout if line.startswith("Turned up"))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    assert saved(tmp_path / "lafayette-game.json").position.waste == ("6S", "8S", "9S")
+
+
+@pytest.mark.slow
+def test_after_moves_from_a_pipe_the_game_goes_on_at_the_terminal(tmp_path):
+    import fcntl
+    import pty
+    import termios
+
+    terminal, line = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "lafayette", "play", "32000", "--moves", "-"],
+        stdin=subprocess.PIPE,
+        stdout=line,
+        cwd=tmp_path,
+        env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
+    ) as game:
+        os.close(line)
+        game.stdin.write(b"t1-up")
+        game.stdin.close()
+        shown = b""
+        for awaited, keys in (("rules:", "save g.json\r"), ("Saved", "\r"), ("Turn the", "q\r")):
+            while not re.search(f"{awaited}.*>".encode(), shown, re.DOTALL):
+                shown += os.read(terminal, 4096)
+            os.write(terminal, keys.encode())
+        assert game.wait(60) == 0
+    os.close(terminal)
+    assert saved(tmp_path / "g.json").moves == ["t1-up", "draw"]

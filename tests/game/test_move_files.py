@@ -105,7 +105,15 @@ def test_a_slip_after_a_hint_is_not_taken_for_its_prose(saved, added):
             "Moves",
             "Move list",
         ),
-        *("Deal of the day", "Winning moves", "rules: Lafayette with\ndraw 1"),
+        *(
+            "Deal of the day",
+            "Stuck",
+            "Game at home",
+            "Four aces",
+            "The moves",
+            "Winning moves",
+            "rules: Lafayette with\ndraw 1",
+        ),
     ],
 )
 def test_a_title_is_no_move(saved, title):

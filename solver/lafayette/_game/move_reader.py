@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import chain, islice, pairwise, takewhile
@@ -28,6 +28,7 @@ _HEADING = re.compile(
     r"(?:(?P<lost>(?i:unwinnable|unknown)|lost)|(?P<hint>Advice|No way on was found)"
     r"|(?i:winnable)|(?:not )?won) (?i:under)\b|won: all 52"
 )
+# How a sentence of a hint starts, or a row of its table.
 _SENTENCE = re.compile(r"[A-Z][a-z]* (?!(?:up|down|home|of|on|to)\b)[a-z]|\d+ \d")
 _NUMBERED_STEP = re.compile(r"\d+ ?[.):] \S")
 _NUMBER = re.compile(r"(?<![^ ,;])\d{1,7} ?[.):](?!\d)")
@@ -49,8 +50,9 @@ _MOVE_WORDS = [
     *("stock", "waste", "reserve", "column", "foundation", "space"),
     *(name.lower() for name in (*RANK_NAMES.values(), *SUIT_NAMES.values())),
 ]
+_SUBJECTS = ("turn", "flip", "waste", "reserve", *SUIT_NAMES.values())  # Or else a card.
 _CARD_LIKE = re.compile(r"[\dajqkt]\S?|\d\S\S|\S?\S[♣♦♥♠]|\S[cdhs]|[wr]|deal|\?\?")
-_NEUTRAL = re.compile(r"the|of|an?|it|\d{1,2}|\W+")
+_NEUTRAL = re.compile(r"the|of|an?|at|it|\d{1,2}|\W+")
 
 
 class Entry(NamedTuple):
@@ -261,12 +263,16 @@ def _looks_like_a_move(line: str) -> bool:
     if len(words) > 1 and len(words[0]) <= 3 and words[1] in (*SIDES, "home"):
         return True
     words = [word for word in words if not _NEUTRAL.fullmatch(word)]
-    alike = (
-        _CARD_LIKE.fullmatch(word) or get_close_matches(word, _MOVE_WORDS, cutoff=0.75)
-        for word in words
-        if not re.fullmatch(r"\w{3,}(?:ed|ing)", word)  # `played` is prose, and no slip.
-    )
-    return 2 * sum(map(bool, alike)) > len(words)
+    alike = [word for word in words if _CARD_LIKE.fullmatch(word) or _is_near(word, _MOVE_WORDS)]
+    has_subject = any(_CARD_LIKE.fullmatch(word) or _is_near(word, _SUBJECTS) for word in alike)
+    return has_subject and 2 * len(alike) > len(words)
+
+
+def _is_near(word: str, known: Sequence[str]) -> bool:
+    """Whether it is one of these words, or a slip for one. `played` and `turns` are no slips."""
+    if len(word) < 4 or re.fullmatch(r"\w{3,}(?:ed|ing)|turns", word):
+        return word in known
+    return bool(get_close_matches(word, known, cutoff=0.75))
 
 
 def _words(line: str) -> list[str]:
