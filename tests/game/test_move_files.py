@@ -250,6 +250,11 @@ def test_a_solution_that_release_1_printed_still_wins():
     assert (moves.rules, ListedGame(deal(32000), moves).position.is_won) == (Rules(), True)
 
 
+def test_a_game_with_a_hint_that_release_2_printed_still_reads():
+    played = ListedGame(deal(32000), read_moves(str(Path(__file__).with_name("hint-2.txt"))))
+    assert (played.moves, played.fault) == (["t1-up", *["draw"] * 12, "w-up"], None)
+
+
 def test_steps_name_cards_and_put_turns_off_until_they_matter():
     moves = ["draw", "t1-up", *["draw"] * 11, "w-up", "t3-up", "t4-t3", "redeal"]
     assert list(numbered(narrate(deal(32000), moves))) == [
