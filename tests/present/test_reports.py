@@ -13,8 +13,8 @@ import lafayette
 from lafayette import Estimate, Plot, Rules, report
 from lafayette._present import reports
 from lafayette._present.reports import HARDEST, Measures
-from lafayette._runs.rows import labels
 from lafayette._runs.sample import Sample
+from lafayette._runs.store import labels
 from lafayette._runs.summary import summarize
 from runs.support import forge
 
@@ -335,6 +335,23 @@ def test_a_sweep_of_policies_shows_effort_first(command):
     obey(command, [f"_ sweep {SEEDS} --vary policy=up-first,balanced --out s"])
     command("report", "s", "--out", "s.svg")
     assert "Win rate of Lafayette, by policy: effort against the baseline" in texts_of("s.svg")
+
+
+def test_policies_of_one_name_far_away_are_told_apart(tmp_path_factory, tmp_path, command):
+    far = tmp_path_factory.mktemp("far")
+    for folder, height in (("v1", 3), ("v2", 9)):
+        (far / folder).mkdir()
+        (far / folder / "p.py").write_text(f"def f(_):\n    return dict.fromkeys('CDHS', {height})")
+    obey(command, [f"_ sweep {SEEDS} --vary policy={far}/v1/p.py:f,{far}/v2/p.py:f --out s"])
+    page = report("s", "s.svg")
+    assert str(far) not in page
+    assert {"policy v1/p.py:f", "policy v2/p.py:f"} <= set(texts_of("s.svg"))
+
+
+def test_a_sweep_of_heights_is_a_curve_beside_the_free_game(command):
+    obey(command, [f"_ sweep {SEEDS} --vary meet=free,10,9 --max-nodes 300 --out s"])
+    command("report", "s", "--out", "s.svg", "--figure", "rate")
+    assert texts_of("s.svg")[:4] == ["9", "10", "free", "meet"]
 
 
 def test_a_sweep_by_game_is_not_named_for_one_game(command, undrawn):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lafayette._game.rules import RULES, Rules, rules_from
+from lafayette._game.rules import RULES, Rules
 from lafayette._present.tables import Table, formatted
 from lafayette._present.words import (
     THOUGHTFUL,
@@ -15,8 +15,9 @@ from lafayette._present.words import (
     verdict_word,
     who,
 )
+from lafayette._runs.commands import for_others
 from lafayette._runs.summary import Comparison, Stats
-from lafayette._runs.sweeps import SweepTable, flat_rows, row_label, spelled
+from lafayette._runs.sweeps import SweepTable, flat_rows, row_label, spelled, value_label
 
 Result = Stats | Comparison | SweepTable
 
@@ -93,7 +94,9 @@ def what_was_checked(stats: Stats) -> str:
     if not stats.wins + stats.losses:
         return "there is no verdict to check"
     if not stats.checked + stats.certified:
-        return "nothing; the same batch with --check replays the wins and certifies the losses"
+        return (
+            "nothing; the same command without --no-check replays the wins and certifies the losses"
+        )
     return (
         f"{stats.checked:,} of {counted(stats.wins, 'win')} replayed, "
         f"{stats.certified:,} of {stats.losses:,} loss{'es' * (stats.losses != 1)} certified"
@@ -242,7 +245,8 @@ def _comparison_table(paired: Comparison) -> Table:
 def sweep_title(table: SweepTable) -> str:
     sweep = table.sweep
     varied = listed(name.replace("_", "-") for name in sweep.varied)
-    fixed = str(rules_from({name: to for name, to in sweep.fixed.items() if name in RULES}))
+    rules = Rules(**{name: to for name, to in sweep.fixed.items() if name in RULES})
+    fixed = str(for_others(rules, {})[0])
     if "game" in sweep.varied:
         changes = fixed.partition(" with ")[2]
         return f"Win rate by {varied}" + f", with {changes}" * bool(changes)
@@ -254,7 +258,7 @@ def sweep_caption(table: SweepTable) -> str:
         return "No deal is counted yet."
     first = table.rows[0]
     deals = f"seeds {table.sweep.seeds}" if table.sweep.seeds else first.source
-    whose = f", for {who(first.player)}"
+    whose = f", for {who(spelled(first.player))}"
     if len({row.player for row in table.rows}) > 1:
         whose = ". A player sees no hidden card"
         whose += ", but for the thoughtful one" * any(not row.by_player for row in table.rows)
@@ -269,7 +273,7 @@ def sweep_caption(table: SweepTable) -> str:
 def sweep_provenance(table: SweepTable) -> list[str]:
     """What was checked, and which releases made the rows."""
     solved = [row for row in table.rows if not row.by_player]
-    lacking = [row for row in solved if row.checked + row.certified < row.wins + row.losses]
+    lacking = [row for row in solved if row.unchecked]
     said = [
         f"Checked in {row_label(table.sweep, row)}: {what_was_checked(row)}." for row in lacking
     ]
@@ -286,6 +290,11 @@ def compares_effort(table: SweepTable) -> bool:
     """Whether the rows differ in how they search."""
     searched = any(name not in (*RULES, "player") for name in table.sweep.varied)
     return searched and any(row.effort for row in table.rows)
+
+
+def setting_labels(table: SweepTable, row: Stats) -> dict[str, str]:
+    """A row's value of each varied setting."""
+    return {name: value_label(table.sweep, name, to) for name, to in row.settings.items()}
 
 
 def sweep_counts(table: SweepTable) -> tuple[list[str], list[list[str]]]:
@@ -311,7 +320,7 @@ def _sweep_table(table: SweepTable) -> Table:
     header = [*names, "Rate, %", "Interval", "Difference", "Interval", *headings]
     rows = [
         [
-            *(map(spelled, row.settings.values()) if is_grid else [row_label(sweep, row)]),
+            *(setting_labels(table, row).values() if is_grid else [row_label(sweep, row)]),
             *_rate_cells(row),
             *([BASELINE, ""] if row is table.rows[0] else _cells(Estimate.of_difference(row))),
             *figures,
@@ -325,10 +334,8 @@ def _sweep_table(table: SweepTable) -> Table:
             line.append("" if row.by_player else f"{row.nodes / row.deals:,.0f}")
             line += extra_nodes(row.effort) if row.effort else ["", ""]
     caption = " ".join([caption, *sweep_provenance(table)])
-    records = [
-        {name: spelled(to) if name in sweep.varied else to for name, to in flat.items()}
-        for flat in flat_rows(table)
-    ]
+    flat = zip(flat_rows(table), table.rows, strict=True)
+    records = [record | setting_labels(table, row) for record, row in flat]
     for record in records:
         del record["run"]  # A table is sent on, and a path is of no use there.
     caption = _with_warnings(caption, table.warnings)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ from lafayette._present.plots import (
     ratios,
 )
 from lafayette._present.words import Estimate
-from lafayette._runs.commands import Recipe, command_line, repeat_runs
+from lafayette._runs.commands import Recipe, command_line, for_others, repeat_runs
 from lafayette._runs.sample import Sample
 from lafayette._runs.store import NAMES, NO_ROWS, Rows, joined, labels
 from lafayette._runs.summary import Stats, summarize
@@ -37,6 +38,7 @@ from lafayette._runs.sweeps import (
     row_label,
     spelled,
     sweep_table,
+    value_label,
 )
 from lafayette._statistics import CONFIDENCE, valid_confidence
 
@@ -134,11 +136,11 @@ def report_on(folders: Sequence[Path], confidence: float) -> Report:
 
 
 def _fresh_name(folders: Sequence[Path]) -> str:
-    """A folder for a page's commands to write in, which holds none of the originals."""
+    """A folder for a page's commands to write in, which is not there and holds no original."""
     taken = {part for folder in folders for part in folder.resolve().parts}
     stem = re.sub(r"\W+", "-", folders[0].resolve().name, flags=re.ASCII).strip("-")[:40]
     names = (f"{stem or 'run'}-again{f'-{n}' * (n > 1)}" for n in count(1))
-    return next(name for name in names if name not in taken)
+    return next(name for name in names if name not in taken and not Path(name).exists())
 
 
 def _unbroken(command: str) -> list[str]:
@@ -197,10 +199,12 @@ class Measures:
 def _runs_report(sample: Sample, confidence: float, again: str) -> Report:
     measures = Measures()
     stats = summarize(sample, confidence, also=measures.add)
+    rules, whose = for_others(sample.rules, {})[0], words.who(spelled(stats.player))
     values: dict[str, Any] = {
-        "title": f"Win rate of {words.rules_in_words(sample.rules)}",
+        "title": f"Win rate of {words.rules_in_words(rules)}",
         "stats": stats,
-        "rules": sample.rules,
+        "rules": rules,
+        "whose": whose,
         "recipe": repeat_runs(sample, stats, again),
     }
     if not stats.deals:
@@ -210,7 +214,7 @@ def _runs_report(sample: Sample, confidence: float, again: str) -> Report:
         "rate": rate,
         "names": [reading.name for reading in sample.readings],
         "caption": f"In all, {rate.lead('%')} ({rate.detail('%')}), on {stats.source}, "
-        f"for {words.who(stats.player)}.",
+        f"for {whose}.",
     }
     band = "The band is Wilson’s interval over the deals so far."
     plots = {
@@ -241,13 +245,15 @@ def _effort_plot(measures: Measures, stats: Stats) -> Plot:
 def _hardest(sample: Sample, measures: Measures) -> dict[str, Any]:
     deals, rows = labels(measures.hardest), measures.hardest
     fields = rows[["nodes", "verdict", "method"]].tolist()
-    search = sample.readings[0].manifest.search
-    search = search | {name: int(rows[name][0]) for name in ("max_nodes", "memory")}
-    search["policy"] = spelled(search["policy"])
+    run = next((r for r in sample.readings if deals[0] in r.plan.places), sample.readings[0])
+    search = run.manifest.search | {name: int(rows[name][0]) for name in ("max_nodes", "memory")}
+    search["check"] = bool(rows["checked"][0] or rows["certified"][0]) or all(
+        batch.check for batch in run.manifest.batches[-1:]
+    )
     return {
         "label": sample.label,
         "ties": measures.ties,
-        "solve": command_line(["solve", str(deals[0])], sample.rules, search),
+        "solve": command_line(["solve", str(deals[0])], *for_others(sample.rules, search)),
         "hardest": [
             (deal, nodes, NAMES[verdict], NAMES[method])
             for deal, (nodes, verdict, method) in zip(deals, fields, strict=True)
@@ -298,7 +304,9 @@ def _findings(table: SweepTable, rows: Sequence[_Row]) -> list[tuple[str, str]]:
             changed = ["game"]
         name = changed[0].replace("_", "-") if len(changed) == 1 else _SEVERAL
         if name != _SEVERAL and len(table.sweep.vary) == 1:
-            row = row._replace(label=f"{name} {spelled(settings[changed[0]])}")
+            row = row._replace(
+                label=f"{name} {value_label(table.sweep, changed[0], settings[changed[0]])}"
+            )
         groups.setdefault(name, []).append(row)
 
     def size(name: str) -> tuple[bool, float]:
@@ -380,37 +388,25 @@ def _sweep_plots(table: SweepTable, rows: Sequence[_Row]) -> dict[str, Plot]:
 
 def _rates_plot(table: SweepTable, rows: Sequence[_Row]) -> Plot:
     """A heat map for two settings, a curve for one number, and otherwise a row each."""
-    title = "The rates"
-    values = {
-        name: _in_order(row.stats.settings[name] for row in rows) for name in table.sweep.varied
-    }
+    title, shown = "The rates", [estimates.setting_labels(table, row.stats) for row in rows]
+    values = {name: _in_order(each[name] for each in shown) for name in table.sweep.varied}
     # A setting with one value is as good as fixed. The one with fewer values goes across.
     names = sorted((name for name in values if len(values[name]) > 1), key=lambda n: len(values[n]))
     if len(names) == 2 and len(table.sweep.vary) == 1:
-        x, y = names
         tiles = {
-            (spelled(row.stats.settings[x]), spelled(row.stats.settings[y])): (
-                row.rate,
-                row.difference,
-            )
-            for row in rows
+            (each[names[0]], each[names[1]]): (row.rate, row.difference)
+            for each, row in zip(shown, rows, strict=True)
         }
-        across, down = ((n.replace("_", "-"), list(map(spelled, values[n]))) for n in names)
+        across, down = ((name.replace("_", "-"), values[name]) for name in names)
         caption = "A tile has its rate in percent, and its difference from the baseline in points."
         return replace(heat_map(title, tiles, across, down), caption=caption)
-    if len(names) == 1 and sum(type(value) is int for value in values[names[0]]) > 1:
-        (name,) = names
-
-        def key(row: _Row) -> object:
-            value = row.stats.settings[name]
-            return value if type(value) is int else spelled(value)
-
-        points = {key(row): row.rate for row in rows}
-        return Plot.curve(title, points, name.replace("_", "-"), key(rows[0]))
+    if len(names) == 1 and sum(map(str.isdecimal, values[names[0]])) > 1:
+        keys = [int(text) if (text := each[names[0]]).isdecimal() else text for each in shown]
+        points = {key: row.rate for key, row in zip(keys, rows, strict=True)}
+        return Plot.curve(title, points, names[0].replace("_", "-"), keys[0])
     return Plot.intervals(title, {row.label: row.rate for row in rows})
 
 
-def _in_order(values: Iterable[Any]) -> list[Any]:
+def _in_order(values: Iterable[str]) -> list[str]:
     """Each once: numbers rising, and then the others as they came."""
-    distinct = {spelled(value): value for value in values}.values()
-    return sorted(distinct, key=lambda value: value if type(value) is int else float("inf"))
+    return sorted(dict.fromkeys(values), key=lambda text: int(text) if text.isdecimal() else inf)

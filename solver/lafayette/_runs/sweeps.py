@@ -1,6 +1,7 @@
 """A sweep's folder: the file that lists its cells, their table, and the commands that made them."""
 
 import json
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -197,11 +198,22 @@ def spelled(value: object, name: str = "") -> str:
     return UNLIMITED if value is None else shown_path(str(value))
 
 
+def value_label(sweep: Sweep, name: str, value: object) -> str:
+    """A varied value as `spelled` gives it, with as much of a path as tells it from the others."""
+    text = spelled(value, name)
+    values = (cell[name] for cell in sweep.cells.values())
+    alike = {other for other in values if isinstance(other, str) and spelled(other) == text}
+    if len(alike) < 2:
+        return text
+    shared = os.path.commonpath([Path(other).absolute() for other in alike])
+    return os.path.relpath(str(value), shared)
+
+
 def row_label(sweep: Sweep, row: Stats) -> str:
     """A row's name: its value of each varied setting, or only those that are not standard."""
 
     def named(name: str) -> str:
-        return f"{name.replace('_', '-')} {spelled(row.settings[name], name)}"
+        return f"{name.replace('_', '-')} {value_label(sweep, name, row.settings[name])}"
 
     if len(sweep.vary) == 1:
         return ", ".join(map(named, row.settings))
@@ -297,7 +309,7 @@ def _sweep_command(table: SweepTable, step: Batch, out: str, *, is_local: bool) 
         rules, settings = commands.for_others(rules, settings)
 
     def typed(name: str, value: object) -> str:
-        return value if is_local and isinstance(value, str) else spelled(value, name)
+        return value if is_local and isinstance(value, str) else value_label(sweep, name, value)
 
     if len(sweep.vary) > 1 and not sweep.one_at_a_time:
         vary = [{n: [typed(n, to) for to in grid[n]] for n in grid} for grid in sweep.vary]
