@@ -165,6 +165,14 @@ def test_the_command_of_a_step_plays_on_from_it(tmp_path, seed):
         assert re.search(rf"column {number}.*: +{' '.join(map(pretty, column))}\n", table)
 
 
+def test_an_analysis_pictures_the_heights():
+    analysis = lafayette.analyze(position := START.play("t1-up"))
+    opening = replay_page(position, analysis).partition("<template>")[0]
+    cells = [verdict or "passed" for suit in "CDHS" for verdict in analysis.heights[suit]]
+    assert re.findall(r'<td class="(\w+)"', opening) == cells
+    assert {"passed", "winnable"} <= set(cells)
+
+
 def test_the_rules_are_in_words():
     position = lafayette.deal(32001, Rules(game="canfield", draw=1, whole_columns=True))
     html = replay_page(position, lafayette.solve(position, max_nodes=2), 32001)

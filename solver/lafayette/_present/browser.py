@@ -7,6 +7,7 @@ All that describes a game is made from the player's view. Only the solver's answ
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from lafayette._analysis.heights import HeightVerdicts
 from lafayette._analysis.review import Review
 from lafayette._analysis.solve import Result
 from lafayette._controller.events import CardsWanted, Event, Moved, State, Won
@@ -14,6 +15,7 @@ from lafayette._controller.outlook import in_turns
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
 from lafayette._game.cards import Card, pretty
 from lafayette._game.game import Game
+from lafayette._game.meeting import BUILT_IN
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.narration import card_moves, describe, narrate
 from lafayette._game.piles import column_names, foundation, pile, pile_name, talon
@@ -50,7 +52,7 @@ def table_data(state: State, events: Sequence[Event]) -> Data:
     """The game as the page draws it, and what has just happened to it."""
     view = state.view
     # The tops of two piles are named one at a time.
-    wanted = [place for place in state.wanted if place.pile == state.wanted[0].pile]
+    wanted = [place.pile for place in state.wanted if place.pile == state.wanted[0].pile]
     steps = [event.step for event in events if isinstance(event, Moved)]
     own = "Your cards" if state.real else "Your position"
     return {
@@ -69,7 +71,7 @@ def table_data(state: State, events: Sequence[Event]) -> Data:
         "base": view.base,
         "thisPass": state.this_pass,
         "nextPass": state.next_pass,
-        "wanted": [{"pile": place.pile, "onTop": place.on_top} for place in wanted],
+        "wanted": wanted,
         "unnamed": state.unnamed,
         "said": _said(state, events),
         "moved": [card for step in steps for card in step.cards[:1]],
@@ -153,7 +155,7 @@ def rule_fields() -> list[Data]:
         is_listed = not rule.is_switch and len(rule.values) <= _MOST_CHOICES
         choices = [(value, _choice(name, value)) for value in rule.values] if is_listed else None
         if choices and name == "meet":
-            choices = [(None, "any number"), *choices, ("best", "our best guess")]
+            choices = [(None, "any number"), *choices, *((each, f"by {each}") for each in BUILT_IN)]
         label = _RULE_LABELS.get(name) or sentence(rule_phrase(name, not rule.standard))[:-1]
         fields.append(
             {
@@ -178,9 +180,7 @@ def hint_data(game: Game, hint: Hint) -> Data:
     if hint.line:
         return {"text": "", "line": _guide(game, hint.position, hint.line)}
     if hint.status == "lost":
-        notes = getattr(hint, "notes", {})
-        rows = _laid_open(hint.position) if notes else {}
-        return {"text": f"The game is lost. {hint.reason}", "notes": notes, "rows": rows}
+        return _loss(hint.position, f"The game is lost. {hint.reason}", hint.notes)
     if hint.status == "won":
         return {"text": "The game is won."}
     return {"text": "No way on was found, but that is no proof that there is none."}
@@ -198,8 +198,7 @@ def result_data(game: Game, result: Result, *, with_win: bool) -> Data:
         return data | {"text": win_length(result), "line": _guide(game, position, result.moves)}
     if result.verdict == UNWINNABLE:
         text = f"There is no win. {result.reason}" if with_win else result.reason
-        rows = _laid_open(position) if result.notes else {}
-        return data | {"text": text, "notes": result.notes, "rows": rows}
+        return data | _loss(position, text, result.notes)
     return data
 
 
@@ -214,14 +213,17 @@ def _guide(game: Game, position: Position, line: Sequence[Move]) -> list[Data]:
     return moves
 
 
-def _laid_open(position: Position) -> Data:
-    rows = {
-        "The reserve, top card last": [position.reserve] if position.reserve else [],
-        "The waste and the stock, as a new pass turns them": in_turns(
-            talon(position), position.rules.draw
-        ),
-    }
-    return {title: turns for title, turns in rows.items() if turns}
+def _loss(position: Position, text: str, notes: Mapping[Card, str]) -> Data:
+    """A reason with its marked cards, and those piles laid open that hide any of them."""
+    covered = {"r": position.reserve[:-1], "w": position.waste[:-1], "stock": position.stock}
+    hiding = [name for name, cards in covered.items() if any(card in notes for card in cards)]
+    rows: Data = {}
+    if "r" in hiding:
+        rows["The reserve, top card last"] = [position.reserve]
+    if "w" in hiding or "stock" in hiding:
+        turns = in_turns(talon(position), position.rules.draw)
+        rows["The waste and the stock, in the turns of a new pass"] = turns
+    return {"text": text, "notes": notes, "rows": rows, "hiddenIn": hiding}
 
 
 def review_data(review: Review) -> Data:
@@ -247,7 +249,7 @@ def review_data(review: Review) -> Data:
     return {"text": texts.get(review.status, _VERDICTS[UNKNOWN])}
 
 
-def heights_data(heights: Mapping[str, Sequence[str]] | None) -> Data:
+def heights_data(heights: HeightVerdicts | None) -> Data:
     """For each suit, the verdict for each number of its cards going up."""
     if heights is None:
         return {"text": "Under these rules every card goes up, so there is nothing to choose."}

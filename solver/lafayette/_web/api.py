@@ -133,7 +133,7 @@ class Api:
         """A game from elsewhere, from the cards that its player has tapped."""
         rules = rules_from(_field(body, "rules", dict))
         if isinstance(rules.meet, str):
-            raise InputError("our guess at the heights needs the hidden cards: choose numbers")
+            raise InputError("a policy needs the hidden cards: choose how many of each suit go up")
         return self._table(Game.with_real_cards(_entered(body, rules)))
 
     def open(self, body: Data) -> Data:

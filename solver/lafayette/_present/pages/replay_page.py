@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from lafayette._analysis.analyze import Analysis
+from lafayette._analysis.heights import HeightVerdicts
 from lafayette._analysis.review import Choice, Review, review_game
 from lafayette._analysis.solve import Result, solve
 from lafayette._engine.flags import (
@@ -66,7 +67,7 @@ class Frame:
     """More to read, by heading."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """Commands to try, by what each is for."""
-    heights: Mapping[str, Sequence[str]] | None = None
+    heights: HeightVerdicts | None = None
     alert: str = ""
 
 
@@ -143,8 +144,7 @@ def _opening(game: Game, found: Result | Analysis, flags: SearchFlags) -> Frame:
         f"A first move that {effect}": _texts(each for each in choices if each.verdict == verdict)
         for verdict, effect in (EFFECTS | {UNKNOWN: "is undecided"}).items()
     }
-    heights = getattr(found, "heights", None)
-    return Frame("The steps show one win.", game.position, lists=lists, heights=heights)
+    return Frame("The steps show one win.", game.position, lists=lists, heights=found.heights)
 
 
 def _advice(game: Game, found: Result | Analysis, flags: SearchFlags) -> dict[str, str]:

@@ -12,8 +12,8 @@ const dealing = byId("dealing", HTMLDialogElement);
 const form = byId("deal-form", HTMLFormElement);
 /** @type {RuleField[]} */
 let fields = [];
-/** The deal that the form's rules made. They may name a policy, where the deal has its heights. */
-let formsDeal = "";
+/** The deal last made here, with its rules as chosen: they may name a policy, where it has heights. */
+let lastDealt = { deal: "", rules: /** @type {Rules} */ ({}) };
 
 /** @returns {Promise<{ rules: string[], history: string[] }>} */
 function record() {
@@ -98,7 +98,7 @@ function fillForm(rules) {
     else if (most) control(name).value = `${value ?? ""}`;
     else control(name).checked = value !== standard;
   }
-  hideIdleFields();
+  followChoices();
 }
 
 /** The rules that the form shows. @returns {Rules} */
@@ -113,8 +113,12 @@ function chosenRules() {
   }));
 }
 
-function hideIdleFields() {
+/** Sum up the chosen rules, and hide the fields that have no part in them. */
+function followChoices() {
   const rules = chosenRules();
+  const changes = fields.filter(({ name, standard }) => name !== "game" && name in rules && rules[name] !== standard).length;
+  const game = fields[0].choices?.find(([value]) => value === rules.game)?.[1];
+  byId("rule-summary").textContent = changes ? `${game}, with ${counted(changes, "change")}` : `standard ${game}`;
   for (const row of byId("rule-fields").querySelectorAll("label")) {
     const [name, suit] = row.control?.getAttribute("name")?.split("-") ?? [];
     row.hidden = suit ? !(rules[name] instanceof Object) : !(name in rules);
@@ -123,12 +127,19 @@ function hideIdleFields() {
 
 /** @param {boolean} [toChangeRules] Then the same deal is offered, under the new rules. */
 export function openDealing(toChangeRules = false) {
-  if (formsDeal !== table.deal) fillForm(table.rules);
+  fillForm(lastDealt.deal === table.deal ? lastDealt.rules : table.rules);
   byId("deal-fault").textContent = "";
   byId("rule-choice", HTMLDetailsElement).open = toChangeRules;
   if (toChangeRules && table.seed) [control("kind").value, control("number").value] = ["number", table.seed];
   dealing.showModal();
   if (toChangeRules) byId("rule-choice").scrollIntoView();
+}
+
+/** @param {Rules} rules @param {object} [wishes] @returns {Promise<Table>} */
+export async function newDeal(rules, wishes) {
+  const dealt = await post("deal", { rules, ...wishes });
+  lastDealt = { deal: dealt.deal, rules };
+  return dealt;
 }
 
 async function deal() {
@@ -137,10 +148,9 @@ async function deal() {
   const wishes = { winnable: { winnable: true }, grade: { grade: control("grade").value }, number: { seed: control("number").value } };
   button.textContent = "Dealing…";
   try {
-    const dealt = await post("deal", { rules, ...wishes[kind] }); // Which also checks the rules.
+    const dealt = await newDeal(rules, wishes[kind]); // Which also checks the rules.
     dealing.close();
     if (kind === "elsewhere") return enter(rules);
-    formsDeal = dealt.deal;
     show(dealt, { isNew: true });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -157,7 +167,7 @@ export function startDialogs(setup) {
   byId("grade").replaceChildren(...setup.grades.map((grade) => make("option", {}, grade)));
   byId("grade-meaning").textContent = setup.gradeMeaning;
   for (const kind of ["grade", "number"]) byId(kind).addEventListener("focus", () => control("kind").value = kind);
-  form.addEventListener("change", hideIdleFields);
+  form.addEventListener("change", followChoices);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     inTurn(() => dealing.open && deal());

@@ -1,7 +1,7 @@
 // A game from elsewhere: entering its cards, naming each new one, and correcting a slip.
 
 import { RANKS, SUITS, UNSEEN, byId, cardName, cardSign, chip, followArrows, make, offerButton, onClick, say, spoken, withFace } from "./dom.js";
-import { Refusal, command, inTurn, onChange, post, show, store, stored, table } from "./game.js";
+import { Refusal, inTurn, onChange, post, show, store, stored, table } from "./game.js";
 
 const DECK = Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit));
 
@@ -35,7 +35,7 @@ function cardPicker(parent, scope, pick) {
 // Naming the cards that turn up, and correcting one.
 
 const sheet = byId("naming");
-/** The cards picked so far. @type {Card[]} */
+/** The cards picked so far. Of a turn, the top one comes first, since it alone is sure to show. @type {Card[]} */
 let picked = [];
 let isCorrecting = false;
 /** @type {Element | null} */
@@ -52,7 +52,7 @@ function pickInSheet(card) {
     }
     picked.push(card);
     if (picked.length < (isCorrecting ? 2 : table.wanted.length)) return drawSheet();
-    const request = isCorrecting ? { command: "correct", wrong: picked[0], right: picked[1] } : { command: "name", cards: picked };
+    const request = isCorrecting ? { command: "correct", wrong: picked[0], right: picked[1] } : { command: "name", cards: picked.toReversed() };
     picked = [];
     drawSheet();
     show(await post("play", { game: table.link, ...request }));
@@ -67,18 +67,16 @@ function drawSheet() {
   if (!isOpen) return hadFocus && focusBefore instanceof HTMLElement && focusBefore.focus();
 
   const { wanted } = table;
-  const place = wanted[picked.length];
   byId("naming-prompt").replaceChildren(...spoken(promptInSheet()));
   const slots = Array.from({ length: isCorrecting ? 2 : wanted.length }, (_, index) =>
     chip(picked[index] ?? UNSEEN, index === picked.length ? "lf-marked" : ""));
-  byId("naming-cards").replaceChildren(...slots);
+  byId("naming-cards").replaceChildren(...isCorrecting ? slots : slots.reverse());
   dimInSheet((card) => isCorrecting ? !picked.length && table.unnamed.includes(card) : picked.includes(card) || !table.unnamed.includes(card));
   /** @type {(Offer | false)[]} */
   const actions = [
-    !isCorrecting && !place.onTop && { label: "I can’t see it", take: () => pickInSheet(UNSEEN) },
+    !isCorrecting && picked.length > 0 && { label: "I can’t see more", take: () => wanted.slice(picked.length).forEach(() => pickInSheet(UNSEEN)) },
     picked.length > 0 && { label: "Erase", take: () => (picked.pop(), drawSheet()) },
-    isCorrecting ? { label: "Cancel", take: () => resetSheet(false) } : { label: "Correct a card", take: correct },
-    !isCorrecting && table.played.length > 0 && { label: "Undo", take: () => command("undo") },
+    isCorrecting ? { label: "Cancel", take: () => resetSheet(false) } : !picked.length && { label: "Correct an earlier card", take: correct },
   ];
   byId("naming-actions").replaceChildren(...actions.flatMap((action) => action ? offerButton({ ...action, style: "" }) : []));
   if (!wasOpen || (hadFocus && !sheet.contains(document.activeElement))) sheet.focus();
@@ -86,9 +84,7 @@ function drawSheet() {
 
 function promptInSheet() {
   if (isCorrecting) return picked.length ? `What is the ${cardSign(picked[0])} really?` : "Which card did you name wrongly?";
-  const { pile, onTop } = table.wanted[picked.length];
-  if (onTop) return `Which card is on top of the ${pile}?`;
-  return picked.length ? "Which card lies on that one?" : "Which is the lowest of the new cards?";
+  return picked.length ? "Which card lies under that one?" : `Which card is on top of the ${table.wanted[0]}?`;
 }
 
 /** @param {boolean} correcting */
@@ -200,6 +196,7 @@ function drawEntry(fault) {
 function openEntry(first) {
   [draft, current] = [first, ""];
   dialog.showModal();
+  store("sessionStorage", "entering", true);
   drawEntry();
 }
 
@@ -259,4 +256,7 @@ export function startElsewhere() {
   onClick("entry-clear", () => openEntry(blank(draft.rules, draft.atStart)));
   onClick("entry-done", () => inTurn(finishEntry));
   onChange(() => resetSheet(false));
+  dialog.addEventListener("close", () => store("sessionStorage", "entering", false));
+  const unfinished = stored("sessionStorage", "entering") && stored("localStorage", "draft");
+  if (unfinished) openEntry(unfinished);
 }

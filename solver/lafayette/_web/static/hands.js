@@ -8,7 +8,8 @@ import { distance } from "./layout.js";
 
 const DRAG_PX = 8; // A finger that moves less is tapping.
 const TAP_SLACK_PX = 10;
-const DROP_SLACK = 0.6; // In widths of a card.
+const DROP_SLACK = 0.6; // In widths of a card, as is the next.
+const SLIP = 0.3;
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ pile: Pile, depth: number, box: Box }} Grip */
@@ -135,17 +136,22 @@ function landing({ pile, box, card }, start, end) {
 /** @param {Point} start @param {Point} end */
 async function drop(start, end) {
   const grip = carried(start);
+  if (!grip) return tap(start);
   letGo();
-  try {
-    if (!grip) return await tap(start);
-    const { move, over } = landing(grip, start, end);
-    if (move) await play(move);
-    else if (over && over.name !== grip.pile.name) await tryMove(grip.card, over);
-  } finally {
-    mark("over");
-    markChoice(choices);
-    draw();
-  }
+  const { move, over } = landing(grip, start, end);
+  if (move) return play(move);
+  if (over && over.name !== grip.pile.name) return tryMove(grip.card, over);
+  // A finger that slid a little was still tapping.
+  if (Math.hypot(end.x - start.x, end.y - start.y) < layout.width * SLIP) return tap(start);
+}
+
+/** Whatever came of a drag, its cards go where they now belong. */
+function endDrag() {
+  if (!table || press?.isDrag) return;
+  letGo();
+  mark("over");
+  markChoice(choices);
+  draw();
 }
 
 /** @param {Point} point */
@@ -161,7 +167,7 @@ function pointOf({ clientX, clientY }) {
 }
 
 board.addEventListener("pointerdown", (event) => {
-  if (event.button || !event.isPrimary || !byId("offline").hidden) return;
+  if (!table || event.button || !event.isPrimary || !byId("offline").hidden) return;
   press = { pointer: event.pointerId, start: pointOf(event), isDrag: false };
   board.setPointerCapture(event.pointerId);
 });
@@ -184,13 +190,13 @@ board.addEventListener("pointerup", (event) => {
   if (press?.pointer !== event.pointerId) return;
   const [{ start, isDrag }, end] = [press, pointOf(event)];
   press = null;
-  inTurn(() => isDrag ? drop(start, end) : tap(start));
+  if (isDrag) inTurn(() => drop(start, end)).then(endDrag);
+  else inTurn(() => tap(start));
 });
 
 board.addEventListener("pointercancel", () => {
-  const start = press?.start;
-  if (start && press?.isDrag && carried(start)) inTurn(() => drop(start, start));
   press = null;
+  endDrag();
 });
 
 // A click that no pointer made comes from the keyboard or a screen reader.

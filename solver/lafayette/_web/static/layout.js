@@ -7,7 +7,7 @@ const WIDEST_PX = 124;
 const FAN = 0.44; // Of a covered card of the waste, this much shows.
 const STEP = { least: 0.37, most: 0.46 }; // And this much of a covered card of a column.
 const THICKNESS = 0.004;
-const USUAL_COLUMN = 7; // A longer one makes the cards smaller, if it must.
+const USUAL_COLUMN = { roomy: 7, cramped: 3 }; // A longer one makes the cards smaller, if it must.
 const FOUNDATIONS = 4;
 
 /** @typedef {{ lanes: number, rows: number, spots: Record<string, [lane: number, row: number]> }} Plan */
@@ -33,7 +33,7 @@ export function layOut(piles, fanned, widthPx, heightPx) {
   // The plan does not depend on the cards, so that no pile jumps in the course of a game.
   const [plan] = plans(columns.length, piles.some(({ kind }) => kind === "down"))
     .sort((a, b) => Math.floor(cardWidth(b, 9)) - Math.floor(cardWidth(a, 9)));
-  const longest = Math.max(USUAL_COLUMN, ...columns.map(({ cards }) => cards.length));
+  const longest = Math.max(heightPx < 350 ? USUAL_COLUMN.cramped : USUAL_COLUMN.roomy, ...columns.map(({ cards }) => cards.length));
   const width = Math.max(8, Math.floor(cardWidth(plan, longest)));
   const height = width * CARD_HEIGHT;
   const lane = Math.min(width * 1.3, (widthPx - 4) / plan.lanes);

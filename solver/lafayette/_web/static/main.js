@@ -1,7 +1,7 @@
 // Starts the table: finds the game to show, and keeps the parts around the board up to date.
 
 import { celebrate, clearMarks, describe, draw } from "./board.js";
-import { openDealing, openRules, startDialogs } from "./dialogs.js";
+import { newDeal, openDealing, openRules, startDialogs } from "./dialogs.js";
 import { UNSEEN, byId, counted, make, onClick, say, turnList } from "./dom.js";
 import { startElsewhere } from "./elsewhere.js";
 import { Refusal, addressedLink, command, inTurn, onChange, post, recentGames, show, store, stored, table } from "./game.js";
@@ -93,7 +93,7 @@ async function usualGame({ start, rules }) {
     ? game.deal === start.deal && !start.played.length
     : !rules || Object.keys(rules).every((name) => JSON.stringify(game.rules[name]) === JSON.stringify(rules[name])));
   const resumed = last && last.status !== "won" && await linked(last.link).catch(() => null);
-  return resumed || start || post("deal", { rules: rules ?? last?.rules ?? {} });
+  return resumed || start || newDeal(rules ?? last?.rules ?? {});
 }
 
 /** @param {Setup} setup */

@@ -7,11 +7,11 @@ import { Refusal, ask, command, complain, inTurn, onChange, send, store, stored,
 
 const TURN_MS = 230; // Between the turns of the stock that lead to one move.
 const PACES_MS = [2600, 1700, 1000, 550, 250];
-/** @type {Record<Verdict, string[]>} */
+/** @type {Record<Verdict, { alone: string, ofMove: string, sign: string }>} */
 const WORDS = {
-  winnable: ["Can be won", "✓ Keeps", "✓"],
-  unwinnable: ["Lost", "✕ Loses", ""],
-  unknown: ["Undecided", "? Open", "?"],
+  winnable: { alone: "Can be won", ofMove: "✓ Keeps", sign: "✓" },
+  unwinnable: { alone: "Lost", ofMove: "✕ Loses", sign: "" },
+  unknown: { alone: "Undecided", ofMove: "? Unsure", sign: "?" },
 };
 
 const watchVerdict = byId("watch-verdict", HTMLInputElement);
@@ -106,8 +106,9 @@ export function hint() {
     ask("hint").then((answer) => {
       endGuide();
       if (answer.line?.length) return follow(answer.line, false);
-      say(answer.text);
-      if (answer.notes && Object.keys(answer.notes).length) showAnswer("Why it is lost", () => lossParts(answer));
+      if (!Object.keys(answer.notes ?? {}).length) return say(answer.text);
+      say("The game is lost, whatever the unseen cards are.");
+      showAnswer("Why it is lost", () => lossParts(answer));
     }).catch(complain);
   });
 }
@@ -166,12 +167,13 @@ function winParts(answer) {
 }
 
 /** @param {Answer} answer */
-function lossParts({ text, notes = {}, rows = {} }) {
+function lossParts({ text, notes = {}, rows = {}, hiddenIn = [] }) {
   const cards = Object.keys(notes);
-  mark("answer", { cards });
+  // A card that lies hidden is marked by its pile, and shown in the rows.
+  mark("answer", { cards, piles: hiddenIn });
   const items = cards.map((card) => make("li", {}, chip(card, "lf-marked"), make("span", {}, ...spoken(notes[card]))));
   const laidOpen = Object.entries(rows).map(([title, turns]) => make("div", {}, make("h3", {}, title), turnList(turns, cards)));
-  return [paragraph(text), make("ul", { className: "lf-notes" }, ...items), ...laidOpen];
+  return cards.length ? [...laidOpen, paragraph(text), make("ul", { className: "lf-notes" }, ...items)] : [paragraph(text)];
 }
 
 /** @param {Answer} answer */
@@ -194,7 +196,9 @@ function heightsParts({ text, heights }) {
   const numbers = Object.values(heights)[0].map((_, height) => make("th", { scope: "col" }, `${height}`));
   const rows = Object.entries(heights).map(([suit, verdicts]) => make("tr", {},
     make("th", { scope: "row", ariaLabel: SUITS[suit][1] }, `${SUITS[suit][0]}\ufe0e`),
-    ...verdicts.map((verdict) => make("td", { className: verdict, ariaLabel: WORDS[verdict][0] }, WORDS[verdict][2]))));
+    ...verdicts.map((verdict) => verdict
+      ? make("td", { className: verdict, ariaLabel: WORDS[verdict].alone }, WORDS[verdict].sign)
+      : make("td", { className: "passed", ariaLabel: "Passed" }))));
   const head = make("thead", {}, make("tr", {}, make("th", { scope: "col", ariaLabel: "Cards that go up" }, "↑"), ...numbers));
   return [make("table", { className: "lf-heights" }, head, make("tbody", {}, ...rows)), paragraph(text)];
 }
@@ -206,7 +210,7 @@ function refreshVerdict() {
   if (!watchVerdict.checked || table.status === "won") return tell("");
   tell("").append(make("span", { ariaHidden: "true" }, "…"));
   ask("verdict")
-    .then(({ verdict = "unknown", text }) => watchVerdict.checked && tell(WORDS[verdict][0], verdict, text))
+    .then(({ verdict = "unknown", text }) => watchVerdict.checked && tell(WORDS[verdict].alone, verdict, text))
     .catch((error) => error instanceof Refusal ? tell("Not known yet", "", error.message) : complain(error));
 }
 
@@ -221,7 +225,7 @@ function refreshMoves() {
     showVerdicts(verdicts);
     list.replaceChildren(...table.legal.map(({ move, text }) => make("li", {}, make("button",
       { onclick: () => command("play", { moves: [move] }) },
-      make("b", { className: verdicts[move] }, WORDS[verdicts[move]][1]), make("span", {}, ...spoken(text))))));
+      make("b", { className: verdicts[move] }, WORDS[verdicts[move]].ofMove), make("span", {}, ...spoken(text))))));
   }).catch((error) => error instanceof Refusal ? list.replaceChildren(make("li", {}, error.message)) : complain(error));
 }
 

@@ -58,7 +58,8 @@ interface Table {
   /** The turns of the stock, each with its top card last. */
   thisPass: Card[][];
   nextPass: Card[][];
-  wanted: { pile: string; onTop: boolean }[];
+  /** For each real card that is to be named now, its pile. */
+  wanted: string[];
   unnamed: Card[];
   /** What has just happened, in words, and the cards that moved, in order. */
   said: string;
@@ -94,11 +95,14 @@ interface Answer {
   notes?: Record<Card, string>;
   /** The reserve and the stock laid open, by heading. */
   rows?: Record<string, Card[][]>;
+  /** The piles in which cards with notes lie covered. */
+  hiddenIn?: string[];
   /** How many moves to keep, to stand just before the losing one. */
   backTo?: number;
   fatal?: Move;
   instead?: string[];
-  heights?: Record<string, Verdict[]>;
+  /** By suit and by the number of its cards that go up. Null where that number has been passed. */
+  heights?: Record<string, (Verdict | null)[]>;
 }
 
 interface Box {
