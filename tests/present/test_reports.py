@@ -211,7 +211,8 @@ def test_a_players_page_is_of_games(tmp_path):
 def test_the_page_says_what_was_checked(tmp_path, undrawn):
     run = lafayette.batch(range(32_013, 32_016), tmp_path / "a", check=False)
     assert "Checked: nothing" in words_of(report(run))
-    lafayette.batch(range(32_013, 32_015), tmp_path / "a")
+    lafayette.batch(range(32_013, 32_015), tmp_path / "b")
+    run = lafayette.batch(range(32_013, 32_016), tmp_path / "b", check=False)
     assert "1 of 2 wins replayed, 1 of 1 loss certified" in report(run)
 
 
@@ -352,6 +353,12 @@ def test_a_sweep_of_heights_is_a_curve_beside_the_free_game(command):
     obey(command, [f"_ sweep {SEEDS} --vary meet=free,10,9 --max-nodes 300 --out s"])
     command("report", "s", "--out", "s.svg", "--figure", "rate")
     assert texts_of("s.svg")[:4] == ["9", "10", "free", "meet"]
+
+
+def test_a_row_that_outgrew_its_budget_says_so(command):
+    obey(command, [f"_ sweep {SEEDS} --vary max-nodes=5000,55 --out s"])
+    obey(command, [f"_ batch {SEEDS} --max-nodes 900 --out s/max-nodes-55"])
+    assert "max-nodes 55: some of its deals were searched again" in command("stats", "s").stderr
 
 
 def test_a_sweep_by_game_is_not_named_for_one_game(command, undrawn):

@@ -176,7 +176,8 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
         row.update({n: paired[key] if paired else own for n, (key, own) in _PAIRED.items()})
         rows.append(row)
         samples.append(sample)
-        for text in stats.warnings + contradictions(sample, samples[0], row.gained, row.given_up):
+        found = stats.warnings + contradictions(sample, samples[0], row.gained, row.given_up)
+        for text in found + _outgrown(row):
             about.setdefault(text, []).append(row_label(sweep, row))
     warnings = [
         text if len(names) == len(rows) else f"{'; '.join(names)}: {text}"
@@ -187,6 +188,15 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
             0, f"the sweep is unfinished, with {counted(missing, 'cell')} not yet begun"
         )
     return SweepTable(sweep, folder, rows, [sample.readings[0] for sample in samples], warnings)
+
+
+def _outgrown(row: Stats) -> list[str]:
+    """A warning if a cell that stands for a budget has since been given a larger one."""
+    return [
+        f"some of its deals were searched again with --{name.replace('_', '-')} {row.search[name]}"
+        for name in BUDGET
+        if row.search and row.search[name] > row.settings.get(name, row.search[name])
+    ]
 
 
 def spelled(value: object, name: str = "") -> str:
@@ -252,6 +262,7 @@ def repeat_sweep(table: SweepTable, folder: str) -> Recipe:
         if not row.by_player
     ]
     plan, varied = table.readings[0].plan, table.sweep.varied
+    budgets_varied = [name for name in BUDGET if name in varied]
     whole = Batch(plan.first, plan.last, {}, True, "")
 
     def as_sweep(step: Batch) -> Batch:
@@ -262,7 +273,8 @@ def repeat_sweep(table: SweepTable, folder: str) -> Recipe:
         """Whether these sweeps do to a cell what its own batches did, and nothing more."""
         own, later = list(map(as_sweep, history)), steps[len(history) :]
         would_change = row.unknown or (row.unchecked and any(step.check for step in later))
-        return own == steps[: len(own)] and not (later and would_change)
+        stated = all(step.budget[n] == row.settings[n] for step in history for n in budgets_varied)
+        return stated and own == steps[: len(own)] and not (later and would_change)
 
     steps = list(map(as_sweep, max((history for *_, history in solved), key=len, default=[whole])))
     batches = []
