@@ -42,8 +42,9 @@ if _TYPE_CHECKING:
     from lafayette._present.words import Estimate
     from lafayette._runs.batch import batch
     from lafayette._runs.find import find
-    from lafayette._runs.run import open_run
-    from lafayette._runs.series import autoplay_seeds
+    from lafayette._runs.run import Run, open_run
+    from lafayette._runs.series import Series, autoplay_seeds
+    from lafayette._runs.summary import Comparison, Stats
     from lafayette._runs.sweep import sweep
     from lafayette._statistics import interval
 
@@ -52,6 +53,7 @@ __all__ = [
     "Analysis",
     "Cause",
     "Choice",
+    "Comparison",
     "Estimate",
     "Game",
     "IllegalMoveError",
@@ -62,7 +64,10 @@ __all__ = [
     "Result",
     "Review",
     "Rules",
+    "Run",
+    "Series",
     "SolverError",
+    "Stats",
     "__version__",
     "analyze",
     "autoplay",
@@ -90,6 +95,10 @@ _LATE_IMPORTS = {
     "Choice": "lafayette._analysis.review",
     "Result": "lafayette._analysis.solve",
     "Review": "lafayette._analysis.review",
+    "Comparison": "lafayette._runs.summary",
+    "Run": "lafayette._runs.run",
+    "Series": "lafayette._runs.series",
+    "Stats": "lafayette._runs.summary",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",

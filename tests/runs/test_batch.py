@@ -13,11 +13,12 @@ import lafayette
 from lafayette import InputError, Rules
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, VERDICTS
 from lafayette._runs.pool import Threads
-from lafayette._runs.sources import source_of
-from lafayette._runs.task import Decider
+from lafayette._runs.deals import deals_of
+from lafayette._runs.work import Deciding
 from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)
+DEFAULT_BUDGET = {"max_nodes": DEFAULT_FLAGS.max_nodes, "memory": DEFAULT_FLAGS.memory}
 RESULT = ["verdict", "nodes", "method"]
 
 
@@ -42,10 +43,11 @@ def test_the_command_prints_and_writes_the_statistics(undisturbed, tmp_path, cli
     assert_frame_equal(lafayette.open_run(tmp_path / "a/b").to_pandas(), undisturbed.to_pandas())
 
 
-def test_a_local_batch_loads_neither_dask_nor_pandas(tmp_path):
+def test_a_local_batch_loads_only_what_it_needs(tmp_path):
+    needless = {"dask", "pandas", "loky", "tqdm", "pyarrow.compute", "numba", "jinja2"}
     script = (
-        "import sys, lafayette; lafayette.batch([5], 'a', max_nodes=9); "
-        "print({'dask', 'distributed', 'pandas'} & set(sys.modules))"
+        "import sys, lafayette; str(lafayette.batch([5], 'a', max_nodes=9).stats()); "
+        f"print({needless} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
 
@@ -90,7 +92,8 @@ def test_a_larger_budget_searches_only_the_undecided_again(run, searched, larger
 @pytest.mark.parametrize("max_nodes", [1000, 1001])
 def test_a_newer_release_finishes_an_older_run_and_retries_its_undecided(tmp_path, max_nodes):
     forge(tmp_path / "old", "W?.")
-    run = lafayette.batch(range(32_000, 32_003), tmp_path / "old", max_nodes=max_nodes, memory=16)
+    budget = {"max_nodes": max_nodes, "memory": 16}
+    run = lafayette.batch(range(32_000, 32_003), tmp_path / "old", check=False, **budget)
     assert run.to_pandas().version.tolist() == ["0.1", *[lafayette.__version__] * 2]
 
 
@@ -114,6 +117,42 @@ def test_a_users_policy_is_in_the_run_by_name(undisturbed, tmp_path):
         lafayette.batch(SEEDS[:60], tmp_path, **BUDGET)
 
 
+def test_rows_of_other_code_are_never_reused(tmp_path, command, searched):
+    def policy(height):
+        return lambda position: dict.fromkeys("CDHS", height)
+
+    lafayette.batch(SEEDS[:5], "a", policy=policy(3))
+    lafayette.batch(SEEDS[:6], "a", policy=policy(3))
+    assert sorted(searched) == list(SEEDS[:6])
+    with pytest.raises(InputError, match="made with other code: your --policy"):
+        lafayette.batch(SEEDS[:6], "a", policy=policy(4))
+    for flag in ("--policy", "--meet"):
+        arguments = "batch", "--seeds", "32000..32002", "--max-nodes", 99, "--out", flag[2:], flag
+        (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+        command(*arguments, "mine.py:f")
+        (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 8)")
+        with pytest.raises(InputError, match=f"your {flag}, or the data that it holds, has changed"):
+            command(*arguments, "mine.py:f")
+
+
+def test_the_same_file_by_another_path_goes_on(tmp_path, command, searched):
+    (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+    for path in ("mine.py", tmp_path / "mine.py"):
+        command("batch", "--seeds", "32000..32002", "--out", "a", "--policy", f"{path}:f")
+    assert len(searched) == 3
+
+
+def test_positions_keep_the_heights_that_a_policy_gave_each(tmp_path, command):
+    rules, seeds = Rules(meet="meeting-point"), range(32_000, 32_006)
+    (tmp_path / "p").write_text(as_lines(*map(lafayette.deal, seeds)))
+    command("batch", "--positions", "p", "--meet", "meeting-point", *BATCH[3:], "--out", "a")
+    expected = lafayette.batch(seeds, "b", rules=rules, **BUDGET).to_pandas()[RESULT]
+    bound = [lafayette.deal(seed, rules) for seed in seeds]
+    for run in (lafayette.open_run("a"), lafayette.batch(bound, "c", rules=rules, **BUDGET)):
+        assert run.rules == rules
+        assert_frame_equal(run.to_pandas()[RESULT], expected)
+
+
 def test_the_last_deals_start_early_and_the_prefix_keeps_growing(tmp_path, monkeypatch):
     sent = []
 
@@ -126,17 +165,25 @@ def test_the_last_deals_start_early_and_the_prefix_keeps_growing(tmp_path, monke
     assert sorted(sent[:4]) == [*SEEDS[:2], *SEEDS[-2:]]
 
 
-def test_checking_a_finished_run_does_only_what_is_still_unchecked(run, searched):
-    rows = run.to_pandas()
-    rows = rows[: rows.query("verdict == 'unwinnable'").index[1] + 1]
-    wins, losses = (rows.seed[rows.verdict == verdict].tolist() for verdict in VERDICTS[:2])
-    lafayette.batch(rows.seed[:9], run.path, check=True, **BUDGET)
+def test_verdicts_are_checked_unless_that_is_switched_off(command):
+    for flags, share in (([], 1), (["--no-check"], 0)):
+        done = command("batch", "--seeds", "32000..32029", "--out", share, *flags, "--json")
+        stats = json.loads(done.stdout)
+        assert (stats["checked"], stats["certified"]) == (28 * share, 2 * share)
+
+
+def test_going_on_with_an_unchecked_run_checks_all_that_it_reports(tmp_path, searched, capsys):
+    stored, more = range(99_900, 100_000), range(100_000, 100_010)
+    rows = lafayette.batch(stored, tmp_path, check=False).to_pandas()
+    searched.clear()
     for check in (True, True, False):
-        lafayette.batch(rows.seed, run.path, check=check, **BUDGET)
-    assert sorted(searched) == sorted(wins + losses)
-    assert (run.stats().checked, run.stats().certified) == (len(wins), 2)
-    assert run.to_pandas().query("checked").seed.tolist() == wins
-    assert run.to_pandas().query("certified").seed.tolist() == losses
+        run = lafayette.batch(more, tmp_path, check=check)
+    assert sorted(searched) == [*stored, *more]
+    assert capsys.readouterr().err.count("earlier verdicts") == 1
+    after = run.to_pandas()
+    assert_frame_equal(after[RESULT][:100], rows[RESULT])
+    assert after.checked.equals(after.verdict == "winnable")
+    assert after.certified.equals(after.verdict == "unwinnable")
 
 
 def test_a_failed_check_names_the_seed_and_keeps_all_else(tmp_path):
@@ -160,8 +207,8 @@ Searcher.decide = decide
 
 
 def test_checking_on_too_small_a_budget_keeps_the_wins(tmp_path, capsys):
-    before = lafayette.batch(SEEDS[:20], tmp_path, **BUDGET).to_pandas()
-    run = lafayette.batch(SEEDS[:20], tmp_path, check=True, max_nodes=1, memory=16)
+    before = lafayette.batch(SEEDS[:20], tmp_path, check=False, **BUDGET).to_pandas()
+    run = lafayette.batch(SEEDS[:20], tmp_path, max_nodes=1, memory=16)
     assert_frame_equal(run.to_pandas(), before)
     assert "To check the rest" in capsys.readouterr().err
 
@@ -179,6 +226,7 @@ def test_checking_a_false_win_is_a_loud_error(undisturbed, tmp_path):
         ({"rules": Rules(draw=1)}, "not of Lafayette with draw 1"),
         ({"policy": OTHER_POLICY}, f"not {OTHER_POLICY}"),
         ({"plain": True}, "without --plain"),
+        ({"player": "greedy", **DEFAULT_BUDGET}, "by the solver, not by the player greedy"),
         ({"seeds": range(1, 5)}, "ask for 1..100999"),
         ({"seeds": [99_000, 99_002]}, "not of a list of 2 seeds"),
         ({"seeds": [lafayette.deal(1)]}, "not of a list of 1 position\\."),
@@ -212,6 +260,8 @@ def test_a_folder_of_other_files_is_refused_untouched(tmp_path, name):
         ({"seeds": [lafayette.deal(1)], "rules": Rules(draw=1)}, "position 1 is of standard"),
         ({"policy": "no_such_module:f"}, "cannot import no_such_module"),
         ({"policy": lambda position: None}, "a count for each suit.*at seed"),
+        ({"player": "greedy", "plain": True}, "do not apply to a player"),
+        ({"player": "nobody"}, "no player 'nobody'"),
         ({"workers": 0}, "workers must be"),
         ({"rules": "canfield"}, "must be a lafayette.Rules"),
     ],
@@ -226,7 +276,7 @@ def test_a_batch_that_a_worker_refuses_leaves_no_trace(run, tmp_path, monkeypatc
     def refuse(worker, share):
         raise InputError("memory: this machine cannot give 65536 MiB")
 
-    monkeypatch.setattr(Decider, "do", refuse)
+    monkeypatch.setattr(Deciding, "__call__", refuse)
     before = snapshot(run.path)
     for out in (run.path, tmp_path / "a/b"):
         with pytest.raises(InputError, match="cannot give"):
@@ -305,12 +355,10 @@ def test_positions_are_named_by_their_line(undisturbed, tmp_path, command):
 def test_a_position_keeps_its_rules_and_redeals_on_the_way_to_a_worker():
     rules = Rules(passes=3, reserve=20, columns=7, build="any-suit", space_runs=False)
     positions = [replace(lafayette.deal(5, rules), redeals=left) for left in range(3)]
-    with source_of(positions, None) as source:
-        assert source.take(0, np.arange(3)) == positions
+    assert deals_of(positions).at(range(3)) == positions
 
     def digest(position):
-        with source_of([position], None) as source:
-            return source.plan.digest
+        return deals_of([position]).plan.digest
 
     assert len(set(map(digest, positions))) == 3
     assert digest(lafayette.deal(5)) == digest(lafayette.deal(5, Rules(passes=2)))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -32,8 +33,9 @@ class Dask:
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
-    def add_worker(self, **environment):
-        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny", **environment)
+    def add_worker(self, *flags, **environment):
+        flags = "--nthreads", "1", "--no-nanny", *flags
+        return self._start("worker", self.address, *flags, **environment)
 
     def _start(self, *arguments, **environment):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
@@ -101,6 +103,35 @@ def test_a_users_policy_travels_to_workers_that_lack_its_module(dask, tmp_path, 
         assert_frame_equal(run.to_pandas(), lafayette.open_run(tmp_path / "a").to_pandas())
     with pytest.raises(lafayette.InputError, match=r"ZeroDivisionError.*at seed"):
         lafayette.batch(SEEDS, tmp_path / "d", policy=lambda _: 1 / 0, scheduler=dask.address)
+
+
+def test_a_player_plays_on_a_cluster(dask, tmp_path):
+    dask.add_worker()
+    there, here = (
+        lafayette.batch(SEEDS[:30], tmp_path / name, player="greedy", scheduler=address)
+        for name, address in (("a", dask.address), ("b", None))
+    )
+    assert_frame_equal(there.to_pandas(), here.to_pandas())
+
+
+def test_a_worker_keeps_no_table_after_a_task(dask, undisturbed, tmp_path):
+    worker = psutil.Process(dask.add_worker().pid)
+    lafayette.batch(SEEDS[:2], tmp_path / "a", scheduler=dask.address, plain=True, **BUDGET)
+    before = worker.memory_info()
+    lost = undisturbed.to_pandas().query("verdict == 'unwinnable'").seed[:12]
+    flags = {"plain": True, "max_nodes": 1_500_000, "memory": 2048, "check": False}
+    stats = lafayette.batch(lost, tmp_path / "b", scheduler=dask.address, **flags).stats()
+    assert stats.nodes > 1_500_000
+    after = worker.memory_info()
+    assert (after.rss - before.rss < 30 << 20, after.vms - before.vms < 1 << 30) == (True, True)
+
+
+def test_a_paused_worker_is_reported_and_does_not_hang_the_batch(dask, tmp_path, monkeypatch, capsys):
+    dask.add_worker("--memory-limit", "40MiB")
+    monkeypatch.setattr("lafayette._runs.cluster._STUCK_SECONDS", 1)
+    with pytest.raises(OSError, match="every worker stays paused.*--memory-limit"):
+        lafayette.batch(range(32_000, 10**9), tmp_path, scheduler=dask.address)
+    assert "Dask has paused the worker tcp://127.0.0.1" in capsys.readouterr().err
 
 
 def test_a_worker_of_another_version_is_refused(dask, tmp_path, cli):

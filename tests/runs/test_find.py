@@ -6,7 +6,8 @@ import pytest
 import lafayette
 from lafayette import InputError, Rules, find
 from lafayette._engine.searcher import Searcher
-from lafayette._runs import find_columns
+from lafayette._runs import find as finding
+from runs.support import forge
 
 SEEDS = range(32000, 32120)
 BUDGET = {"max_nodes": 100_000}
@@ -30,6 +31,8 @@ def deals(run):
         'not (1 <= `aces_in_reserve` + kings_in_reserve < 3) and verdict in ["winnable"]',
         "~(reserve_blocks > 2) and nodes < 10**2 and opening_plays not in (0, 1)",
         "seed < 0",
+        "nodes / aces_in_reserve > 60 and seed % kings_in_reserve != 0",
+        "verdict != ['winnable', 'unknown']",
     ],
 )
 def test_seeds_and_runs_give_what_pandas_gives(where, run, deals):
@@ -59,13 +62,13 @@ def test_grades_have_an_order_and_are_those_of_analyze():
 def test_only_the_columns_and_the_deals_that_are_needed_are_worked_out(monkeypatch, deals):
     solved, decide = [], Searcher.decide
     monkeypatch.setattr(
-        Searcher, "decide", lambda self, some: solved.extend(some) or decide(self, some)
+        Searcher, "decide", lambda self, some, check: solved.extend(some) or decide(self, some)
     )
-    monkeypatch.delattr(find_columns, "difficulty")
-    monkeypatch.delattr(find_columns, "find_knot")
-    assert len(find(range(32000, 10**20), "aces_in_reserve == 3", limit=2)) == 2
+    monkeypatch.delattr(finding, "difficulty")
+    monkeypatch.delattr(finding, "explain_loss")
+    assert len(find(range(32000, 10**20), "aces_in_reserve == 3", limit=2, workers=1)) == 2
     assert not solved
-    find(SEEDS, "verdict == 'winnable' and aces_in_reserve == 0", **BUDGET)
+    find(SEEDS, "verdict == 'winnable' and aces_in_reserve == 0", workers=1, **BUDGET)
     assert solved == deals.query("aces_in_reserve == 0").seed.tolist()
 
 
@@ -75,6 +78,88 @@ def test_seeds_beyond_64_bits_compare_exactly(tmp_path):
     for source in (seeds, run):
         found = find(source, f"{10**20 - 4} < seed < {10**20 - 2} and aces_in_stock < 9")
         assert found.seed.tolist() == [str(10**20 - 3)]
+
+
+@pytest.mark.parametrize("where", ["seed**5 > 0", "seed * seed * seed * seed * seed > 2**20", "-seed * 10**18 < 0"])
+def test_arithmetic_never_wraps(where, run):
+    for source in (SEEDS, run):
+        assert find(source, where).seed.tolist() == list(SEEDS)
+    assert find(range(10**20 - 4, 10**20), "seed % 10 == 7").seed.tolist() == [str(10**20 - 3)]
+
+
+def test_every_where_must_hold(command, deals):
+    conditions = "verdict == 'unwinnable'", "aces_in_reserve == 1"
+    done = command("find", "--seeds", "32000..32119", *(f"--where={each}" for each in conditions))
+    expected = deals.query(" and ".join(conditions)).seed.tolist()
+    assert list(map(int, done.stdout.split())) == expected != []
+
+
+@pytest.mark.parametrize("key", ["nodes", "-nodes", "aces_in_reserve - kings_in_reserve"])
+def test_a_sort_gives_the_largest_first_and_ties_in_order(run, deals, key):
+    keys = deals.query("seed % 2 == 0").eval(key)
+    expected = deals.seed[keys.sort_values(ascending=False, kind="stable").index].tolist()
+    assert find(run, "seed % 2 == 0", sort=key).seed.tolist() == expected
+    assert find(SEEDS, "seed % 2 == 0", sort=key, limit=7, **BUDGET).seed.tolist() == expected[:7]
+
+
+def test_the_hardest_deals_from_the_shell(command, run, deals):
+    done = command("find", run.path, "--sort", "nodes", "--limit", 10, "--show", "nodes")
+    assert done.stdout == deals.nlargest(10, "nodes")[["seed", "nodes"]].to_csv(index=False)
+    assert find(SEEDS, sort="grade", limit=1).grade[0] == "very hard"
+    for flags, cause in (("1.. --sort=seed", "last one"), ("1..2 --sort=verdict", "no order")):
+        with pytest.raises(InputError, match=cause):
+            command("find", "--seeds", *flags.split())
+
+
+def test_processes_find_the_same_deals(monkeypatch):
+    where, sent = "aces_in_reserve == 0 and verdict == 'winnable'", []
+
+    def in_order(job, blocks, workers, in_order=finding.in_order):
+        sent.append(workers)
+        return in_order(job, blocks, workers)
+
+    monkeypatch.setattr(finding, "in_order", in_order)
+    monkeypatch.setattr(finding, "_ALONE_SECONDS", 0)
+    one, two = (find(range(32_000, 10**20), where, limit=60, workers=n) for n in (1, 2))
+    assert one.equals(two)
+    assert sent == [2]
+
+
+@pytest.mark.parametrize("flags", [["--where", "seed % 10 == 0"], ["--sort=-seed", "--limit", 2]])
+def test_ctrl_c_prints_what_was_found(command, monkeypatch, flags):
+    def interrupted(sifter, block, sift=finding._Sifter.__call__):
+        if block["seed"][0] > 32_000:
+            raise KeyboardInterrupt
+        return sift(sifter, block)
+
+    monkeypatch.setattr(finding._Sifter, "__call__", interrupted)
+    answer = json.loads(command("find", "--seeds", "32000..99999", *flags, "--json").stdout)
+    assert answer["seeds"] == ["32000", "32010" if "--where" in flags else "32001"]
+    assert (answer["looked_at"], answer["complete"]) == (16, False)
+
+
+def test_verdicts_are_checked_unless_that_is_switched_off(tmp_path, monkeypatch):
+    checks, decide = [], Searcher.decide
+    monkeypatch.setattr(
+        Searcher, "decide", lambda self, some, check: checks.append(check) or decide(self, some)
+    )
+    find(SEEDS[:3], "nodes > 0"), find(SEEDS[:3], "nodes > 0", check=False)
+    assert checks == [True, False]
+    unchecked = forge(tmp_path / "a", "WL")
+    assert find(unchecked, "verdict == 'winnable'").seed.tolist() == [32_000]
+    assert find(unchecked, "verdict == 'unwinnable'", check=False).seed.tolist() == [32_001]
+    with pytest.raises(lafayette.SolverError, match="seed 32001 is stored as unwinnable"):
+        find(unchecked, "verdict == 'unwinnable'")
+
+
+def test_a_runs_own_meet_is_imported_only_when_it_is_named(tmp_path, command):
+    (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+    command("batch", "--seeds", "32000..32004", "--meet", "mine:f", "--out", "a")
+    assert len(command("find", "a", "--where", "nodes > 0").stdout.split()) == 5
+    with pytest.raises(InputError, match="give --meet mine:f too"):
+        command("find", "a", "--where", "opening_plays >= 0")
+    done = command("find", "a", "--where", "opening_plays >= 0", "--meet", "mine:f")
+    assert len(done.stdout.split()) == 5
 
 
 def test_undecided_deals_get_a_warning():

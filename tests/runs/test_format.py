@@ -13,10 +13,11 @@ import pytest
 import lafayette
 from lafayette import InputError
 from lafayette._runs.manifest import read_manifest
-from lafayette._runs.sources import source_of
+from lafayette._runs.deals import deals_of
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 STORED = Path(__file__).with_name("format-1")
+FORMAT_2, FORMAT_3 = STORED.with_name("format-2"), STORED.with_name("format-3")
 
 
 @pytest.mark.parametrize("name", ["seed-range", "seed-list", "positions"])
@@ -33,7 +34,7 @@ def test_a_stored_run_opens(command, name):
 
 @pytest.mark.parametrize("name", ["checked", "continued", "positions"])
 def test_a_stored_run_of_format_2_opens(command, name):
-    folder = STORED.with_name("format-2") / name
+    folder = FORMAT_2 / name
     assert command("export", folder).stdout == folder.with_suffix(".csv").read_text()
     summary, stats = (
         json.loads((folder / "summary.json").read_text()),
@@ -46,21 +47,50 @@ def test_a_stored_run_of_format_2_opens(command, name):
 def test_positions_keep_the_digests_that_were_stored():
     rules = lafayette.Rules(passes=3)
     positions = [replace(lafayette.deal(32_000 + i, rules), redeals=i) for i in range(3)]
-    with source_of(positions, None) as source:
-        assert source.plan == read_manifest(STORED.with_name("format-2") / "positions").deals
-    with source_of([lafayette.deal(32_000)], None) as source:
-        assert source.plan.digest.startswith("1db16da4bcd86429")  # As release 1.0.0 gives it.
+    assert deals_of(positions).plan == read_manifest(FORMAT_2 / "positions").deals
+    # As release 1.0.0 gives it.
+    assert deals_of([lafayette.deal(32_000)]).plan.digest.startswith("1db16da4bcd86429")
 
 
 def test_a_stored_run_can_be_continued(tmp_path):
     folder = shutil.copytree(STORED / "seed-range", tmp_path / "a")
     (folder / "part-000001.parquet").unlink()
     before = lafayette.open_run(folder).stats()
-    run = lafayette.batch(range(99_950, 100_060), folder, max_nodes=1000, memory=16)
+    run = lafayette.batch(range(99_950, 100_060), folder, max_nodes=1000, memory=16, check=False)
     assert (run.stats().deals, run.stats().complete) == (110, True)
     kept = before.deals - before.unknown
     versions = sorted(run.to_pandas().version)
     assert versions == ["1.0.0"] * kept + [lafayette.__version__] * (110 - kept)
+
+
+@pytest.mark.parametrize("name", ["checked", "continued"])
+def test_a_run_of_format_2_goes_on_and_is_checked(tmp_path, name):
+    run = lafayette.open_run(shutil.copytree(FORMAT_2 / name, tmp_path / "a"))
+    before, plan = run.to_pandas().query("verdict != 'unknown'"), read_manifest(run.path).deals
+    search = read_manifest(run.path).search | {"max_nodes": 100_000}
+    stats = lafayette.batch(range(plan.first, plan.last + 6), run, rules=run.rules, **search).stats()
+    assert (stats.deals, stats.unchecked) == (plan.count + 5, 0)
+    assert run.to_pandas().verdict[before.index].equals(before.verdict)
+
+
+def test_rows_that_release_2_made_with_a_users_policy_are_solved_again(tmp_path, command, searched):
+    shutil.copytree(FORMAT_2 / "own-policy", tmp_path / "a")
+    (tmp_path / "mine.py").write_text("def up(position): return dict.fromkeys('CDHS', 2)")
+    for _ in range(2):
+        command("batch", "--seeds", "32000..32004", "--policy", "mine:up", "--out", "a", "--no-check")
+    assert sorted(searched) == list(range(32_000, 32_020))
+    assert lafayette.open_run("a").stats().versions == {lafayette.__version__: 20}
+
+
+@pytest.mark.parametrize("name", ["retried", "player"])
+def test_a_stored_run_of_format_3_opens(command, name):
+    folder = FORMAT_3 / name
+    assert command("export", folder).stdout == folder.with_suffix(".csv").read_text()
+    summary, stats = json.loads((folder / "summary.json").read_text()), lafayette.open_run(folder).stats()
+    for field in ("deals", "rate", "player", "checked", "search"):
+        assert stats[field] == summary[field]
+    assert [batch.check for batch in read_manifest(folder).batches] == {
+        "retried": [False, True], "player": [True]}[name]
 
 
 def test_parts_are_ordinary_parquet(undisturbed):
@@ -71,8 +101,9 @@ def test_parts_are_ordinary_parquet(undisturbed):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 3, "deals": "laid out anew"}, "newer format 3.*upgrade"),
-        ({"format": "one"}, "damaged"),
+        ({"format": 4, "deals": "laid out anew"}, "newer format 4.*upgrade"),
+        ({"format": "1"}, "damaged.*whole number"),
+        ({"batches": [{}]}, "damaged"),
         ({"rules": {"draw": 99}}, "damaged.*draw"),
         ({"deals": {"kind": "seed-range", "first": "5", "last": "1", "count": 3}}, "damaged"),
         ({"search": []}, "damaged"),
@@ -109,7 +140,10 @@ def test_a_lost_manifest_is_written_anew_by_the_runs_command(run, command, searc
     with pytest.raises(InputError, match="its parts were not made with"):
         command(*BATCH, "--out", "run", "--draw", 1)
     lafayette.batch(SEEDS[5:9], run.path, **BUDGET)  # Fewer seeds than it holds.
-    assert (searched, snapshot(run.path)) == ([], before)
+    after = snapshot(run.path)
+    # Only the record of its commands is gone.
+    old, new = (json.loads(files.pop("manifest.json")) | {"batches": 0} for files in (before, after))
+    assert (searched, after, new) == ([], before, old)
 
 
 def test_an_export_names_its_rules(tmp_path, command):

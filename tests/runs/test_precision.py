@@ -1,7 +1,9 @@
 import pytest
 
-from lafayette import InputError
-from lafayette._runs.precision import sample_size, seeds_for, shortfall
+from lafayette import InputError, Rules
+from lafayette._engine.flags import SearchFlags
+from lafayette._runs.batch import sample_size, seeds_for, shortfall
+from lafayette._runs.work import Work
 from runs.support import forge
 
 
@@ -19,18 +21,18 @@ def test_undecided_deals_use_up_part_of_the_width():
 
 @pytest.mark.parametrize("first", [32_000, 3 * 10**15 - 5])
 def test_a_pilot_on_other_seeds_fixes_the_size(first, searched, capsys):
-    seeds = seeds_for(first, 5, 0.95, max_nodes=20_000, workers=1)
+    seeds = seeds_for(first, 5, 0.95, Work(Rules()), workers=1)
     assert seeds.start == first
     assert sample_size(0.976, 0, 0.05, 0.95) <= len(seeds) < 200
     assert len(searched) > 100
     assert not set(searched) & set(seeds)
     assert f"{len(seeds)} deals, seeds {first}..{seeds[-1]}. Expected" in capsys.readouterr().err
-    assert seeds_for(first, 5, 0.95, max_nodes=20_000, workers=2) == seeds
+    assert seeds_for(first, 5, 0.95, Work(Rules()), workers=2) == seeds
 
 
 def test_a_budget_that_cannot_give_the_precision_is_refused():
     with pytest.raises(InputError, match="larger --max-nodes"):
-        seeds_for(32_000, 5, 0.95, max_nodes=5)
+        seeds_for(32_000, 5, 0.95, Work(Rules(), SearchFlags(max_nodes=5)))
 
 
 def test_a_missed_precision_is_said(tmp_path):

@@ -15,8 +15,8 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs import pool, task, writer
-from lafayette._runs.task import Decider
+from lafayette._runs import pool, work, writer
+from lafayette._runs.work import Deciding
 from processes import last_output
 from runs.support import (
     BATCH,
@@ -56,7 +56,9 @@ def test_signals_at_random_moments(undisturbed, tmp_path):
     assert_ends_undisturbed(folder, undisturbed)
 
 
-def test_checking_goes_on_after_a_kill(run, searched):
+def test_checking_goes_on_after_a_kill(tmp_path, searched):
+    run = lafayette.batch(SEEDS[:60], tmp_path, check=False, **BUDGET)
+    searched.clear()
     with start_slowed(run.path, "--check", setup=stalling_after(30), seeds="99000..99059") as batch:
         wait_until(lambda: run.stats().checked)
         batch.kill()
@@ -77,12 +79,12 @@ def test_a_kill_in_the_middle_of_storing(undisturbed, tmp_path):
 
 
 def test_an_interrupt_stores_what_has_come_back(tmp_path, monkeypatch):
-    def interrupted(worker, share, do=Decider.do):
+    def interrupted(worker, share, do=Deciding.__call__):
         if share.deals[0] == SEEDS[3]:
             raise KeyboardInterrupt
         return do(worker, share._replace(deals=share.deals[:1]))
 
-    monkeypatch.setattr(Decider, "do", interrupted)
+    monkeypatch.setattr(Deciding, "__call__", interrupted)
     with pytest.raises(KeyboardInterrupt):
         lafayette.batch(range(SEEDS[0], 10**20), tmp_path, workers=1, **BUDGET)
     assert counted(tmp_path) == 3
@@ -117,7 +119,7 @@ def test_a_disk_that_fills_at_any_write(undisturbed, tmp_path, monkeypatch, writ
 def test_a_hard_deal_holds_up_only_itself_and_keeps_the_lock(tmp_path, monkeypatch, cli, command):
     solved, folder = threading.Event(), tmp_path / "a"
 
-    def first_is_hard(worker, share, do=Decider.do):
+    def first_is_hard(worker, share, do=Deciding.__call__):
         if share.deals[0] == SEEDS[0]:
             solved.wait()
         return do(worker, share)
@@ -125,7 +127,7 @@ def test_a_hard_deal_holds_up_only_itself_and_keeps_the_lock(tmp_path, monkeypat
     def stored():
         return command("export", "a", "--all-stored").stdout.count("\n") - 1
 
-    monkeypatch.setattr(Decider, "do", first_is_hard)
+    monkeypatch.setattr(Deciding, "__call__", first_is_hard)
     monkeypatch.setattr(writer, "_STORE_SECONDS", 0.05)
     with ThreadPoolExecutor() as background:
         try:
@@ -141,10 +143,10 @@ def test_a_hard_deal_holds_up_only_itself_and_keeps_the_lock(tmp_path, monkeypat
 
 
 def test_a_task_that_ends_early_gives_the_rest_back(undisturbed, tmp_path, monkeypatch):
-    def impatient(worker, share, do=Decider.do):
+    def impatient(worker, share, do=Deciding.__call__):
         return do(worker, share._replace(deals=share.deals[: len(share.deals) // 2 + 1]))
 
-    monkeypatch.setattr(Decider, "do", impatient)
+    monkeypatch.setattr(Deciding, "__call__", impatient)
     assert_ends_undisturbed(tmp_path, undisturbed)
 
 
@@ -169,11 +171,21 @@ def test_a_stalled_task_hands_in_its_deals_and_the_hard_one_goes_alone(
             yield from super().decide(deals, check=check)
 
     monkeypatch.setattr("lafayette._engine.searcher.Searcher", Stalling)
-    monkeypatch.setattr(task, "_LONG_BUDGET", 0)
-    monkeypatch.setattr(task, "_STALL_SECONDS", 0.5)
+    monkeypatch.setattr(work, "_LONG_BUDGET", 0)
+    monkeypatch.setattr(work, "_STALL_SECONDS", 0.5)
     monkeypatch.setattr(pool.Threads, "task_seconds", 1000)
     assert_ends_undisturbed(tmp_path, undisturbed)
     assert company[0] > 0 == company[-1]
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS])
+def test_a_disk_without_locks_takes_a_run(tmp_path, monkeypatch, capsys, code):
+    def flock(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    assert lafayette.batch(SEEDS[:3], tmp_path, **BUDGET).stats().deals == 3
+    assert "has no locks" in capsys.readouterr().err
 
 
 def rewrite_without_a_row(part):

@@ -5,13 +5,14 @@ import json
 import re
 import shlex
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import lafayette
 from lafayette import InputError, Rules, report, sweep
-from lafayette._runs.batch import solve_into
+from lafayette._runs.batch import run_batch
 from runs.support import forge
 
 SEEDS = range(32_000, 32_030)
@@ -31,7 +32,7 @@ def forged(tmp_path, command):
     (tmp_path / "s").mkdir()
     forge(tmp_path / "s/standard", "W" * 27 + "LLL")
     forge(tmp_path / "s/no-worry-back", "L" * 6 + "W" * 22 + "LL", rules=Rules(worry_back=False))
-    return lambda *flags: command(*SMALL, "--vary", "worry-back=yes,no", *flags)
+    return lambda *flags: command(*SMALL, "--vary", "worry-back=yes,no", "--no-check", *flags)
 
 
 def test_each_combination_is_an_ordinary_run_paired_with_the_first(command):
@@ -95,6 +96,52 @@ def test_a_list_of_grids_takes_one_rule_at_a_time(tmp_path):
     assert frame[["draw", "any_space"]].values.tolist() == [[3, 0], [1, 0], [2, 0], [3, 1]]
 
 
+def test_one_at_a_time_has_the_standard_cell_and_then_each_value(command):
+    varied = "--vary", "draw=1..3", "--vary", "meet=free,C=9,D=8,H=9,S=10,9"
+    rows = rows_of(command(*SMALL, "--one-at-a-time", *varied, "--no-transfer", "--json"))
+    heights = {"C": 9, "D": 8, "H": 9, "S": 10}
+    expected = [(3, None), (1, None), (2, None), (3, heights), (3, 9)]
+    assert [(row["rules"]["draw"], row["rules"]["meet"]) for row in rows] == expected
+    assert not any(row["rules"]["transfer"] for row in rows)
+
+
+def test_an_edited_policy_is_solved_anew(tmp_path, command):
+    def nodes(height):
+        (tmp_path / "mine.py").write_text(f"def f(position): return dict.fromkeys('CDHS', {height})")
+        rows = rows_of(command(*SMALL, "--vary", "policy=up-first,down-first,mine:f", "--json"))
+        return [row["nodes"] for row in rows]
+
+    (up, down, first), (*_, second) = nodes(13), nodes(" 0")
+    assert first == up != down == second
+
+
+def all_at(position, k):
+    return dict.fromkeys("CDHS", k)
+
+
+def test_partials_and_lambdas_are_cells_of_their_own(tmp_path):
+    policies = [partial(all_at, k=0), partial(all_at, k=13)]
+    policies += [lambda position, k=k: all_at(position, k) for k in (0, 13)]
+    frame = sweep(SEEDS, {"policy": policies}, tmp_path, max_nodes=2000)
+    assert frame.policy[0] == f"{__name__}:all_at(k=0)"
+    assert frame.policy.nunique() == 4
+    assert frame.nodes[0] == frame.nodes[2] != frame.nodes[1] == frame.nodes[3]
+    with pytest.raises(InputError, match="comes twice"):
+        sweep(SEEDS, {"policy": policies[:1] * 2}, tmp_path)
+
+
+def test_effort_is_compared_deal_by_deal(tmp_path):
+    frame = sweep(SEEDS, {"policy": ["up-first", "balanced"]}, tmp_path)
+    first, second = map(lafayette.open_run, frame.run)
+    extra = second.to_pandas().nodes - first.to_pandas().nodes
+    margin = 1.959964 * extra.sem()
+    ends = frame.nodes_difference_low[1], frame.nodes_difference_high[1]
+    assert ends == pytest.approx((extra.mean() - margin, extra.mean() + margin))
+    paired = second.versus(first)
+    assert paired.effort["difference"] == frame.nodes_difference[1] == pytest.approx(extra.mean())
+    assert [paired.search[side]["policy"] for side in "ab"] == ["balanced", "up-first"]
+
+
 def test_going_on_solves_only_what_is_missing(command, searched):
     command(*SMALL, "--vary", "draw=1,3")
     searched.clear()
@@ -109,9 +156,7 @@ def test_a_larger_budget_retries_every_cell(command):
     done = command(*SWEEP, "--vary", "draw=1,2", "--max-nodes", 5, "--json")
     assert "not sampling" in done.stderr
     command(*shlex.split(done.stderr.splitlines()[-1])[1:])
-    assert [row["unknown"] > 0 for row in rows_of(command("stats", "s", "--json"))] == [True, False]
-    rows = rows_of(command(*SWEEP, "--vary", "draw=1,2", "--json"))
-    assert [row["unknown"] for row in rows] == [0, 0]
+    assert [row["unknown"] > 0 for row in rows_of(command("stats", "s", "--json"))] == [False, False]
 
 
 def test_a_cell_that_stands_for_a_budget_is_not_retried(command):
@@ -123,9 +168,9 @@ def test_an_interrupted_sweep_says_how_to_go_on_and_shows_what_it_has(command, m
     def interrupted(folder, *arguments, **work):
         if folder.name == "draw-2":
             raise KeyboardInterrupt
-        solve_into(folder, *arguments, **work)
+        run_batch(folder, *arguments, **work)
 
-    monkeypatch.setattr("lafayette._runs.sweep.solve_into", interrupted)
+    monkeypatch.setattr("lafayette._runs.sweep.run_batch", interrupted)
     assert "To resume" in command(*SMALL, "--vary", "draw=1,2").stderr
     done = command("stats", "s", "--json")
     assert [row["settings"] for row in rows_of(done)] == [{"draw": 1}]
@@ -135,7 +180,7 @@ def test_an_interrupted_sweep_says_how_to_go_on_and_shows_what_it_has(command, m
 def test_a_cell_that_holds_more_seeds_is_counted_on_the_sweeps(tmp_path, command):
     (tmp_path / "s").mkdir()
     forge(tmp_path / "s/standard", "L" + "W" * 30 + "L", first=31_999)
-    [row] = rows_of(command(*SMALL, "--vary", "draw=3", "--json"))
+    [row] = rows_of(command(*SMALL, "--vary", "draw=3", "--no-check", "--json"))
     assert (row["seeds"], row["deals"], row["rate"]) == ("32000..32029", 30, 1)
 
 
@@ -167,7 +212,7 @@ def test_the_table_in_each_format(forged):
         ("--vary draw=1,2 --draw 3", "both varied and fixed"),
         ("--vary memory=16,32 --memory 768", "both varied and fixed"),
         ("--vary transfer=yes,maybe", "true or false"),
-        ("--vary policy=balanced,best", "best"),
+        ("--vary policy=balanced,worst", "worst"),
         ("--vary policy=balanced,absent:choose", "cannot import absent"),
         ("--vary max-nodes=10,0", "max_nodes must be"),
         ("--vary max-nodes=1..99999999999", "at most 1,000 cells"),
