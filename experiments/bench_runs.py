@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,9 +21,8 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import Manifest, RunPlan, read_manifest, write_manifest
-from lafayette._runs.parts import part_numbers, read_part, slots_within, write_part
-from lafayette._runs.rows import joined
+from lafayette._runs.manifest import RunPlan, read_manifest, write_manifest
+from lafayette._runs.store import joined, part_numbers, read_part, slots_within, write_part
 
 FIRST_SEED = 20_000_000
 MIB = 2**20
@@ -128,18 +128,18 @@ def hard_deal(scratch: Path, deals: int, flags: list[object], seed: int | None) 
 
 
 def checking(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
-    plain = batch(scratch, "unchecked", deals, 1, flags)
-    checked = batch(scratch, "checked", deals, 1, [*flags, "--check"])
+    plain = batch(scratch, "unchecked", deals, 1, [*flags, "--no-check"])
+    checked = batch(scratch, "checked", deals, 1, flags)
     stats = lafayette.open_run(scratch / "checked").stats()
     done = f"{stats.checked:,} of {stats.winnable:,}, {stats.certified:,} of {stats.unwinnable:,}"
     yield f"Wins replayed and losses certified, {deals:,} deals", done, "all"
     cpu = f"{checked.cpu / plain.cpu:.2f} times ({checked.cpu:.1f} s, {plain.cpu:.1f} s)"
-    yield "CPU of `batch --check` over `batch`", cpu, "at most 3 times"
-    idle = batch(scratch, "idle", 1, 1, [*flags, "--check"]).peak_mib
-    small = batch(scratch, "small", deals, 1, [*flags, "--check", "--memory", 64])
+    yield "CPU of `batch` over `batch --no-check`", cpu, "at most 3 times"
+    idle = batch(scratch, "idle", 1, 1, flags).peak_mib
+    small = batch(scratch, "small", deals, 1, [*flags, "--memory", 64])
     for memory, cost in ((DEFAULT_FLAGS.memory, checked), (64, small)):
         yield (
-            f"Peak memory of `--check --memory {memory}`, beyond the {idle:.0f} MiB of one deal",
+            f"Peak memory of `--memory {memory}`, beyond the {idle:.0f} MiB of one deal",
             f"{cost.peak_mib - idle:.0f} MiB",
             f"within {2 * memory} MiB",
         )
@@ -173,7 +173,7 @@ def synthesize(model: Path, folder: Path, rows: int) -> None:
     real = read_manifest(model)
     pool = joined(read_part(model, real, number) for number in part_numbers(real.deals.places))
     plan = RunPlan.of_range(FIRST_SEED, FIRST_SEED + rows - 1)
-    manifest = Manifest(real.rules, real.search, plan, lafayette.__version__)
+    manifest = replace(real, deals=plan)
     folder.mkdir()
     write_manifest(folder, manifest)
     random = np.random.default_rng(0)
@@ -193,8 +193,7 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
     deals, rows, model = (2_000, 150_000, 100) if options.quick else (10**6, 10**7, 50_000)
     max_nodes = options.max_nodes or (2_000 if options.quick else DEFAULT_FLAGS.max_nodes)
     flags: list[object] = ["--max-nodes", max_nodes]
-    batch(scratch, "model", model, 2, flags)  # This also warms the compile cache,
-    batch(scratch, "warm", model, 2, [*flags, "--check"])  # and this the checker's.
+    batch(scratch, "model", model, 2, flags)  # This also builds the kernel.
     parts = {
         "solving": solving(scratch, deals, flags),
         "hard-deal": hard_deal(scratch, deals, flags, options.hard_seed),

@@ -4,16 +4,15 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from pandas import read_parquet
 from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError, Rules
-from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, VERDICTS
-from lafayette._runs.pool import Threads
+from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
 from lafayette._runs.deals import deals_of
+from lafayette._runs.pool import Threads
 from lafayette._runs.work import Deciding
 from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
@@ -131,7 +130,9 @@ def test_rows_of_other_code_are_never_reused(tmp_path, command, searched):
         (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
         command(*arguments, "mine.py:f")
         (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 8)")
-        with pytest.raises(InputError, match=f"your {flag}, or the data that it holds, has changed"):
+        with pytest.raises(
+            InputError, match=f"your {flag}, or the data that it holds, has changed"
+        ):
             command(*arguments, "mine.py:f")
 
 
@@ -257,7 +258,7 @@ def test_a_folder_of_other_files_is_refused_untouched(tmp_path, name):
         ({"seeds": [7, 9, 7]}, "seed 7 is given twice"),
         ({"seeds": "1..5"}, "a range or a list"),
         ({"seeds": [lafayette.deal(1), 2]}, "position 2: expected a Position"),
-        ({"seeds": [lafayette.deal(1)], "rules": Rules(draw=1)}, "position 1 is of standard"),
+        ({"seeds": [lafayette.deal(1)], "rules": Rules(draw=1)}, "position 1.* is of standard"),
         ({"policy": "no_such_module:f"}, "cannot import no_such_module"),
         ({"policy": lambda position: None}, "a count for each suit.*at seed"),
         ({"player": "greedy", "plain": True}, "do not apply to a player"),

@@ -126,10 +126,12 @@ def test_a_worker_keeps_no_table_after_a_task(dask, undisturbed, tmp_path):
     assert (after.rss - before.rss < 30 << 20, after.vms - before.vms < 1 << 30) == (True, True)
 
 
-def test_a_paused_worker_is_reported_and_does_not_hang_the_batch(dask, tmp_path, monkeypatch, capsys):
+def test_a_paused_worker_is_reported_and_does_not_hang_the_batch(
+    dask, tmp_path, monkeypatch, capsys
+):
     dask.add_worker("--memory-limit", "40MiB")
     monkeypatch.setattr("lafayette._runs.cluster._STUCK_SECONDS", 1)
-    with pytest.raises(OSError, match="every worker stays paused.*--memory-limit"):
+    with pytest.raises(OSError, match=r"every worker stays paused.*--memory-limit"):
         lafayette.batch(range(32_000, 10**9), tmp_path, scheduler=dask.address)
     assert "Dask has paused the worker tcp://127.0.0.1" in capsys.readouterr().err
 

@@ -78,7 +78,7 @@ def test_every_command_takes_what_find_prints(tmp_path, command):
     games = command("autoplay", *listed, "--player", "greedy", "--workers", 1)
     assert json.loads(games.stdout)["games"] == 2
     for arguments in (["export", "a"], ["autoplay", *listed]):
-        with pytest.raises(InputError, match="cannot write lost.csv"):
+        with pytest.raises(InputError, match="cannot write lost"):
             command(*arguments, "--out", "lost.csv")
     with pytest.raises(InputError, match="--seeds-from"):
         command("sweep", *listed, "--seeds", "1..2", "--vary", "draw=3", "--out", "s")

@@ -80,7 +80,9 @@ def test_seeds_beyond_64_bits_compare_exactly(tmp_path):
         assert found.seed.tolist() == [str(10**20 - 3)]
 
 
-@pytest.mark.parametrize("where", ["seed**5 > 0", "seed * seed * seed * seed * seed > 2**20", "-seed * 10**18 < 0"])
+@pytest.mark.parametrize(
+    "where", ["seed**5 > 0", "seed * seed * seed * seed * seed > 2**20", "-seed * 10**18 < 0"]
+)
 def test_arithmetic_never_wraps(where, run):
     for source in (SEEDS, run):
         assert find(source, where).seed.tolist() == list(SEEDS)

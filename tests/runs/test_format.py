@@ -12,8 +12,8 @@ import pytest
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs.manifest import read_manifest
 from lafayette._runs.deals import deals_of
+from lafayette._runs.manifest import read_manifest
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 STORED = Path(__file__).with_name("format-1")
@@ -68,7 +68,9 @@ def test_a_run_of_format_2_goes_on_and_is_checked(tmp_path, name):
     run = lafayette.open_run(shutil.copytree(FORMAT_2 / name, tmp_path / "a"))
     before, plan = run.to_pandas().query("verdict != 'unknown'"), read_manifest(run.path).deals
     search = read_manifest(run.path).search | {"max_nodes": 100_000}
-    stats = lafayette.batch(range(plan.first, plan.last + 6), run, rules=run.rules, **search).stats()
+    stats = lafayette.batch(
+        range(plan.first, plan.last + 6), run, rules=run.rules, **search
+    ).stats()
     assert (stats.deals, stats.unchecked) == (plan.count + 5, 0)
     assert run.to_pandas().verdict[before.index].equals(before.verdict)
 
@@ -77,7 +79,9 @@ def test_rows_that_release_2_made_with_a_users_policy_are_solved_again(tmp_path,
     shutil.copytree(FORMAT_2 / "own-policy", tmp_path / "a")
     (tmp_path / "mine.py").write_text("def up(position): return dict.fromkeys('CDHS', 2)")
     for _ in range(2):
-        command("batch", "--seeds", "32000..32004", "--policy", "mine:up", "--out", "a", "--no-check")
+        command(
+            "batch", "--seeds", "32000..32004", "--policy", "mine:up", "--out", "a", "--no-check"
+        )
     assert sorted(searched) == list(range(32_000, 32_020))
     assert lafayette.open_run("a").stats().versions == {lafayette.__version__: 20}
 
@@ -86,11 +90,16 @@ def test_rows_that_release_2_made_with_a_users_policy_are_solved_again(tmp_path,
 def test_a_stored_run_of_format_3_opens(command, name):
     folder = FORMAT_3 / name
     assert command("export", folder).stdout == folder.with_suffix(".csv").read_text()
-    summary, stats = json.loads((folder / "summary.json").read_text()), lafayette.open_run(folder).stats()
+    summary, stats = (
+        json.loads((folder / "summary.json").read_text()),
+        lafayette.open_run(folder).stats(),
+    )
     for field in ("deals", "rate", "player", "checked", "search"):
         assert stats[field] == summary[field]
     assert [batch.check for batch in read_manifest(folder).batches] == {
-        "retried": [False, True], "player": [True]}[name]
+        "retried": [False, True],
+        "player": [True],
+    }[name]
 
 
 def test_parts_are_ordinary_parquet(undisturbed):
@@ -142,7 +151,9 @@ def test_a_lost_manifest_is_written_anew_by_the_runs_command(run, command, searc
     lafayette.batch(SEEDS[5:9], run.path, **BUDGET)  # Fewer seeds than it holds.
     after = snapshot(run.path)
     # Only the record of its commands is gone.
-    old, new = (json.loads(files.pop("manifest.json")) | {"batches": 0} for files in (before, after))
+    old, new = (
+        json.loads(files.pop("manifest.json")) | {"batches": 0} for files in (before, after)
+    )
     assert (searched, after, new) == ([], before, old)
 
 

@@ -32,7 +32,7 @@ def test_an_unfinished_run_counts_its_unbroken_prefix(tmp_path, command, verdict
     run = forge(tmp_path / "a", verdicts, first=99_997)
     stats = run.stats()
     assert (stats.deals, stats.complete, stats.basis) == (deals, False, "unbroken prefix")
-    assert "unbroken prefix" in command("stats", "a").stdout
+    assert "Unfinished" in command("stats", "a").stdout
     exported = command("export", "a", "--format", "jsonl")
     assert exported.stdout.count("\n") == deals
     assert "unbroken prefix" in exported.stderr
@@ -90,7 +90,7 @@ def test_the_printed_command_retries_the_undecided_deals(command, versus):
 
 def test_stats_and_the_page_say_which_release_made_which_rows(tmp_path, command):
     forge(tmp_path / "a", "WL.")
-    stats = lafayette.batch(range(32_000, 32_003), tmp_path / "a").stats()
+    stats = lafayette.batch(range(32_000, 32_003), tmp_path / "a", check=False).stats()
     assert stats.versions == {"0.1": 2, lafayette.__version__: 1}
     words = f"lafayette 0.1 (2 deals), lafayette {lafayette.__version__} (1 deal)"
     assert words in str(stats)

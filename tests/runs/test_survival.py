@@ -69,8 +69,9 @@ def test_checking_goes_on_after_a_kill(tmp_path, searched):
 
 def test_a_kill_in_the_middle_of_storing(undisturbed, tmp_path):
     setup = (
-        "import os, itertools; calls = itertools.count()\n"
-        "os.fsync = lambda file: next(calls) == 3 and (os.ftruncate(file, 99), os._exit(9))"
+        "import os, itertools, lafayette._files as files; files.sync_folder = id\n"
+        "calls = itertools.count()\n"
+        "os.fsync = lambda file: next(calls) == 4 and (os.ftruncate(file, 99), os._exit(9))"
     )
     with start_slowed(tmp_path, setup=setup) as batch:
         assert batch.wait() == 9

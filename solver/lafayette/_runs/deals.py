@@ -123,7 +123,8 @@ def _of_seeds(seeds: list[int], file: str | None) -> Deals:
     if not seeds:
         raise InputError("there are no deals: give at least one seed")
     if seeds == list(consecutive := range(seeds[0], seeds[0] + len(seeds))):
-        return _of_range(consecutive)
+        plan = replace(_of_range(consecutive).plan, file=file, path=_path(file))
+        return Deals(plan, consecutive)
     seen: set[int] = set()
     for seed in seeds:
         if seed in seen:

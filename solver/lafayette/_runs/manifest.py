@@ -239,6 +239,8 @@ def continued(folder: Path, stored: Manifest, asked: Manifest) -> Manifest:
             clash = f"of {old}, which {new} do not adjoin: ask for {whole.first}..{whole.last}"
     if clash:
         raise InputError(f"{folder} holds a run {clash}. For a separate run, give another --out")
+    source = new if new.path or not old.path else old  # An output must still spare the old file.
+    whole = replace(whole, file=source.file, path=source.path)
     return replace(asked, deals=whole, batches=stored.batches)
 
 

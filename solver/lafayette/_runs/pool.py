@@ -180,7 +180,8 @@ class Processes(Threads):
             return awaited(future)
         except loky.BrokenProcessPool:
             with self._lock:
-                self._executors.pop(thread, None)
+                if thread in self._executors:
+                    self._executors.pop(thread).shutdown(kill_workers=True)
             raise ChildProcessError("a worker died") from None
 
 
