@@ -144,15 +144,18 @@ class Dialogue:
                 raise
         if not cards:
             return False
-        if state.wanted and (state.wanted[-1].on_top or {*cards} <= {UNSEEN, *state.unnamed}):
+        are_new, earlier = {*cards} <= {UNSEEN, *state.unnamed}, {*self._named} - {UNSEEN}
+        if state.wanted and (state.wanted[-1].on_top or are_new):
             self._tell(self.table.name(cards))
-        elif self._named and set(cards) == {UNSEEN}:
-            return True  # The covered cards, which were left unknown anyway.
-        elif self._named and set(cards) & set(state.unnamed) and len(cards) == 1:
-            self._tell(self.table.name(cards := self._named + cards))  # A card on each line.
-        elif self._named and len(cards) > len(self._named) and set(self._named) <= set(cards):
+        elif not earlier:
+            return False
+        elif {*cards} == {UNSEEN}:  # Covered cards, unless a top card follows.
+            cards = self._named + cards
+        elif are_new and len(cards) == 1:  # A turn may be typed a card on each line,
+            self._tell(self.table.name(cards := self._named + cards))
+        elif earlier < {*cards}:  # or typed again in full.
             self._tell(self.table.name(cards))
-        elif self._named and set(cards) <= {UNSEEN, *state.unnamed}:
+        elif are_new:
             raise InputError("type all the cards of that turn on one line, top last")
         else:
             return False
