@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from lafayette import Position, Rules
@@ -44,3 +45,11 @@ def judged_positions():
             yield Position.from_dict(row["position"], rules_of(flags)), verdict
     for row in read_cases("variants"):
         yield Position.from_dict(row["position"], rules_of(row["flags"])), row["verdict"]
+
+
+def bound_positions():
+    """Each tight position at its meeting heights, with and without worry-back, and its verdict."""
+    for row in read_cases("meet"):
+        for flags, verdict in row["verdicts"].items():
+            rules = replace(rules_of(flags), meet=row["meet"])
+            yield Position.from_dict(row["position"], rules), verdict

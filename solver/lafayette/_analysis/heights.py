@@ -13,7 +13,7 @@ HeightVerdicts = dict[str, tuple[str | None, ...]]
 It is None at a height that the suit's foundations have passed already.
 """
 
-_SHARE = 4  # Of what a judge spends on a question: there are 56 of these.
+_SHARE = 10  # There are 56 questions, and a suit that goes nearly all down is hard to decide.
 
 
 def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> HeightVerdicts | None:

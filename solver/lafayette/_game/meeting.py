@@ -7,8 +7,9 @@ to a height for each suit. As a rule it binds the game, and as a search flag it 
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import SUITS, Card, height, parse_card
@@ -22,7 +23,7 @@ FREE = "free"  # How a suit without a height is written.
 PolicyFunction = Callable[["Position"], Mapping[str, int]]
 Policy = str | PolicyFunction
 
-_PAIR = re.compile(r"([^\s=:,;])\s*[=:]?\s*([0-9]{1,9}|free)(?:[\s,;]+|$)", re.IGNORECASE)
+_PAIR = re.compile(r"([^\s\d=:,;-])\s*[=:]?\s*([0-9]{1,9}|free)(?:[\s,;]+|$)", re.IGNORECASE)
 _FORMS = "a number from 0 to 13, one for each suit such as C=9,D=8,H=9,S=10"
 
 
@@ -159,7 +160,39 @@ def _meeting_point(position: "Position", suit: str) -> int:
     return (moment + total // 2) // total
 
 
+class Costs(NamedTuple):
+    """What a blocked card costs, by where it lies. experiments/fit_heights.py fits these."""
+
+    centre: float  # A height costs the square of its distance from here.
+    first_turn: int
+    two_turns: int
+    reserve: int
+
+
+BEST, VISIBLE = Costs(8.9, 32, 0, 12), Costs(8.9, 32, 0, 0)
+
+
+def _fewest_blocked(costs: Costs, position: "Position", suit: str) -> int:
+    """The cheapest height. A card is *blocked* if one that must go home first lies deeper."""
+    drawn, draw = position.waste + position.stock[::-1], position.rules.draw
+    piles = [(costs.first_turn, drawn[:draw], ()), (costs.two_turns, drawn[: 2 * draw], ())]
+    if costs.reserve:  # A column is as good as on top of the reserve, which would refill it.
+        piles.append((costs.reserve, position.reserve, sum(position.tableau, ())))
+    total = [(count - costs.centre) ** 2 for count in range(14)]
+    for cost, pile, on_top in piles:
+        deeper: list[int] = []
+        for card in (card for card in (*pile, *on_top) if card[1] == suit):
+            own = height(card)
+            for count in range(14) if deeper else ():
+                total[count] += cost * (min(deeper) < own if own < count else max(deeper) > own)
+            if card in pile:
+                deeper.append(own)
+    return total.index(min(total))
+
+
 BUILT_IN: dict[str, Callable[["Position", str], int]] = {
+    "best": partial(_fewest_blocked, BEST),
+    "visible": partial(_fewest_blocked, VISIBLE),
     "meeting-point": _meeting_point,
     "balanced": lambda position, suit: 6,
     "up-first": lambda position, suit: 13,

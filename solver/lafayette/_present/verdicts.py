@@ -11,6 +11,7 @@ from lafayette._game.moves import SIDES
 from lafayette._game.narration import board_lines, card_moves, counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
+from lafayette._present.heights import heights_lines
 
 if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
@@ -81,6 +82,9 @@ def _analysis_lines(analysis: Analysis, place: str | None) -> Iterator[str]:
         yield from _review_lines(analysis.game, place)
     yield "\nMoves from the start:" if analysis.game else "\nMoves:"
     yield from _choice_lines(analysis.moves + analysis.stock_moves)
+    if analysis.heights and any(WINNABLE in row for row in analysis.heights.values()):
+        yield ""
+        yield from heights_lines(analysis.heights)
     yield from _win_lines(analysis)
     yield "\nFeatures:"
     yield from _feature_lines(analysis.features)
