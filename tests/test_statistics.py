@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import lafayette
-from lafayette._statistics import PairedEffort, from_to, observed, paired_interval, tango_low
+from lafayette._present.words import from_to, observed
+from lafayette._statistics import PairedEffort, paired_interval, tango_low
 
 counts = st.integers(0, 10**7) | st.integers(0, 3)
 

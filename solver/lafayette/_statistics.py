@@ -1,7 +1,6 @@
-"""Confidence intervals for a win rate and for a paired difference, and how they are printed."""
+"""Confidence intervals: for a win rate, and for paired differences in rate and in effort."""
 
 import math
-from fractions import Fraction
 from numbers import Integral, Real
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
@@ -12,8 +11,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
-
-_MOST_DECIMALS = 8
 
 
 def valid_confidence(confidence: object) -> float:
@@ -41,6 +38,7 @@ def interval(
 
 
 def wilson_low(hits: float, trials: int, confidence: float) -> float:
+    """The low end of Wilson's score interval for hits / trials."""
     z = _z_score(confidence)
     if hits == 0:
         return 0.0
@@ -134,24 +132,5 @@ def _z_score(confidence: float) -> float:
 
 
 def level(confidence: float) -> str:
+    """A confidence as ``95 %``."""
     return f"{confidence * 100:.12g} %"
-
-
-def observed(share: float, low: float, high: float, unit: str = "%", sign: str = "") -> str:
-    """A share as ``71.24 %``, to the digits that its interval supports. `sign` may be ``+``."""
-    decimals = _decimals(low, high)
-    return f"{share * 100:{sign}z.{decimals}f} {unit}".rstrip()
-
-
-def from_to(low: float, high: float, unit: str = "%", sign: str = "") -> str:
-    """An interval as ``70.95 to 71.53 %``, each end rounded outward."""
-    steps = 100 * 10 ** _decimals(low, high)
-    ends = math.floor(Fraction(low) * steps), math.ceil(Fraction(high) * steps)
-    bottom, top = (observed(end / steps, low, high, "", sign) for end in ends)
-    return f"{bottom} to {top} {unit}".rstrip()
-
-
-def _decimals(low: float, high: float) -> int:
-    """Of a percentage: as many as give the interval's width two digits."""
-    width = 100 * (high - low)
-    return next((n for n in range(_MOST_DECIMALS) if width * 10**n >= 10), _MOST_DECIMALS)

@@ -2,8 +2,11 @@
 
 import html
 import json
+import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -116,6 +119,20 @@ def test_a_sweep_made_from_a_list_in_python_is_made_again(tmp_path, command, und
     assert obey(command, commands_in(page, "commands")) == command("stats", "old/s").stdout
 
 
+@pytest.mark.slow
+def test_what_only_python_can_ask_for_is_made_again_by_a_shell(tmp_path, cli, undrawn):
+    vary = [{"draw": [2]}, {"any_space": [True], "passes": [None, 5]}]
+    lafayette.sweep(range(32_000, 32_020), vary, tmp_path / "old/s", max_nodes=90)
+    lafayette.batch([32_014, 5], tmp_path / "old/a", rules=Rules(draw=2))
+    path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    for folder in (tmp_path / "old").iterdir():
+        script = "\n".join(commands_in(report(folder), "commands"))
+        printed = subprocess.check_output(
+            ["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, encoding="utf-8"
+        )
+        assert printed.endswith(cli("stats", folder).stdout)
+
+
 def test_several_runs_and_their_confidence_are_made_again(tmp_path, command, undrawn):
     runs = [lafayette.batch(range(n, n + 9), f"{n}/{AWKWARD}") for n in (32_000, 32_005)]
     page = report(runs, confidence=0.99)
@@ -204,6 +221,7 @@ def test_a_players_page_is_of_games(tmp_path):
     run = lafayette.batch(range(32_000, 32_010), tmp_path / "a", player="greedy", workers=1)
     text = words_of(report(run))
     assert f"{run.stats().wins} of 10 deals" in text
+    assert text.startswith("Win rate of standard Lafayette, played by greedy")
     assert "won by the greedy player" in text
     assert not re.search("(?i)winnable|nodes", text)
 
@@ -357,7 +375,8 @@ def test_a_sweep_of_heights_is_a_curve_beside_the_free_game(command):
 
 def test_a_row_that_outgrew_its_budget_says_so(command):
     obey(command, [f"_ sweep {SEEDS} --vary max-nodes=5000,55 --out s"])
-    obey(command, [f"_ batch {SEEDS} --max-nodes 900 --out s/max-nodes-55"])
+    obey(command, [f"_ batch {SEEDS} --max-nodes 56 --out s/max-nodes-55"])
+    assert "Retry" not in command("stats", "s").stderr
     assert "max-nodes 55: some of its deals were searched again" in command("stats", "s").stderr
 
 

@@ -74,11 +74,13 @@ def _rate_lines(stats: Stats) -> dict[str, str]:
 def stats_repr(stats: Stats) -> str:
     if not stats.deals:
         return "<Stats: no estimate yet>"
+    terms = f"{Rules(**stats.rules)}, {stats.player}"
+    return f"<{type(stats).__name__}: {_rate_in_brief(stats)}, {terms}>"
+
+
+def _rate_in_brief(stats: Stats) -> str:
     rate = Estimate.of_rate(stats)
-    return (
-        f"<Stats: {rate.lead('%')} ({rate.detail('%')}) of {counted(stats.deals, 'deal')}, "
-        f"{Rules(**stats.rules)}, {stats.player}>"
-    )
+    return f"{rate.lead('%')} ({rate.detail('%')}) of {counted(stats.deals, 'deal')}"
 
 
 def outcomes(stats: Stats) -> dict[str, int]:
@@ -156,6 +158,8 @@ def _comparison_lines(paired: Comparison) -> dict[str, str]:
         f"({level(paired.confidence)} Tango)",
         "A": a,
         "B": b,
+        # Only two series bring their own statistics.
+        **{f"Win rate of {x.upper()}": _rate_in_brief(paired[x]) for x in "ab" if x in paired},
         "Pairs": f"{paired.pairs:,}" + (f", for {who(*players)}" if len(players) == 1 else ""),
         f"{won} only in A": f"{paired.only_a:,}{examples(paired.first_only_a)}",
         f"{won} only in B": f"{paired.only_b:,}{examples(paired.first_only_b)}",
@@ -260,8 +264,8 @@ def sweep_caption(table: SweepTable) -> str:
     deals = f"seeds {table.sweep.seeds}" if table.sweep.seeds else first.source
     whose = f", for {who(spelled(first.player))}"
     if len({row.player for row in table.rows}) > 1:
-        whose = ". A player sees no hidden card"
-        whose += ", but for the thoughtful one" * any(not row.by_player for row in table.rows)
+        whose = ". Players see no hidden card"
+        whose += ", but thoughtful is the solver" * any(not row.by_player for row in table.rows)
     caption = (
         f"On {deals}{whose}. Intervals are at {level(first.confidence)}: Wilson's for a rate, and "
         f"Tango's for its paired difference from the baseline, in points."
@@ -281,7 +285,8 @@ def sweep_provenance(table: SweepTable) -> list[str]:
         said = [f"Checked: {what_was_checked(lacking[0])}."]
     elif len(lacking) < len(solved):
         which = "In the other rows, every" if lacking else "Every"
-        said.append(f"{which} win of the solver was replayed, and every loss certified.")
+        whose = " of the solver" * (len(solved) < len(table.rows))
+        said.append(f"{which} win{whose} was replayed, and every loss certified.")
     versions = sorted({version for row in table.rows for version in row.versions})
     return [*said, f"Made by lafayette {listed(versions)}."]
 

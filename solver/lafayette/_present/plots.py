@@ -6,7 +6,6 @@ A `Plot` says what to draw and is drawn on demand, at the width that its reader 
 import io
 import math
 import re
-import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from lafayette._errors import InputError
 from lafayette._files import AnyPath, Kind, users_file
-from lafayette._present.words import Estimate, level, typeset
+from lafayette._present.words import Estimate, level, typeset, wrapped
 from lafayette._statistics import CONFIDENCE, interval
 
 if TYPE_CHECKING:
@@ -107,8 +106,8 @@ class Plot:
             figure = Figure((width, self.height), layout="constrained")
             self.paint(figure.subplots())
             if not bare:
-                title = _wrapped(self.title, int(width / _CHARACTER / 1.25))
-                caption = _wrapped(self.caption, int(width / _CHARACTER * 1.25))
+                title = wrapped(self.title, int(width / _CHARACTER / 1.25))
+                caption = wrapped(self.caption, int(width / _CHARACTER * 1.25))
                 figure.suptitle(title, x=0.01, ha="left", fontsize=11)
                 if caption:
                     figure.supxlabel(caption, x=0.01, ha="left", fontsize=7.5, color=_FAINT)
@@ -152,15 +151,11 @@ def inline_svg(plot: Plot, width: float) -> str:
     return f'<svg {box} aria-hidden="true">{body}'
 
 
-def _wrapped(text: str, width: int) -> str:
-    return textwrap.fill(text, width, break_on_hyphens=False)
-
-
 def _wrapped_label(label: str, width: int) -> str:
     """A label that is too long breaks at its commas first."""
     if len(label) <= width:
         return label
-    return ",\n".join(_wrapped(part, width) for part in label.split(", "))
+    return ",\n".join(wrapped(part, width) for part in label.split(", "))
 
 
 def _inches(axes: "Axes") -> float:
@@ -222,7 +217,7 @@ def _label_rows(
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_xlabel(_wrapped(axis, 50 if roomy else 30))
+    axes.set_xlabel(wrapped(axis, 50 if roomy else 30))
     lines = [name.count("\n") + 1 for name in names]
     apart = max(map(sum, pairwise([lines[0], *lines, lines[-1]]))) / 2
     _set_height(axes, 0.95 + len(names) * max(0.26, 0.04 + _LINE * apart))
@@ -367,7 +362,7 @@ def heat_map(
     def paint(axes: "Axes") -> None:
         from matplotlib.patches import Patch, Rectangle
 
-        row_names = [_wrapped(name, 14) for name in down[1]]
+        row_names = [wrapped(name, 14) for name in down[1]]
         margin = 0.5 + _CHARACTER * min(max(map(len, down[1])), 14)
         room = int((_inches(axes) - margin) / len(across[1]) / _CHARACTER * 1.1)
         used = {}
@@ -392,7 +387,7 @@ def heat_map(
                 axes.add_patch(Rectangle(*outline, fill=False, ec="#111111", lw=1.5, zorder=2))
         crowded = max(map(len, across[1])) >= room
         axes.set_xticks(
-            range(len(across[1])), [_wrapped(n, 14) for n in across[1]], rotation=90 * crowded
+            range(len(across[1])), [wrapped(n, 14) for n in across[1]], rotation=90 * crowded
         )
         axes.set_yticks(range(len(row_names)), row_names)
         axes.set(xlim=(-0.5, len(across[1]) - 0.5), ylim=(len(row_names) - 0.5, -0.5))

@@ -201,7 +201,8 @@ def _runs_report(sample: Sample, confidence: float, again: str) -> Report:
     stats = summarize(sample, confidence, also=measures.add)
     rules, whose = for_others(sample.rules, {})[0], words.who(spelled(stats.player))
     values: dict[str, Any] = {
-        "title": f"Win rate of {words.rules_in_words(rules)}",
+        "title": f"Win rate of {words.rules_in_words(rules)}"
+        + f", played by {spelled(stats.player)}" * stats.by_player,
         "stats": stats,
         "rules": rules,
         "whose": whose,

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
 from lafayette._files import spreadsheet_text
+from lafayette._present.words import wrapped
 
 _IN_LATEX = str.maketrans(
     {
@@ -52,7 +52,7 @@ def _grid(table: Table, style: str, escaped: Callable[[str], str] = str) -> str:
 
 
 def _text(table: Table) -> str:
-    caption = textwrap.fill(table.caption, 100, break_on_hyphens=False)
+    caption = wrapped(table.caption, 100)
     return "\n\n".join([table.title, _grid(table, "plain"), caption])
 
 
@@ -84,7 +84,7 @@ def _latex(table: Table) -> str:
     kept = [heading not in table.spare for heading in table.header]
     header, *rows = (list(compress(row, kept)) for row in (table.header, *table.rows))
     table = table._replace(header=header, rows=rows)
-    comment = textwrap.wrap(escaped(f"{table.title}. {table.caption}"), 98, break_on_hyphens=False)
+    comment = wrapped(escaped(f"{table.title}. {table.caption}"), 98).splitlines()
     return "\n".join([*(f"% {line}" for line in comment), _grid(table, "latex_raw", escaped)])
 
 

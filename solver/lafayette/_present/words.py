@@ -4,17 +4,18 @@ A deal is winnable, unwinnable or undecided, and a game that was played is won o
 ``unknown`` is only the value of a `verdict` field. This file is cheap to import.
 """
 
+import math
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from lafayette._game.narration import counted as counted
 from lafayette._game.rules import Rules, differences
-from lafayette._statistics import from_to as from_to
 from lafayette._statistics import lead_of
 from lafayette._statistics import level as level
-from lafayette._statistics import observed as observed
 
 THOUGHTFUL = "thoughtful"
 ALL_SEEING = "a player who knows where every card is"
@@ -24,6 +25,7 @@ HEIGHTS_MEANING = (
     "rest of it going down."
 )
 
+_MOST_DECIMALS = 8
 _OF_DEALS = {"winnable": "winnable", "unwinnable": "unwinnable", "unknown": "undecided"}
 _OF_GAMES = {"winnable": "won", "unwinnable": "lost", "unknown": "undecided"}
 
@@ -50,6 +52,26 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 def sentence(text: str) -> str:
     """A phrase with a capital and a full stop."""
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def observed(share: float, low: float, high: float, unit: str = "%", sign: str = "") -> str:
+    """A share as ``71.24 %``, to the digits that its interval supports. `sign` may be ``+``."""
+    decimals = _decimals(low, high)
+    return f"{share * 100:{sign}z.{decimals}f} {unit}".rstrip()
+
+
+def from_to(low: float, high: float, unit: str = "%", sign: str = "") -> str:
+    """An interval as ``70.95 to 71.53 %``, each end rounded outward."""
+    steps = 100 * 10 ** _decimals(low, high)
+    ends = math.floor(Fraction(low) * steps), math.ceil(Fraction(high) * steps)
+    bottom, top = (observed(end / steps, low, high, "", sign) for end in ends)
+    return f"{bottom} to {top} {unit}".rstrip()
+
+
+def _decimals(low: float, high: float) -> int:
+    """Of a percentage: as many as give the interval's width two digits."""
+    width = 100 * (high - low)
+    return next((n for n in range(_MOST_DECIMALS) if width * 10**n >= 10), _MOST_DECIMALS)
 
 
 def rate_in_words(rate: float, low: float, high: float, confidence: float) -> str:
@@ -106,6 +128,12 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.lead()} ({self.detail()})"
+
+
+def wrapped(text: str, width: int) -> str:
+    """Lines of at most this width, which break neither a flag nor ``95 %``."""
+    lines = textwrap.fill(text.replace(" %", "\N{NO-BREAK SPACE}%"), width, break_on_hyphens=False)
+    return lines.replace("\N{NO-BREAK SPACE}%", " %")
 
 
 def typeset(text: str) -> str:

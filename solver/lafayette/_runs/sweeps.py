@@ -26,7 +26,7 @@ from lafayette._runs.manifest import (
     write_json,
 )
 from lafayette._runs.sample import Reading, Sample
-from lafayette._runs.summary import Stats, compare, contradictions, summarize
+from lafayette._runs.summary import UNDECIDED_WARNING, Stats, compare, contradictions, summarize
 from lafayette._statistics import CONFIDENCE
 
 FORMAT = 1
@@ -177,7 +177,11 @@ def sweep_table(folder: Path, confidence: float) -> SweepTable:
         rows.append(row)
         samples.append(sample)
         found = stats.warnings + contradictions(sample, samples[0], row.gained, row.given_up)
+        if row.difference_lead == "range" and "range" not in (row.lead, rows[0].lead):
+            found.append(UNDECIDED_WARNING)
         for text in found + _outgrown(row):
+            if {*BUDGET} & {*settings}:  # The cell stands for its budget, and is not retried.
+                text = text.partition(". Retry")[0]
             about.setdefault(text, []).append(row_label(sweep, row))
     warnings = [
         text if len(names) == len(rows) else f"{'; '.join(names)}: {text}"
@@ -233,7 +237,7 @@ def row_label(sweep: Sweep, row: Stats) -> str:
         for name, to in row.settings.items()
         if name in changed or (to != DEFAULTS.get(name) and (name == "game" or name not in RULES))
     ]
-    return ", ".join(words) or "standard"
+    return ", ".join(words) or "standard" + " Lafayette" * ("game" in row.settings)
 
 
 def flat_rows(table: SweepTable) -> list[dict[str, Any]]:
@@ -294,6 +298,9 @@ def repeat_sweep(table: SweepTable, folder: str) -> Recipe:
     if len(table.rows) < len(table.sweep.cells) or not all(row.complete for row in table.rows):
         caveats.append("The commands do the whole sweep, and this one is unfinished.")
     sweeps = [_sweep_command(table, step, folder, is_local=False) for step in steps]
+    if sweeps[-1].startswith("python"):  # It prints a DataFrame.
+        flags = ["--confidence", str(table.rows[0].confidence)] * ("confidence" in sweeps[-1])
+        sweeps.append(shlex.join(["lafayette", "stats", folder, *flags]))
     return Recipe(
         batches + sweeps, _retry(table, shown_path(table.folder), is_local=False), caveats
     )
