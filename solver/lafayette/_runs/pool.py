@@ -27,6 +27,7 @@ Worker = Callable[[Any], Any]
 """Answers one task at a time, and keeps what they share, such as a searcher's memory."""
 
 _AHEAD = 4  # Tasks for each worker that may be done while an earlier one is still awaited.
+_PARENTS_SIGNALS = (signal.SIGINT, signal.SIGTERM)  # It stores the results, then ends its workers.
 _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 _CGROUP = Path("/sys/fs/cgroup")
 
@@ -173,8 +174,8 @@ class Processes(Threads):
                 self._executors[thread] = loky.ProcessPoolExecutor(
                     1, initializer=_begin_process, initargs=(os.getpid(),)
                 )
-                if sys.platform != "win32":  # Ctrl-C is for the parent. The child inherits this.
-                    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+                if sys.platform != "win32":  # The child inherits this, for as long as it loads.
+                    signal.pthread_sigmask(signal.SIG_BLOCK, _PARENTS_SIGNALS)
             future = self._executors[thread].submit(_do_in_process, self._job * is_new, task)
         try:
             return awaited(future)
@@ -195,6 +196,10 @@ def _begin_process(parent: int) -> None:
         os._exit(0)
 
     in_background(outlive_no_parent)
+    for number in _PARENTS_SIGNALS:
+        signal.signal(number, lambda *_: None)  # Unlike SIG_IGN, this is not inherited.
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _PARENTS_SIGNALS)
     os.dup2(2, 1)  # What a user's code prints is no part of the result.
     sys.stdout = sys.stderr
 
