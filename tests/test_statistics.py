@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 import lafayette
 from lafayette._present.words import from_to, observed
-from lafayette._statistics import PairedEffort, paired_interval, tango_low
+from lafayette._statistics import PairedEffort, tango_low
 
 counts = st.integers(0, 10**7) | st.integers(0, 3)
 
@@ -77,7 +77,7 @@ def test_any_confidence_gives_scipys_interval(confidence):
     assert lafayette.interval(19, 1, confidence=confidence) == pytest.approx(tuple(expected))
     square = stats.norm.ppf((1 + confidence) / 2) ** 2
     end = square / (100 + square)
-    assert paired_interval(0, 0, 100, confidence) == pytest.approx((-end, end))
+    assert tango_low(0, 0, 100, confidence) == pytest.approx(-end)
 
 
 @pytest.mark.parametrize("confidence", [0, 1, 95, -0.5, math.nan, "0.9", None, True])

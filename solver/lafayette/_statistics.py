@@ -46,14 +46,6 @@ def wilson_low(hits: float, trials: int, confidence: float) -> float:
     return (hits + z**2 / 2 - spread) / (trials + z**2)
 
 
-def paired_interval(
-    only_a: int, only_b: int, pairs: int, confidence: float = CONFIDENCE
-) -> tuple[float, float]:
-    """Tango's interval for A's win rate minus B's, from the pairs that just one of them wins."""
-    low = tango_low(only_a, only_b, pairs, confidence)
-    return low, -tango_low(only_b, only_a, pairs, confidence)
-
-
 def tango_low(ahead: int, behind: int, pairs: int, confidence: float = CONFIDENCE) -> float:
     """The low end of Tango's score interval for (ahead - behind) / pairs."""
     z = _z_score(confidence)

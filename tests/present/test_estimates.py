@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shutil
 
 import pytest
 
@@ -92,6 +93,12 @@ def test_a_run_with_no_counted_deal_has_a_table_with_no_rate(tmp_path, command, 
     printed = command("stats", "a", "--format", form).stdout
     assert "standard Lafayette" in printed
     assert "0 to 100" not in printed
+
+
+def test_a_sweep_with_no_counted_deal_has_a_table_that_compiles(tmp_path, command):
+    command(*SWEEP, "--vary", "draw=3")
+    shutil.rmtree(tmp_path / "s/standard")
+    assert r"\begin{tabular}{l}" in command("stats", "s", "--format", "latex").stdout
 
 
 def test_format_and_json_exclude_each_other(tmp_path, command):

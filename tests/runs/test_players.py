@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError, autoplay, autoplay_seeds, batch, deal
-from lafayette._statistics import paired_interval
+from lafayette._statistics import tango_low
 from processes import last_output
 from runs.support import forge, wait_until
 
@@ -111,7 +111,7 @@ def test_two_files_of_one_name_each_play_their_side(tmp_path, command, workers):
     flags = "--out", "c.csv", "--workers", workers, "--json"
     match = json.loads(command("autoplay", "--seeds", "32000..32001", *players, *flags).stdout)
     assert (match["a"]["player"], match["b"]["player"]) == players[1::2]
-    assert (match["low"], match["high"]) == paired_interval(0, 0, 2)
+    assert match["low"] == -match["high"] == tango_low(0, 0, 2)
     rows = pd.read_csv(tmp_path / "c.csv")[["player", "moves"]].values.tolist()
     assert rows == [["v1/bot.py:play", 1], ["'=v,2/bot.py:play", 2]] * 2
 

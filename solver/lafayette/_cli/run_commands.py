@@ -225,9 +225,6 @@ def play_many(
         with output(out) as sink:
             write_rows(sink, played, "csv")
     with redirect_stdout(sys.stderr if out and not file else sys.stdout):
-        if played[1:] and not as_json:
-            for side, series in zip("AB", played, strict=True):
-                click.echo(f"Player {side}\n{series}\n")
         result = played[0].versus(played[1]) if played[1:] else played[0]
         show_result(result, chosen_form(None, as_json))
 

@@ -264,8 +264,9 @@ def sweep_caption(table: SweepTable) -> str:
     deals = f"seeds {table.sweep.seeds}" if table.sweep.seeds else first.source
     whose = f", for {who(spelled(first.player))}"
     if len({row.player for row in table.rows}) > 1:
-        whose = ". Players see no hidden card"
-        whose += ", but thoughtful is the solver" * any(not row.by_player for row in table.rows)
+        whose = ", for players who see no hidden card"
+        if any(not row.by_player for row in table.rows):
+            whose += ", and for the thoughtful one, who sees all"
     caption = (
         f"On {deals}{whose}. Intervals are at {level(first.confidence)}: Wilson's for a rate, and "
         f"Tango's for its paired difference from the baseline, in points."
@@ -316,7 +317,7 @@ def _sweep_table(table: SweepTable) -> Table:
     is_grid = len(sweep.vary) == 1
     names = [name.replace("_", "-") for name in sweep.varied] if is_grid else ["Setting"]
     if not table.rows:
-        return Table(title, names, [], caption, [])
+        return Table(title, names, [["none"] * len(names)], caption, [])
     headings, counts = sweep_counts(table)
     spare = headings[2:3]
     if len({row.deals for row in table.rows}) == 1:

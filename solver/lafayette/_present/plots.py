@@ -377,7 +377,7 @@ def heat_map(
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **look))
             used[order] = Patch(label=meaning, **look)
             lines = [rate.lead(), "baseline" if difference is None else difference.lead()]
-            if rate.undecided or (difference and difference.undecided):
+            if rate.undecided:
                 lines[1] = rate.detail()
             fits = [typeset(line) for line in lines if len(line) <= room and len(lines[0]) <= room]
             ink = "#ffffff" if colour in (_HIGHER[-1], _LOWER[-1]) else "#111111"

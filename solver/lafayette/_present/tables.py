@@ -48,7 +48,7 @@ def _grid(table: Table, style: str, escaped: Callable[[str], str] = str) -> str:
     sides = ["left"] * table.labels + ["right"] * (len(header) - table.labels)
     if style == "plain":  # As a row, the header gets no padding.
         header, rows = [], [header, *rows]
-    return tabulate(rows, header, style, disable_numparse=bool(rows), colalign=sides * bool(rows))
+    return tabulate(rows, header, style, disable_numparse=True, colalign=sides)
 
 
 def _text(table: Table) -> str:
