@@ -55,13 +55,20 @@ def command(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def page():
-    """A page in headless Chromium."""
+def page(browser):
+    """A page in headless Chromium. It is closed after the test, with any others."""
+    yield browser.new_page()
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "the browser tests need chromium on the PATH"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
-        yield browser.new_page()
+        yield browser
         browser.close()

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -7,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -208,3 +210,20 @@ def test_twenty_games_at_once_stay_apart(address):
     seeds = range(32010, 32030)
     with ThreadPoolExecutor(len(seeds)) as pool:
         assert list(pool.map(play, seeds)) == list(map(expected, seeds))
+
+
+@pytest.mark.slow
+def test_the_benchmark_prints_its_tables():
+    script = Path(__file__).parents[2] / "experiments/bench_table.py"
+    output = subprocess.check_output([sys.executable, script, "--quick"], text=True)
+    rows = [line.split(" | ")[0][2:] for line in output.splitlines() if re.search(r"\d \|$", line)]
+    assert rows == [
+        "A hint",
+        "A move",
+        "A move, during searches",
+        "A verdict",
+        "5",
+        "10",
+        "15",
+        "20",
+    ]

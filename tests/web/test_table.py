@@ -19,7 +19,7 @@ from serving import serving, twins
 pytestmark = pytest.mark.browser
 
 PHONE, ON_ITS_SIDE, DESK = (360, 640), (640, 360), (1280, 720)
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 RUN = [rank + "SH"[index % 2] for index, rank in enumerate("KQJT98765432A")]
 BESIDE = [["7C"], ["8D"], ["9C", "8H"]]
@@ -27,7 +27,7 @@ BESIDE = [["7C"], ["8D"], ["9C", "8H"]]
 
 def laid_out(columns, rules=None):
     rest = [card for card in DECK if not any(card in column for column in columns)]
-    return Position.from_dict({"tableau": columns, "reserve": rest[:9], "stock": rest[9:]}, rules)
+    return Position.from_dict({"tableau": columns, "reserve": rest[:13], "stock": rest[13:]}, rules)
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +203,7 @@ def test_a_card_with_several_moves_shows_them_and_a_refusal_says_why(visit):
     assert (table.marked(), table.marked(".target")) == (["7C"], ["8D", "8H"])
     table.page.keyboard.press("Escape")
     table.drag("9C", "upC")
-    table.says("one at a time")
+    table.says("not free to move")
     table.drag("8H", "t1")
     table.wait_for_moves(["t4-t1"])
     table.drag("9S", "r")
@@ -468,7 +468,7 @@ def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
         Game(laid_out([["7C"], ["8D"], ["8C"], *others, RUN], Rules(columns=7, draw=7)), ["draw"]),
         *(f"deal=1&moves=draw&{rules}" for rules in ("columns=1", "columns=5", "columns=6")),
         "deal=1&moves=draw&game=canfield&columns=7",
-        "deal=1&moves=draw&game=canfield",
+        "deal=1&moves=draw&game=canfield&passes=3",
     ]
     for game in games:
         table = visit(game, size)
@@ -477,7 +477,8 @@ def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
             assert board["left"] <= box["left"] <= box["right"] <= board["right"]
             assert board["top"] <= box["top"] <= box["bottom"] <= board["bottom"] <= size[1]
         piles = table.page.locator(".pile").evaluate_all(boxes)
-        for a, b in combinations(piles, 2):
+        captions = table.page.locator(".caption").evaluate_all(boxes)
+        for a, b in [*combinations(piles, 2), *combinations(captions, 2)]:
             across, down = ("left", "right"), ("top", "bottom")
             assert any(a[to] <= b[at] or b[to] <= a[at] for at, to in (across, down))
         assert min(pile["width"] for pile in piles) >= 32

@@ -86,9 +86,9 @@ def _piles(view: Position) -> Iterator[Data]:
 
     rules, is_spent = view.rules, not view.stock and (view.redeals == 0 or not view.waste)
     left = "" if view.redeals is None else f", {counted(view.redeals, 'redeal')} left"
-    caption = f"Stock {len(view.stock)}" + ("" if view.redeals is None else f" ↻{view.redeals}")
-    yield drawn("stock", "stock", f"Stock{left}", caption, sign="✕" if is_spent else "↻")
-    yield drawn("w", "waste", "Waste", "Waste")
+    sign = "✕" if is_spent else "↻"
+    yield drawn("stock", "stock", f"Stock{left}", f"Stock {len(view.stock)}", sign=sign)
+    yield drawn("w", "waste", "Waste", f"Waste ↻{view.redeals}" if left else "Waste")
     for home in homes(view):
         empty = {"sign": home.first, "suit": home.suit, "closed": not home.first}
         yield drawn(home.side + home.suit, home.side, home.title, home.caption, **empty)

@@ -1,6 +1,6 @@
 // The menu, the rules, and the choice of a new deal.
 
-import { SUITS, byId, counted, make, onClick, say, spoken } from "./dom.js";
+import { SUITS, byId, counted, make, onClick, remark, spoken } from "./dom.js";
 import { correct, edit, enter } from "./elsewhere.js";
 import { Refusal, command, inTurn, post, recentGames, show, table } from "./game.js";
 
@@ -46,7 +46,7 @@ async function save() {
   const href = URL.createObjectURL(new Blob([saved], { type: "application/json" }));
   make("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
-  say(`Saved as ${name}. It opens here, and with lafayette play --moves.`);
+  remark(`Saved as ${name}. It opens here, and with lafayette play --moves.`);
 }
 
 /** @param {File} file */

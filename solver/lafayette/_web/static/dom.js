@@ -107,6 +107,12 @@ export function spoken(text) {
   return [make("span", { ariaHidden: "true" }, shown), make("span", { className: "spoken" }, named)];
 }
 
+/** Tell the player something, and leave what is on offer as it is. @param {string} text @param {string} [style] */
+export function remark(text, style = "") {
+  byId("message").className = style;
+  byId("message").replaceChildren(...spoken(text));
+}
+
 /**
  * Tell the player something, with what they may do about it.
  * @param {string} text
@@ -114,12 +120,27 @@ export function spoken(text) {
  * @param {string} [style]
  */
 export function say(text, offers = [], style = "") {
-  const [message, buttons] = [byId("message"), byId("offers")];
+  const buttons = byId("offers");
   const hadFocus = buttons.contains(document.activeElement);
-  message.className = style;
-  message.replaceChildren(...spoken(text));
+  remark(text, style);
   buttons.replaceChildren(...offers.map(offerButton));
   if (hadFocus) (buttons.querySelector("button") ?? lastFocus)?.focus();
+}
+
+/** What the parts of the page have to say of the position. The last that speaks is heard. @type {(() => void)[]} */
+export const speakers = [];
+
+/** Go back to that, after a choice or an answer that took its place. */
+export function sayAgain() {
+  for (const speak of speakers) speak();
+}
+
+export const TRAYS = ["memory", "solver"];
+
+/** On a small screen, show one of `TRAYS`, or none. @param {string} name */
+export function openTray(name) {
+  document.body.dataset.tray = name;
+  for (const tray of TRAYS) byId(`show-${tray}`).ariaExpanded = `${tray === name}`;
 }
 
 /** Where the keyboard returns to when an offer goes away. @type {HTMLElement | null} */

@@ -1,7 +1,7 @@
 // The game as the server last showed it, and every request to the server.
 // The server keeps nothing: each request carries the game's link, so any may be sent again.
 
-import { byId, say } from "./dom.js";
+import { byId, remark } from "./dom.js";
 
 const RETRY_MS = 1000;
 const PATIENCE_MS = 30_000;
@@ -46,7 +46,7 @@ export async function post(path, body, cancel) {
 
 /** Say a refusal. Anything else but a cancelled question is a bug. @param {unknown} error */
 export function complain(error) {
-  if (error instanceof Refusal) say(error.message, [], "fault");
+  if (error instanceof Refusal) remark(error.message, "fault");
   else if (!(error instanceof DOMException && error.name === "AbortError")) reportError(error);
 }
 

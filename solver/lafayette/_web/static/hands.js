@@ -2,7 +2,7 @@
 // that the server sent, and asks the server why anything else is refused.
 
 import { draw, hold, layout, letGo, mark, placeOf, shake, verdicts } from "./board.js";
-import { UNSEEN, byId, cardSign, followArrows, say } from "./dom.js";
+import { UNSEEN, byId, cardSign, followArrows, remark, say, sayAgain } from "./dom.js";
 import { inTurn, onChange, send, table } from "./game.js";
 import { distance } from "./layout.js";
 
@@ -10,6 +10,7 @@ const DRAG_PX = 8; // A finger that moves less is tapping.
 const TAP_SLACK_PX = 10;
 const DROP_SLACK = 0.6; // In widths of a card, as is the next.
 const SLIP = 0.3;
+const SAME_MOMENT_MS = 4; // A screen reader may play a pointer and a click at once.
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ pile: Pile, depth: number, box: Box }} Grip */
@@ -19,6 +20,7 @@ const board = byId("board");
 let choices = [];
 /** @type {{ pointer: number, start: Point, isDrag: boolean } | null} */
 let press = null;
+let releasedAt = -Infinity;
 
 /** The card that a hand at this point takes, with its pile. @param {Point} point @returns {Grip | undefined} */
 function gripAt(point) {
@@ -51,7 +53,7 @@ function markChoice(moves, targets = moves.map(({ target }) => target)) {
 }
 
 export function putBack() {
-  if (choices.length) dispatchEvent(new Event("putback"));
+  if (choices.length) sayAgain();
   choices = [];
   markChoice([]);
 }
@@ -71,7 +73,7 @@ async function touch(pile, depth) {
   if (pile.kind === "stock") return send("turn");
   const isPlace = pile.kind !== "waste" && pile.kind !== "reserve" && pile.name !== open[0]?.source;
   if (open[0]?.card && isPlace) return tryMove(open[0].card, pile);
-  if (!card || card === UNSEEN) return say(card ? "Name that card first." : `${pile.title} is empty.`);
+  if (!card || card === UNSEEN) return remark(card ? "Name that card first." : `${pile.title} is empty.`);
 
   const moves = table.legal.filter((move) => move.offered && (depth === undefined ? move.source === pile.name : move.card === card));
   if (moves.length === 1) return play(moves[0]);
@@ -189,7 +191,7 @@ board.addEventListener("pointermove", (event) => {
 board.addEventListener("pointerup", (event) => {
   if (press?.pointer !== event.pointerId) return;
   const [{ start, isDrag }, end] = [press, pointOf(event)];
-  press = null;
+  [press, releasedAt] = [null, event.timeStamp];
   if (isDrag) inTurn(() => drop(start, end)).then(endDrag);
   else inTurn(() => tap(start));
 });
@@ -200,8 +202,9 @@ board.addEventListener("pointercancel", () => {
 });
 
 // A click that no pointer made comes from the keyboard or a screen reader.
-board.addEventListener("click", ({ detail, target }) => {
-  if (!detail && target instanceof HTMLElement && target.dataset.pile) touchPile(target.dataset.pile);
+board.addEventListener("click", ({ detail, target, timeStamp }) => {
+  const isByPointer = detail > 0 || timeStamp - releasedAt < SAME_MOMENT_MS;
+  if (!isByPointer && target instanceof HTMLElement && target.dataset.pile) touchPile(target.dataset.pile);
 });
 
 onChange(() => {

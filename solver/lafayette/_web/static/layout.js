@@ -4,7 +4,8 @@
 export const CARD_HEIGHT = 1.4;
 const LANE = 1.12; // A card and the gap beside it.
 const WIDEST_PX = 124;
-const FAN = 0.44; // Of a covered card of the waste, this much shows.
+const NARROWEST_LANE_PX = 48; // That still has room for its caption.
+const FAN = 0.47; // Of a covered card of the waste, this much shows.
 const STEP = { least: 0.37, most: 0.46 }; // And this much of a covered card of a column.
 const THICKNESS = 0.004;
 const USUAL_COLUMN = { roomy: 7, cramped: 3 }; // A longer one makes the cards smaller, if it must.
@@ -32,6 +33,7 @@ export function layOut(piles, fanned, widthPx, heightPx) {
   );
   // The plan does not depend on the cards, so that no pile jumps in the course of a game.
   const [plan] = plans(columns.length, piles.some(({ kind }) => kind === "down"))
+    .filter(({ lanes }, index) => index === 0 || widthPx / lanes >= NARROWEST_LANE_PX)
     .sort((a, b) => Math.floor(cardWidth(b, 9)) - Math.floor(cardWidth(a, 9)));
   const longest = Math.max(heightPx < 350 ? USUAL_COLUMN.cramped : USUAL_COLUMN.roomy, ...columns.map(({ cards }) => cards.length));
   const width = Math.max(8, Math.floor(cardWidth(plan, longest)));
@@ -63,7 +65,7 @@ export function layOut(piles, fanned, widthPx, heightPx) {
 }
 
 /**
- * The ways to arrange the piles: each kind's first lane and its row. The waste takes two lanes.
+ * The ways to arrange the piles, narrowest first: each kind's first lane and its row. The waste takes two lanes.
  * @param {number} columns
  * @param {boolean} hasDown
  * @returns {Plan[]}

@@ -2,13 +2,11 @@
 
 import { celebrate, clearMarks, describe, draw } from "./board.js";
 import { newDeal, openDealing, openRules, startDialogs } from "./dialogs.js";
-import { UNSEEN, byId, counted, make, onClick, say, turnList } from "./dom.js";
+import { TRAYS, UNSEEN, byId, counted, make, onClick, openTray, remark, say, speakers, turnList } from "./dom.js";
 import { startElsewhere } from "./elsewhere.js";
 import { Refusal, addressedLink, command, inTurn, onChange, post, recentGames, show, store, stored, table } from "./game.js";
 import { putBack, touchPile } from "./hands.js";
 import { hint, pause, startSolver } from "./solver.js";
-
-const TRAYS = ["memory", "solver"];
 
 /** @param {Table | undefined} before */
 function drawTable(before) {
@@ -48,13 +46,6 @@ function drawMemory() {
   byId("memory").replaceChildren(...nextPass.length || thisPass.length ? parts : [make("h2", {}, "No turn of the stock is left.")]);
 }
 
-/** On a small screen, show one of `TRAYS`, or none. @param {string} name */
-function openTray(name) {
-  document.body.dataset.tray = name;
-  store("sessionStorage", "tray", name);
-  for (const tray of TRAYS) byId(`show-${tray}`).ariaExpanded = `${tray === name}`;
-}
-
 /** @type {Record<string, () => unknown>} */
 const KEYS = {
   "d": () => touchPile("stock"),
@@ -65,7 +56,7 @@ const KEYS = {
   "y": () => byId("redo").click(),
   "h": hint,
   "p": () => inTurn(() => /** @type {HTMLElement | null} */ (document.querySelector("#offers .primary"))?.click()),
-  "t": () => inTurn(() => say(`${table.piles.map(describe).join(". ")}.`)),
+  "t": () => inTurn(() => remark(`${table.piles.map(describe).join(". ")}.`)),
   "n": () => byId("new").click(),
   "?": () => inTurn(openRules),
   "escape": () => inTurn(putBack),
@@ -96,9 +87,8 @@ async function usualGame({ start, rules }) {
   return resumed || start || newDeal(rules ?? last?.rules ?? {});
 }
 
-/** @param {Setup} setup */
-async function openAddress(setup) {
-  const link = addressedLink();
+/** @param {string} link @param {Setup} setup */
+async function openLink(link, setup) {
   try {
     show(await (link ? linked(link) : usualGame(setup)), { isOther: true });
   } catch (error) {
@@ -111,15 +101,19 @@ async function openAddress(setup) {
 /** @type {Setup} */
 const setup = await post("setup", {});
 onChange(drawTable);
+speakers.push(sayStatus);
 startSolver();
 startElsewhere();
 startDialogs(setup);
 openTray(stored("sessionStorage", "tray") ?? "memory");
-for (const tray of TRAYS) onClick(`show-${tray}`, () => openTray(document.body.dataset.tray === tray ? "" : tray));
+for (const tray of TRAYS) {
+  onClick(`show-${tray}`, () => {
+    openTray(document.body.dataset.tray === tray ? "" : tray);
+    store("sessionStorage", "tray", document.body.dataset.tray);
+  });
+}
 for (const name of ["undo", "redo"]) onClick(name, () => command(name));
 for (const part of document.querySelectorAll("main, nav")) part.addEventListener("pointerdown", pause);
 document.addEventListener("keydown", onKey);
-addEventListener("putback", sayStatus);
-addEventListener("answer", () => openTray("solver"));
-addEventListener("hashchange", () => inTurn(() => openAddress(setup)));
-inTurn(() => openAddress(setup));
+addEventListener("hashchange", ({ newURL }) => inTurn(() => openLink(new URL(newURL).hash.slice(1), setup)));
+inTurn(() => openLink(addressedLink(), setup));

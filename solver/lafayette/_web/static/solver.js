@@ -2,7 +2,7 @@
 // each change cancels the questions and wipes the answers.
 
 import { mark, showVerdicts } from "./board.js";
-import { SUITS, byId, chip, make, offerButton, onClick, say, spoken, turnList } from "./dom.js";
+import { SUITS, byId, chip, make, offerButton, onClick, openTray, remark, say, sayAgain, speakers, spoken, turnList } from "./dom.js";
 import { Refusal, ask, command, complain, inTurn, onChange, send, store, stored, table } from "./game.js";
 
 const TURN_MS = 230; // Between the turns of the stock that lead to one move.
@@ -41,7 +41,8 @@ function follow(line, isWin) {
 function showGuide() {
   const next = guide?.line[progress()];
   if (!guide || !next) return endGuide();
-  mark("guide", next.card ? { cards: [next.card], targets: [next.target] } : { piles: [next.source] });
+  const targets = guide.line.filter(({ step, card }) => card && step === next.step).map(({ target }) => target);
+  mark("guide", next.card ? { cards: [next.card], targets } : { piles: [next.source], targets });
   if (table.status === "cards-wanted") return;
   const steps = guide.line[guide.line.length - 1].step;
   if (guide.isWin) say(`Move ${next.step} of ${steps}: ${next.text}.`, [{ label: "Next", take: playStep }]);
@@ -102,9 +103,9 @@ export function pause() {
 
 export function hint() {
   inTurn(() => {
+    endGuide();
     say("Thinking…");
     ask("hint").then((answer) => {
-      endGuide();
       if (answer.line?.length) return follow(answer.line, false);
       if (!Object.keys(answer.notes ?? {}).length) return say(answer.text);
       say("The game is lost, whatever the unseen cards are.");
@@ -125,7 +126,7 @@ function showAnswer(title, parts) {
   byId("answer-body").replaceChildren(...parts());
   byId("questions").hidden = true;
   byId("answer").hidden = false;
-  dispatchEvent(new Event("answer"));
+  openTray("solver");
   if (hadFocus) byId("answer-title").focus();
 }
 
@@ -143,6 +144,7 @@ function closeAnswer() {
 function addQuestion(question, title, parts) {
   onClick(`ask-${question}`, () => inTurn(() => {
     endGuide();
+    sayAgain();
     const number = ++latestQuestion;
     showAnswer(title, () => [paragraph("Thinking…")]);
     ask(question)
@@ -183,7 +185,7 @@ function reviewParts({ text, backTo, fatal, instead = [] }) {
     await send("go_to", { count: backTo });
     if (!fatal) return;
     mark("answer", { ...fatal.card ? { cards: [fatal.card] } : { piles: [fatal.source] }, style: "lf-fatal" });
-    say(`The game can be won from here. Do not ${fatal.text}.`);
+    remark(`The game can be won from here. Do not ${fatal.text}.`);
   });
   const others = make("ul", {}, ...instead.map((line) => make("li", {}, ...spoken(line))));
   const rest = instead.length ? [make("h3", {}, "These would have kept the win"), others] : [];
@@ -211,7 +213,7 @@ function refreshVerdict() {
   tell("").append(make("span", { ariaHidden: "true" }, "…"));
   ask("verdict")
     .then(({ verdict = "unknown", text }) => watchVerdict.checked && tell(WORDS[verdict].alone, verdict, text))
-    .catch((error) => error instanceof Refusal ? tell("Not known yet", "", error.message) : complain(error));
+    .catch((error) => error instanceof Refusal ? tell(table.unnamed.length ? "Cards unnamed" : WORDS.unknown.alone, "", error.message) : complain(error));
 }
 
 function refreshMoves() {
@@ -234,13 +236,14 @@ export function startSolver() {
   addQuestion("win", "The win", winParts);
   addQuestion("review", "Where it went wrong", reviewParts);
   addQuestion("loss", "Why it is lost", lossParts);
-  addQuestion("heights", "Where the foundations can meet", heightsParts);
+  addQuestion("heights", "Where the suits can meet", heightsParts);
   onClick("hint", hint);
   onClick("close-answer", () => {
-    if (guide?.isWin) dispatchEvent(new Event("putback"));
     endGuide();
     closeAnswer();
+    sayAgain();
   });
+  speakers.push(showGuide);
   for (const [box, refresh] of /** @type {const} */ ([[watchVerdict, refreshVerdict], [watchMoves, refreshMoves]])) {
     box.checked = Boolean(stored("sessionStorage", box.id));
     box.addEventListener("change", () => {
