@@ -10,7 +10,7 @@ import pytest
 from lafayette import Rules, deal
 from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
-from lafayette.testing._positions import arranged, playout
+from lafayette.testing._strategies import arranged, playout
 
 BUILDS = ("alternate", "any-suit", "same-suit")
 SWITCHES = ("worry_back", "transfer", "space_runs", "whole_columns", "any_space", "up_only")

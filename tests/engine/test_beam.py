@@ -2,12 +2,12 @@
 
 import pytest
 from hypothesis import given, settings
+from lafayette._engine.lines import winning_moves
+from lafayette._engine.prover import Prover
 
 from lafayette import Rules, deal, testing
 from lafayette._engine.flags import LOST, WON, Method, SearchFlags
-from lafayette._engine.lines import winning_moves
 from lafayette._engine.packing import pack_positions
-from lafayette._engine.prover import Prover
 from lafayette._engine.workspace import Workspace
 from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.prover.certify import certify_loss

@@ -6,20 +6,20 @@ import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from lafayette._engine.lines import winning_moves
+from lafayette._kernel.jit import entry_point
+from lafayette._kernel.piles import MOST_PILES, PILE, stored_in
 
 import lafayette
 from lafayette import Position, Rules, checker, testing
 from lafayette._engine import searcher as engine
 from lafayette._engine.flags import WON, SearchFlags
-from lafayette._engine.lines import winning_moves
 from lafayette._engine.packing import card_numbers, pack_positions, pack_seeds
 from lafayette._engine.searcher import Searcher
 from lafayette._errors import SolverError
+from lafayette._kernel.cardsets import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
 from lafayette._kernel.checking import checkers_piles, checkers_rules
 from lafayette._kernel.first_try.dives import try_again
-from lafayette._kernel.jit import entry_point
-from lafayette._kernel.piles import MOST_PILES, PILE, stored_in
-from lafayette._kernel.cardsets import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, step_of
 
 SEEDS = range(32000, 32200)
 CARDS = card_numbers("A")

@@ -13,10 +13,9 @@ from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.meeting import BUILT_IN
 from lafayette._kernel.context import MOST_IN_TALON
-from lafayette.testing._positions import arranged
+from lafayette.testing._strategies import arranged
 from naive import naive_verdict
 from reference_cases import bound_positions
-
 
 
 @cache

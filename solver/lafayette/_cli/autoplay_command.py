@@ -10,10 +10,8 @@ from typing import Any
 import click
 
 from lafayette._cli.deal_argument import chosen_position, position_option
-from lafayette._cli.estimate_options import confidence_option
-from lafayette._cli.options import json_option, rule_options
-from lafayette._cli.output import PATH
-from lafayette._cli.page_option import page_option, takes_stdout, write_page
+from lafayette._cli.options import confidence_option, json_option, rule_options
+from lafayette._cli.output import PATH, page_option, takes_stdout, write_page
 from lafayette._cli.run_commands import play_many, seeds_from_option
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed

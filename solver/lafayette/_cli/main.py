@@ -23,7 +23,7 @@ _COMMANDS = {
     "analyze": "solve_command:analyze_command",
     "autoplay": "autoplay_command:autoplay_command",
     "batch": "run_commands:batch",
-    "check-engine": "engine_command:check_engine_command",
+    "check-engine": "table_commands:check_engine_command",
     "deal": "table_commands:deal_command",
     "export": "run_commands:export",
     "find": "run_commands:find",

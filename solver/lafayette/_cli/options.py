@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, POLICIES, SearchFlags
+from lafayette._errors import InputError
 from lafayette._game.rules import RULES, UNLIMITED, Rule
+from lafayette._statistics import CONFIDENCE, valid_confidence
 
 Command = Callable[..., None]
 
@@ -78,7 +80,7 @@ def _with_options(command: Command, options: Sequence[Callable[[Command], Comman
 
 
 def rule_options(command: Command) -> Command:
-    """Passes `asked`, a dict of the rule flags that were given. See `rules_from`."""
+    """Adds the rule flags, and passes `asked`: a dict of those given, for `rules_from`."""
 
     @functools.wraps(command)
     def with_rules(**options: Any) -> None:
@@ -90,7 +92,7 @@ def rule_options(command: Command) -> Command:
 
 
 def search_options(command: Command) -> Command:
-    """Passes `flags`, a `SearchFlags`."""
+    """Adds the search flags, and passes `flags`, a `SearchFlags`."""
 
     @functools.wraps(command)
     def with_flags(**options: Any) -> None:
@@ -98,3 +100,29 @@ def search_options(command: Command) -> Command:
         command(flags=SearchFlags(**given).loaded(), **options)
 
     return _with_options(with_flags, _SEARCH_OPTIONS)
+
+
+confidence_option = click.option(
+    "--confidence",
+    type=float,
+    default=CONFIDENCE,
+    metavar="C",
+    show_default=True,
+    callback=lambda _context, _option, confidence: valid_confidence(confidence),
+    help="The confidence of each interval, between 0 and 1.",
+)
+
+
+def _valid_precision(points: float | None) -> float | None:
+    if points is not None and not 0.0001 <= points <= 50:
+        raise InputError(f"--precision is from 0.0001 to 50 percentage points, not {points:g}")
+    return points
+
+
+precision_option = click.option(
+    "--precision",
+    type=float,
+    metavar="POINTS",
+    callback=lambda _context, _option, points: _valid_precision(points),
+    help="With --seeds A..: solve as many deals as give an interval of ± this many points.",
+)

@@ -14,8 +14,15 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from lafayette._cli.estimate_options import confidence_option, precision_option
-from lafayette._cli.options import Command, check_option, json_option, rule_options, search_options
+from lafayette._cli.options import (
+    Command,
+    check_option,
+    confidence_option,
+    json_option,
+    precision_option,
+    rule_options,
+    search_options,
+)
 from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
 from lafayette._cli.stats_commands import chosen_form, format_option, show_result
 from lafayette._engine.flags import VERDICTS, SearchFlags

@@ -11,8 +11,14 @@ import click
 
 from lafayette._cli.deal_argument import deal_argument, moves_option, played_from
 from lafayette._cli.options import check_option, json_option, search_options
-from lafayette._cli.output import PATH, check_output, write_output
-from lafayette._cli.page_option import page_option, takes_stdout, write_page
+from lafayette._cli.output import (
+    PATH,
+    check_output,
+    page_option,
+    takes_stdout,
+    write_output,
+    write_page,
+)
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
 from lafayette._files import Kind

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lafayette._cli.estimate_options import confidence_option
-from lafayette._cli.options import json_option
+from lafayette._cli.options import confidence_option, json_option
 from lafayette._cli.output import PATH, check_output, output, warn
 from lafayette._errors import InputError
 

@@ -28,8 +28,15 @@ from lafayette._game.narration import describe
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._game.validity import faults
-from lafayette.testing._positions import Pick, arranged, one_of, playout
-from lafayette.testing._strategies import RulesChoice, require_count, rules_strategy
+from lafayette.testing._strategies import (
+    Pick,
+    RulesChoice,
+    arranged,
+    one_of,
+    playout,
+    require_count,
+    rules_strategy,
+)
 
 _MOST_SHOWN = 8
 Function = Callable[[dict[str, Any]], object]
