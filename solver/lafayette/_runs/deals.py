@@ -1,10 +1,8 @@
 """Which deals a job is on: a range of seeds, a list of them, or positions. All are read here."""
 
-import csv
 import hashlib
 import json
 import pickle
-import re
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +13,6 @@ from typing import Any
 
 from lafayette._errors import InputError, located, quoted
 from lafayette._game.deals import MAX_SEED, parse_seed, parse_seed_range
-from lafayette._game.files import file_name, read_positions, stream_lines
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import numbered_positions
@@ -23,8 +20,6 @@ from lafayette._plugins import OwnCode
 from lafayette._runs.manifest import POSITIONS, SEED_LIST, Manifest, RunPlan
 
 SomeDeals = Sequence[int] | Sequence[Position]
-
-_MOST_LISTED = 10**7  # In one range within a list, which is held in memory.
 
 
 @dataclass(frozen=True)
@@ -78,14 +73,18 @@ def typed_seeds(span: str | None, file: str | None, *, may_be_open: bool = False
     if (span is None) == (file is None):
         raise InputError("give either --seeds A..B or --seeds-from FILE")
     if file is not None:
-        with located(file_name(file)):
-            return _of_seeds(_listed_seeds(file), file)
+        from lafayette._runs.seed_lists import listed_seeds
+
+        with located(_named(file)):
+            return _of_seeds(listed_seeds(file), file)
     is_open = may_be_open and str(span).strip().endswith("..")
     return _of_range(parse_seed_range(f"{span}{MAX_SEED if is_open else ''}"))
 
 
 def positions_in(file: str, asked: dict[str, Any]) -> Deals:
     """The deals of ``--positions``, under the rules that were asked for."""
+    from lafayette._game.files import read_positions
+
     rules = Rules(**asked) if isinstance(asked.get("meet"), str) else None
     return _of_positions(read_positions(file, asked), file, rules)
 
@@ -135,6 +134,10 @@ def _of_seeds(seeds: list[int], file: str | None) -> Deals:
     return Deals(plan, seeds)
 
 
+def _named(file: str | None) -> str:
+    return "standard input" if file == "-" else file or "the positions"
+
+
 def _path(file: str | None) -> str | None:
     return str(Path(file).resolve()) if file and file != "-" and Path(file).is_file() else None
 
@@ -173,7 +176,7 @@ def _of_positions(
             spool.rules = rules
         elif rules != spool.rules:
             raise InputError(
-                f"{file_name(file) if file else 'the positions'}, line {line}: this is {rules}, "
+                f"{_named(file)}, line {line}: this is {rules}, "
                 f"but line {lines[0]} is {spool.rules}. A run has one set of rules"
             )
         digest.update(f"{line} {json.dumps(_cards(position))}\n".encode())
@@ -192,116 +195,3 @@ def _cards(position: Position) -> list[object]:
     if position.rules.passes and position.redeals != position.rules.passes - 1:
         cards.append(position.redeals)  # Only where it does not follow from the rules.
     return cards
-
-
-# A list of seeds, as `find` and `export` print it or as a person or a spreadsheet saves it.
-
-_REMARK = re.compile(r"(^|\s)(#(?!(ms)?\d+([\s,;]|$))|//).*|^(Found \d|Warning:|```|sep=).*", re.I)
-_LEAD_IN = re.compile(r"^([-*•>]\s+|\d{1,4}[.)]\s+|(seed|deal|game)s?\s*[:=]?\s*(?=[#\d\[]))", re.I)
-_TITLE = re.compile(r"(?!.*(\d{5}|:\s*\d+\s*[,;]))\W*[^\W\d]{2}(?<!ms).*|.*\d\.\.\d.*[a-z].*", re.I)
-_RULED = re.compile(r"[-=+|:,;\"'\s]*")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([ ,.'’]\d{3})+")
-_SEED_HEADINGS = ("seed", "seeds", "deal", "game number")
-
-
-def _listed_seeds(file: str) -> list[int]:
-    lines = [(n, _REMARK.sub("", line).strip()) for n, line in stream_lines(file)]
-    lines = [(number, line) for number, line in lines if not _RULED.fullmatch(line)]
-    while lines and not _heading(lines[0][1]) and _is_title(lines[0][1]):
-        del lines[0]
-    if lines and lines[0][1].startswith("{"):
-        rows = _json_rows(lines)
-    elif lines and (heading := _heading(lines[0][1])):
-        rows = _column(lines, *heading)
-    else:
-        rows = _plain_rows(lines)
-    seeds: list[int] = []
-    for number, words in rows:
-        with located(f"line {number}"):
-            for word in words:
-                seeds += _seeds_in(word)
-    return seeds
-
-
-def _is_title(line: str) -> bool:
-    if _cells(line, ",")[0].lower() == "line":
-        raise InputError("it lists lines of a file of positions, and not seeds")
-    return not (line.startswith("{") or _LEAD_IN.match(line)) and bool(_TITLE.fullmatch(line))
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
-
-
-def _heading(line: str) -> tuple[str, int] | None:
-    """The delimiter and the column of the seeds, if the line heads a table of several columns."""
-    for delimiter in ",;\t|":
-        names = [name.lower() for name in _cells(line, delimiter)]
-        for heading in _SEED_HEADINGS if len(names) > 1 else ():
-            if heading in names:
-                return delimiter, names.index(heading)
-    return None
-
-
-_Rows = Iterable[tuple[int, Sequence[object]]]
-
-
-def _column(lines: list[tuple[int, str]], delimiter: str, column: int) -> _Rows:
-    width = len(_cells(lines[0][1], delimiter))
-    for number, line in lines[1:]:
-        if line != lines[0][1]:  # Two files may have been joined.
-            cells = _cells(line, delimiter)
-            if len(cells) <= column or any(cells[width:]):
-                raise InputError(f"line {number} does not have the {width} columns of the heading")
-            yield number, [cells[column]]
-
-
-def _json_rows(lines: list[tuple[int, str]]) -> _Rows:
-    """The output of ``find --json``, or JSON Lines with a seed in each."""
-    is_one_value = not lines[0][1].endswith("}")
-    whole = [(lines[0][0], " ".join(line for _, line in lines))]
-    for number, text in whole if is_one_value else lines:
-        try:
-            data = json.loads(text)
-            yield number, list(data["seeds"]) if "seed" not in data else [data["seed"]]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(f'line {number} is not JSON with a "seed" or "seeds"') from None
-
-
-def _plain_rows(lines: list[tuple[int, str]]) -> _Rows:
-    rows = []
-    for number, line in lines:
-        line = _LEAD_IN.sub("", line).strip("[](),;| \t")
-        if _GROUPED.fullmatch(bare := line.strip("\"'")):
-            if bare == line and not re.search(r"\D0", line):
-                raise InputError(
-                    f"line {number}: {quoted(line)} may be one seed or several. "
-                    f"Write one seed a line, in digits alone"
-                )
-            line = re.sub(r"\D", "", line)
-        elif re.search(r"(?<![\d.])\d{1,3}[ ,]0\d\d(?!\d)", line):
-            raise InputError(f"line {number}: write the seeds in digits alone, such as 32000")
-        rows.append((number, [word.strip("\"'") for word in re.findall(r"[^\s,;|]+", line)]))
-    widths = {len(words) for _, words in rows if words}
-    if len(rows) > 1 and len(widths) == 1 and max(widths) > 1:
-        if all(word[:1].isalpha() for _, words in rows for word in words[1:]):
-            return [(number, words[:1]) for number, words in rows]
-        raise InputError(
-            f"line {rows[0][0]} begins a table without a heading. "
-            f"Head the column of the seeds with seed, or write one seed a line"
-        )
-    return rows
-
-
-def _seeds_in(word: object) -> Sequence[int]:
-    if not isinstance(word, str):
-        return [parse_seed(word)]
-    if re.fullmatch(r"\d[\d.,]*e\+?\d+", word, re.I):
-        raise InputError(
-            f"{quoted(word)} is a seed that a spreadsheet has rounded: keep it as text"
-        )
-    if ".." not in word:
-        return [parse_seed(re.sub(r"^'|\.00?$", "", word))]
-    if (seeds := parse_seed_range(word))[_MOST_LISTED:]:
-        raise InputError(f"{word} is too long for a list: give it as --seeds")
-    return seeds

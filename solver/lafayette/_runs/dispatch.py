@@ -27,7 +27,7 @@ from lafayette._runs.work import Done, Share, Work
 from lafayette._runs.writer import Writer
 from lafayette._version import __version__
 
-_LARGEST_TASK = 16_384
+_LARGEST_TASK = 32_768
 _GROWTH = 8  # How many times larger a task may be than one that has come back.
 _WAKE_SECONDS = 0.2
 _MOST_FAILURES = 10  # So that one deal that fails its check does not hold up all the others.
@@ -111,24 +111,28 @@ class Dispatcher:
             # A hard deal near the end would otherwise start last, with the other workers idle.
             from_both_ends = workers > 1 and not self._unread_parts and not self._work.by_player
             self._from_end = from_both_ends and not self._from_end
-            span = self._cut_last() if self._from_end else self._cut_first()
+            size = self._task_size
+            if workers > 1 and not self._unread_parts and len(self._unsent) < 4 * workers:
+                # Towards the end tasks shrink, so that the workers finish together.
+                size = min(size, sum(len(span.slots) for span in self._unsent) // (2 * workers) + 1)
+            span = self._cut_last(size) if self._from_end else self._cut_first(size)
             if not self._fault or span.places[0] <= self._fault[0]:
-                share = Share(self._deals.at(span.places), 4 * self._pool.task_seconds)
+                share = Share(self._deals.at(span.places), 2 * self._pool.task_seconds)
                 future = self._pool.submit(share)
                 self._in_flight[future] = span
                 future.add_done_callback(self._returned.put)
 
-    def _cut_first(self) -> _Span:
+    def _cut_first(self, size: int) -> _Span:
         part, slots = self._unsent.popleft()
-        if len(rest := slots[self._task_size :]):
+        if len(rest := slots[size:]):
             self._unsent.appendleft(_Span(part, rest))
-        return _Span(part, slots[: self._task_size])
+        return _Span(part, slots[:size])
 
-    def _cut_last(self) -> _Span:
+    def _cut_last(self, size: int) -> _Span:
         part, slots = self._unsent.pop()
-        if len(rest := slots[: -self._task_size]):
+        if len(rest := slots[:-size]):
             self._unsent.append(_Span(part, rest))
-        return _Span(part, slots[-self._task_size :])
+        return _Span(part, slots[-size:])
 
     def _receive(self, wait: float) -> None:
         with suppress(Empty):

@@ -110,8 +110,8 @@ def worker_count(workers: int | None) -> int:
 class Threads:
     """A worker on each of some threads. Unlike an executor's, they do not hold up the exit."""
 
-    task_seconds = 0.1
-    backlog = 4
+    task_seconds = 0.4
+    backlog = 3
 
     def __init__(self, start: Callable[[], Worker], count: int) -> None:
         self._start, self._size, self._started, self._stop = start, count, 0, Stop()

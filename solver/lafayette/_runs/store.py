@@ -139,6 +139,7 @@ def parquet_writer(sink: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
         column_encoding=counters,
         use_dictionary=[name for name in schema.names if name not in counters],
         store_schema=False,
+        write_statistics=False,
     )
 
 

@@ -126,11 +126,11 @@ class Deciding:
             timer.cancel()
 
     def _decide(self, task: Share) -> Done:
-        start, slices, error = time.monotonic(), [], None
+        start, slices, error = time.thread_time(), [], None
         try:
             for outcomes in self._searcher.decide(task.deals, check=self._work.check):
                 slices.append(outcomes)
-                if time.monotonic() - start > task.patience:
+                if time.thread_time() - start > task.patience:
                     break
         except SolverError as failure:
             error = SolverError(str(failure))
@@ -139,7 +139,7 @@ class Deciding:
         # Joined as bytes, which is many times faster for records.
         content = b"".join(piece.tobytes() for piece in slices)
         outcomes = np.frombuffer(content, slices[0].dtype) if slices else np.empty(0)
-        return Done(outcomes, time.monotonic() - start, error)
+        return Done(outcomes, time.thread_time() - start, error)
 
 
 class Playing:
