@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from pandas import read_parquet
+from pandas import read_csv, read_json, read_parquet
 from pandas.testing import assert_frame_equal
 
 import lafayette
@@ -337,6 +337,9 @@ def test_twenty_digit_seeds_are_kept_whole(tmp_path, command, seeds):
         lafayette.solve(lafayette.deal(seed), **BUDGET).nodes for seed in seeds
     ]
     assert command("export", "a").stdout.splitlines()[1].startswith(f"{seeds[0]},")
+    for form, read, options in (("csv", read_csv, {}), ("jsonl", read_json, {"lines": True})):
+        command("export", "a", "--out", f"a.{form}")  # Read as the docs say.
+        assert read(f"a.{form}", dtype={"seed": str}, **options).seed.tolist() == rows.seed.tolist()
     assert json.loads(command("stats", "a", "a", "--json").stdout)["deals"] == len(seeds)
 
 
