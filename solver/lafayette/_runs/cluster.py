@@ -16,7 +16,6 @@ from typing import Any
 
 from lafayette._engine.threads import Stop, in_background
 from lafayette._errors import InputError, MissingExtraError, quoted
-from lafayette._runs.pool import Job, notify, packed
 from lafayette._version import __version__
 
 try:
@@ -45,12 +44,12 @@ class Cluster:
     task_seconds = 0.5
     backlog = 3
 
-    def __init__(self, job: Job, address: str) -> None:
+    def __init__(self, job: bytes, address: str, notify: Callable[[str], None]) -> None:
+        """`job` is pickled already, so that the scheduler imports none of it."""
         match = _ADDRESS.fullmatch(str(address))
         if not match or not 0 < int(match["port"]) < 2**16:
             raise InputError(f"bad scheduler address {quoted(address)}: write tcp://HOST:PORT")
-        # As bytes, so that the scheduler imports none of it.
-        self._job = packed(job, "run it without --scheduler")
+        self._job, self._notify = job, notify
         self._address, self._name = address, uuid.uuid4().hex
         self._threads, self._counted_at, self._able_at = -1, float("-inf"), time.monotonic()
         self._reported: set[str] = set()
@@ -75,7 +74,7 @@ class Cluster:
                 raise self._lost() from None
             threads = sum(worker["nthreads"] for worker in workers.values())
             if threads == 0 != self._threads:
-                notify(f"Waiting for a worker to join {self._address}.")
+                self._notify(f"Waiting for a worker to join {self._address}.")
             self._threads, self._counted_at = threads, time.monotonic()
             self._report_pauses(workers)
         return self._threads
@@ -97,7 +96,7 @@ class Cluster:
         """Dask pauses a worker at 80 % of its memory limit, and tells only the worker's log."""
         paused = {name for name, worker in workers.items() if worker["status"] == "paused"}
         for name in sorted(paused - self._reported):
-            notify(f"Warning: Dask has paused the worker {name}, for memory: {_MORE_MEMORY}.")
+            self._notify(f"Warning: Dask has paused the worker {name}, for memory: {_MORE_MEMORY}.")
         self._reported |= paused
         tasks = (worker["metrics"].get("task_counts", {}) for worker in workers.values())
         if not paused or len(paused) < len(workers) or any(t.get("executing") for t in tasks):

@@ -34,7 +34,7 @@ class Deals:
     @property
     def rules(self) -> Rules | None:
         """The rules that positions bring with them."""
-        return self.positions and self.positions.rules
+        return self.positions.rules if self.positions else None
 
     def at(self, places: Sequence[int]) -> SomeDeals:
         """The seeds or positions at these places."""

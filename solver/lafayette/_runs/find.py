@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property, partial
@@ -54,6 +54,7 @@ Block = dict[str, list[Any]]
 """Some deals, as a list for each column."""
 
 _FIRST_BLOCK, _LARGEST_BLOCK, _BLOCK_SECONDS = 16, 16_384, 0.15
+_ENDLESS = 10**12  # A range of more seeds is as good as open.
 _ALONE_SECONDS = 0.5  # Starting processes takes as long, so a quick search does without.
 
 _TRAITS = dict.fromkeys(TRAITS, Column(NUMBER))
@@ -94,7 +95,7 @@ def find(
     found = finder.joined(finder.matches(workers))
     if "seed" in found:
         found["seed"] = seed_column(found["seed"])
-    kinds = {NUMBER: "int64", TRUTH: "bool", TEXT: object}
+    kinds: dict[str, Any] = {NUMBER: "int64", TRUTH: "bool", TEXT: object}
     frame = pd.DataFrame({name: found[name] for name in finder.names})
     if frame.empty:
         frame = frame.astype({name: kinds[finder.columns[name].kind] for name in finder.names})
@@ -127,12 +128,12 @@ class Finder:
         self._source: _Run | _Seeds = source
         self.rules, self.label = source.rules, next(iter(source.columns))
         self.columns = {**source.columns, **_VERDICT, **_GRADE, **_CAUSE, **_TRAITS}
-        texts = where if isinstance(where, list | tuple) else [where]
+        texts: Sequence[Any] = where if isinstance(where, list | tuple) else [where]
         asked = [part for text in texts for part in conditions(text, self.columns)]
         key = None if sort is None else ranking(sort, self.columns)
         if not (asked or key):
             raise InputError("say what to find, with --where or --sort")
-        if key and source.count and source.count > 10**12:
+        if key and source.count and source.count > _ENDLESS:
             raise InputError("--sort looks at every seed, so give the last one: --seeds A..B")
         show = [show] if isinstance(show, str) else show
         for name in show:
@@ -151,42 +152,35 @@ class Finder:
         self._query = _Query(work, sorted(asked, key=cost), key, limit, self.names, source.policy)
         self._works_out = bool(lacking)
         self.looked_at = self._undecided = self._unchecked = 0
-        self.best: Block = {name: [] for name in (*self.names, _KEY)}
-        """With a sort, the matches so far."""
+        self._best: Block = {name: [] for name in (*self.names, _KEY)}
 
     def matches(self, workers: int | None) -> Iterator[Block]:
         """The deals that are found, a few at a time, in their final order."""
-        query, wanted = self._query, self._query.limit
-        count = self._source.count if (self._source.count or 0) <= 10**12 else None
-        with progress_bar(count) as bar, closing(self._answers(worker_count(workers))) as answers:
+        query, wanted, count = self._query, self._query.limit, self._source.count
+        answers = self._answers(worker_count(workers))
+        with progress_bar(count if count and count <= _ENDLESS else None) as bar, closing(answers):
             for answer in answers:
-                found = answer.found
+                places = [] if query.key else answer.found[_PLACE][:wanted]
+                wanted = wanted and wanted - len(places)
+                self.looked_at += places[-1] + 1 if wanted == 0 else answer.size
                 self._undecided += answer.undecided
                 self._unchecked += answer.unchecked
                 if query.key:
-                    for name, values in self.best.items():
-                        values += found[name]
-                    self.best = self.sorted() if wanted else self.best
-                elif size := len(found[_PLACE]):
+                    for name, values in self._best.items():
+                        values += answer.found[name]
+                    self._best = self.sorted() if query.limit else self._best
+                elif places:
                     bar.clear()
-                    is_last = wanted is not None and size >= wanted
-                    self.looked_at += (
-                        found[_PLACE][wanted - 1] + 1 if is_last and wanted else answer.size
-                    )
-                    yield {name: found[name][:wanted] for name in self.names}
-                    if is_last:
-                        return
-                    wanted = wanted and wanted - size
-                    bar.update(answer.size)
-                    continue
-                self.looked_at += answer.size
+                    yield {name: answer.found[name][: len(places)] for name in self.names}
+                if wanted == 0:
+                    return
                 bar.update(answer.size)
         if query.key:
             yield self.sorted()
 
     def sorted(self) -> Block:
         """The best of the deals that a sort has looked at so far."""
-        return _best(self.best, self._query.limit)
+        return _best(self._best, self._query.limit)
 
     def joined(self, blocks: Iterable[Block]) -> Block:
         """Blocks of matches as one."""
@@ -203,14 +197,14 @@ class Finder:
             found.append(f"{verdicts} could not be checked without the run's positions or policy")
         return found
 
-    def _answers(self, workers: int) -> Any:
+    def _answers(self, workers: int) -> Generator["_Answer"]:
         """Each block's answer, in order. Blocks are cut to take about the same time."""
         size, spent, sifter = _FIRST_BLOCK, 0.0, _Sifter(self._query)
         rechecks = self._query.work.check and bool({*self.names} & {*_VERDICT, *_CAUSE})
         take = self._source.taker(self.names, self._works_out, rechecks)
         blocks = iter(lambda: take(size), None)
 
-        def all_answers() -> Iterator[_Answer]:
+        def all_answers() -> Generator[_Answer]:
             for block in blocks:
                 yield interruptible(partial(sifter, block))
                 if spent > _ALONE_SECONDS and workers > 1 and sifter.has_worked:
@@ -220,7 +214,7 @@ class Finder:
                 job = Job(partial(_Sifter, self._query), in_python=True, own_code=own)
                 yield from in_order(job, chain([first], blocks), workers)
 
-        with closing(all_answers()) as answers:  # type: ignore[type-var]
+        with closing(all_answers()) as answers:
             for answer in answers:
                 spent += answer.seconds
                 fitting = int(answer.size * _BLOCK_SECONDS / max(answer.seconds, 1e-6))

@@ -70,7 +70,7 @@ def open_pool(job: Job, workers: int | None = None, scheduler: str | None = None
 
         if workers is not None:
             notify("Warning: --workers is ignored; a cluster uses all the threads of its workers.")
-        return Cluster(job, scheduler)
+        return Cluster(_packed(job, "run it without --scheduler"), scheduler, notify)
     count = worker_count(workers)
     return Processes(job, count) if job.in_python and count > 1 else Threads(job.start, count)
 
@@ -154,7 +154,7 @@ class Processes(Threads):
 
     def __init__(self, job: Job, count: int) -> None:
         super().__init__(lambda: self._do, count)
-        self._job = packed(job, "use 1 worker")
+        self._job = _packed(job, "use 1 worker")
         self._executors: dict[int, Any] = {}
         self._lock = threading.Lock()
 
@@ -212,7 +212,7 @@ def _do_in_process(job: bytes, task: Any) -> Any:
     return _in_this_process[0](task)
 
 
-def packed(job: Job, advice: str) -> bytes:
+def _packed(job: Job, advice: str) -> bytes:
     """The job's `start` as bytes. It takes the user's modules along, as they are in memory."""
     import cloudpickle  # type: ignore[import-untyped]
 

@@ -238,8 +238,8 @@ def compare(
     )
     if result.lead == "range":
         result.warnings.append(UNDECIDED_WARNING)
-        sides = zip((a, b), stats, undecided, strict=True)
-        result.next_commands = [c for *side, count in sides if count for c in retry_commands(*side)]
+        sides = ((side, stats[n]) for n, side in enumerate((a, b)) if undecided[n])
+        result.next_commands = [command for side in sides for command in retry_commands(*side)]
     return result
 
 

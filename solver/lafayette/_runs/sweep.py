@@ -71,7 +71,7 @@ def sweep(
     maps: Sequence[Any] = vary if isinstance(vary, list | tuple) else [vary]
     if not all(isinstance(each, Mapping) for each in maps):
         raise InputError(f'vary maps settings to values, as {{"draw": [1, 3]}}, not {quoted(vary)}')
-    fixed = {"game": rules.game} if rules.game != STANDARD.game else {}
+    fixed: Settings = {"game": rules.game} if rules.game != STANDARD.game else {}
     fixed |= differences(rules) | search | ({} if player is None else {"player": player})
     grids = grids_of([each.items() for each in maps], one_at_a_time)
     run_sweep(Path(out), deals_of(seeds), fixed, grids, bool(check), workers, scheduler)
@@ -167,10 +167,8 @@ def _told_apart(values: list[Any]) -> list[Any]:
 
     def renamed(code: OwnCode) -> OwnCode:
         alike = [v for v in values if isinstance(v, OwnCode) and spelled(v) == spelled(code)]
-        if len({str(each) for each in alike}) > 1:  # Files in other folders.
-            return code.renamed(
-                os.path.relpath(code, os.path.commonpath(map(os.path.abspath, alike)))
-            )
+        if len(paths := {Path(each).absolute() for each in alike}) > 1:  # In other folders.
+            return code.renamed(os.path.relpath(code, os.path.commonpath(paths)))
         if len({each.digest for each in alike}) > 1:
             return code.renamed(f"{code}#{code.digest[:6]}")
         return code

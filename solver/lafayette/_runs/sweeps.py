@@ -280,7 +280,8 @@ def repeat_sweep(table: SweepTable, folder: str) -> Recipe:
         stated = all(step.budget[n] == row.settings[n] for step in history for n in budgets_varied)
         return stated and own == steps[: len(own)] and not (later and would_change)
 
-    steps = list(map(as_sweep, max((history for *_, history in solved), key=len, default=[whole])))
+    longest = max([history for *_, history in solved] or [[whole]], key=len)
+    steps = list(map(as_sweep, longest))
     batches = []
     is_whole = all((step.first, step.last) == (whole.first, whole.last) for step in steps)
     if not is_whole or not all(follows(row, history, steps) for row, _, history in solved):
