@@ -54,6 +54,8 @@ def test_each_form_gives_the_same_seeds(tmp_path, text):
         ("32000,57\n32001,99", "table without a heading"),
         ("seed,nodes\n32,000,57", "line 2 does not have the 2 columns"),
         ("seed\n3.75001E+19", "line 2: .* spreadsheet has rounded"),
+        ("5\n#VALUE!\n9", "line 2: bad seed"),
+        ("seed,nodes\n#N/A,5\n9,5", "line 2: bad seed"),
         ("line,verdict\n1,winnable", "not seeds"),
         ("5\n9\n5", "seed 5 is given twice"),
         ("1..99999999999", "too long"),

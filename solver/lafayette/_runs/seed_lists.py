@@ -10,7 +10,9 @@ from lafayette._game.deals import parse_seed, parse_seed_range
 from lafayette._game.files import stream_lines
 
 _MOST_LISTED = 10**7  # In one range within a list, which is held in memory.
-_REMARK = re.compile(r"(^|\s)(#(?!(ms)?\d+([\s,;]|$))|//).*|^(Found \d|Warning:|```|sep=).*", re.I)
+_REMARK = re.compile(
+    r"(^|\s)(#(?!(ms)?\d+([\s,;]|$)|N/A|[\w/]+[!?])|//).*|^(Found \d|Warning:|```|sep=).*", re.I
+)
 _LEAD_IN = re.compile(r"^([-*•>]\s+|\d{1,4}[.)]\s+|(seed|deal|game)s?\s*[:=]?\s*(?=[#\d\[]))", re.I)
 _TITLE = re.compile(r"(?!.*(\d{5}|:\s*\d+\s*[,;]))\W*[^\W\d]{2}(?<!ms).*|.*\d\.\.\d.*[a-z].*", re.I)
 _RULED = re.compile(r"[-=+|:,;\"'\s]*")
