@@ -34,12 +34,15 @@ class OwnCode(str):
     role = "function"
     """What errors call it."""
 
-    _source: Path | None = None
+    imported_as: str | None = None
+    """The name that it was loaded by, unless it was given as an object."""
+
+    _imports: "_Imports | None" = None
 
     @cached_property
     def function(self) -> Plugin:
         function = load_plugin(self, self.role)
-        self._source = _importer.folder
+        self.imported_as, self._imports = str(self), _importer.imports
         return function
 
     @property
@@ -58,9 +61,12 @@ class OwnCode(str):
         return twin
 
     def prepare(self) -> None:
-        """Have whatever it imports as it runs come from its own folder."""
-        if self._source:
-            _importer.turn_to(self._source)
+        """Put its own modules back in place, and its own folder for what it has yet to import."""
+        if self._imports:
+            _importer.turn_to(self._imports)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_imports": None}
 
     @cached_property
     def digest(self) -> str:
@@ -146,6 +152,15 @@ def failure(error: BaseException) -> str:
     return words
 
 
+class _Imports:
+    """The modules that have come from one folder, and what their files held then."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.modules: dict[str, ModuleType] = {}
+        self.contents: dict[Path, bytes] = {}
+
+
 class _Importer:
     """Imports from one folder at a time, so that two folders may have modules of one name.
 
@@ -153,15 +168,16 @@ class _Importer:
     """
 
     def __init__(self) -> None:
-        self.folder: Path | None = None
-        self._already_imported: set[str] = set()
-        self._contents: dict[Path, bytes] = {}
+        self.imports: _Imports | None = None
+        self._others: set[str] = set()  # The modules that were there before the folder's.
         self._added_to_path = False
 
     def module(self, source: str) -> ModuleType:
-        path = Path(source)
+        path, known = Path(source), self.imports
         folder = (path.parent if path.suffix == ".py" else Path()).resolve()
-        self.turn_to(folder)
+        is_edited = known and any(_content(file) != old for file, old in known.contents.items())
+        if not known or known.folder != folder or is_edited:
+            self.turn_to(_Imports(folder))
         importlib.invalidate_caches()  # The file may have been written a moment ago.
         name = _name_for(path) if path.suffix == ".py" else source
         # Cached bytecode would hide an edit that keeps a file's size, within one second.
@@ -174,31 +190,33 @@ class _Importer:
         finally:
             sys.path.remove(str(folder))
             sys.dont_write_bytecode = writes_none
-            self._contents = {file: _content(file) for file in self._imported().values()}
+            self._note_modules()
 
-    def turn_to(self, folder: Path) -> None:
-        """Forget the modules of another folder, or those of this one if any was edited."""
-        if folder == self.folder and all(_content(f) == c for f, c in self._contents.items()):
+    def turn_to(self, imports: _Imports) -> None:
+        """Take the last folder's modules out of Python's sight, and put these in."""
+        if imports is self.imports:
             return
-        for name in self._imported():
-            del sys.modules[name]
-        if self._added_to_path and str(self.folder) in sys.path:
-            sys.path.remove(str(self.folder))
-        self.folder, self._already_imported, self._contents = folder, set(sys.modules), {}
-        self._added_to_path = str(folder) not in sys.path
+        if self.imports:
+            self._note_modules()
+            for name in self.imports.modules:
+                sys.modules.pop(name, None)
+            if self._added_to_path and str(self.imports.folder) in sys.path:
+                sys.path.remove(str(self.imports.folder))
+        self.imports, self._others = imports, set(sys.modules)
+        sys.modules.update(imports.modules)
+        self._added_to_path = str(imports.folder) not in sys.path
         if self._added_to_path:  # Last, so that it serves later imports and hides no library.
-            sys.path.append(str(folder))
+            sys.path.append(str(imports.folder))
 
-    def _imported(self) -> dict[str, Path]:
-        """The modules that have come from the folder, with their files."""
-        found: dict[str, Path] = {}
-        for name in sys.modules.keys() - self._already_imported if self.folder else ():
-            file, top = _file_of(sys.modules[name]), name.partition(".")[0]
-            if file and not _is_library(file) and self.folder:
-                path = Path(file)
-                if path.parent == self.folder or path.is_relative_to(self.folder / top):
-                    found[name] = path
-        return found
+    def _note_modules(self) -> None:
+        imports = self.imports
+        assert imports
+        for name in sys.modules.keys() - self._others:
+            if (file := _file_of(sys.modules[name])) and not _is_library(file):
+                path, package = Path(file), imports.folder / name.partition(".")[0]
+                if path.parent == imports.folder or path.is_relative_to(package):
+                    imports.modules[name] = sys.modules[name]
+                    imports.contents.setdefault(path, _content(path))
 
 
 _importer = _Importer()

@@ -104,8 +104,9 @@ def test_two_files_of_one_name_each_play_their_side(tmp_path, command, workers):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "limit.py").write_text(f"CARDS = {3 * turns}")
         (tmp_path / folder / "bot.py").write_text(
-            "def play(view):\n import limit\n print('thinking')\n"
-            " return 'draw' if len(view.waste) < limit.CARDS else None"
+            "import functools\n@functools.cache\ndef cards():\n import limit\n return limit.CARDS\n"
+            "def play(view):\n print('thinking')\n"
+            " return 'draw' if len(view.waste) < cards() else None"
         )
     players = "--player", "v1/bot.py:play", "--versus", "=v,2/bot.py:play"
     flags = "--out", "c.csv", "--workers", workers, "--json"

@@ -200,8 +200,7 @@ class Finder:
     def _answers(self, workers: int) -> Generator["_Answer"]:
         """Each block's answer, in order. Blocks are cut to take about the same time."""
         size, spent, sifter = _FIRST_BLOCK, 0.0, _Sifter(self._query)
-        rechecks = self._query.work.check and bool({*self.names} & {*_VERDICT, *_CAUSE})
-        take = self._source.taker(self.names, self._works_out, rechecks)
+        take = self._source.taker(self.names, self._works_out, self._query.rechecks)
         blocks = iter(lambda: take(size), None)
 
         def all_answers() -> Generator[_Answer]:
@@ -278,7 +277,7 @@ class _Run:
         if works_out and self.policy:
             raise InputError(f"this needs the run's policy: give --meet {self.policy} too")
         positions = {}
-        if manifest.deals.kind == POSITIONS and (works_out or rechecks):
+        if manifest.deals.kind == POSITIONS and (works_out or rechecks) and not self.policy:
             try:
                 positions = positions_of(manifest)
             except InputError as error:
@@ -316,6 +315,11 @@ class _Query:
     policy: str | None
     """A run's own ``--meet``, if it may not be imported."""
 
+    @property
+    def rechecks(self) -> bool:
+        """Whether a run's unchecked verdicts are reported, and so must be checked first."""
+        return self.work.check and bool({*self.names} & {"verdict", *_CAUSE})
+
 
 class _Answer(NamedTuple):
     found: Block
@@ -336,16 +340,23 @@ class _Sifter:
     def __call__(self, block: Block) -> _Answer:
         query, size, start = self._query, len(next(iter(block.values()))), time.monotonic()
         self._undecided = self._unchecked = 0
-        found = self._sifted(block | {_PLACE: list(range(size))})
-        if query.work.check and "certified" in found and self._recheck(found):
-            found = self._sifted(found)
-        if query.key:
-            self._add(found, query.key.names)
-            found = _best(found | {_KEY: query.key.values(found, len(found[_PLACE]))}, query.limit)
-        found = {name: values[: query.limit] for name, values in found.items()}
+        matches = self._sifted(block | {_PLACE: list(range(size))})
+        found = self._first(matches)
+        if query.rechecks and "max_nodes" in found and self._recheck(found):
+            self._undecided = 0  # Others may now move up, so all are checked.
+            self._recheck(matches)
+            found = self._first(self._sifted(matches))
         self._add(found, query.names)
         found.pop(_POSITION, None)
         return _Answer(found, size, time.monotonic() - start, self._undecided, self._unchecked)
+
+    def _first(self, block: Block) -> Block:
+        """As many as the limit, in their final order."""
+        key, limit = self._query.key, self._query.limit
+        if not key:
+            return {name: values[:limit] for name, values in block.items()}
+        self._add(block, key.names)
+        return _best(block | {_KEY: key.values(block, len(block[_PLACE]))}, limit)
 
     def _sifted(self, block: Block) -> Block:
         for condition in self._query.conditions:
@@ -420,7 +431,7 @@ class _Sifter:
                 stored = f"{label} {block[label][at]} is stored as {block['verdict'][at]}"
                 raise SolverError(f"{stored}, and has now been proved {verdict}")
             block["verdict"][at] = verdict
-        return UNKNOWN in block["verdict"]
+        return UNKNOWN in compress(block["verdict"], wanted)
 
     @cached_property
     def _searcher(self) -> Searcher:

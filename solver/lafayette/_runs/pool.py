@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, Protocol
 
 from lafayette._engine.threads import Stop, awaited, fulfil, in_background
 from lafayette._errors import InputError, quoted
-from lafayette._plugins import OwnCode
+from lafayette._plugins import OwnCode, load_plugin
 
 MAX_WORKERS = 4096
 
@@ -155,6 +155,7 @@ class Processes(Threads):
     def __init__(self, job: Job, count: int) -> None:
         super().__init__(lambda: self._do, count)
         self._job = _packed(job, "use 1 worker")
+        self._plugins = [code.imported_as for code in job.own_code if code.imported_as]
         self._executors: dict[int, Any] = {}
         self._lock = threading.Lock()
 
@@ -172,7 +173,7 @@ class Processes(Threads):
             self._stop.require_going()
             if is_new := thread not in self._executors:
                 self._executors[thread] = loky.ProcessPoolExecutor(
-                    1, initializer=_begin_process, initargs=(os.getpid(),)
+                    1, initializer=_begin_process, initargs=(os.getpid(), self._plugins)
                 )
                 if sys.platform != "win32":  # The child inherits this, for as long as it loads.
                     signal.pthread_sigmask(signal.SIG_BLOCK, _PARENTS_SIGNALS)
@@ -189,7 +190,7 @@ class Processes(Threads):
 _in_this_process: list[Worker] = []
 
 
-def _begin_process(parent: int) -> None:
+def _begin_process(parent: int, plugins: list[str]) -> None:
     def outlive_no_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
@@ -202,6 +203,9 @@ def _begin_process(parent: int) -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _PARENTS_SIGNALS)
     os.dup2(2, 1)  # What a user's code prints is no part of the result.
     sys.stdout = sys.stderr
+    for name in plugins:  # Some of a module, such as a cached function, travels only by its name.
+        with suppress(InputError):
+            load_plugin(name, "player")
 
 
 def _do_in_process(job: bytes, task: Any) -> Any:

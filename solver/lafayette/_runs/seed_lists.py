@@ -10,20 +10,21 @@ from lafayette._game.deals import parse_seed, parse_seed_range
 from lafayette._game.files import stream_lines
 
 _MOST_LISTED = 10**7  # In one range within a list, which is held in memory.
-_REMARK = re.compile(
-    r"(^|\s)(#(?!(ms)?\d+([\s,;]|$)|N/A|[\w/]+[!?])|//).*|^(Found \d|Warning:|```|sep=).*", re.I
-)
+# A comment, but neither a seed as PySolFC shows it nor a spreadsheet's error.
+_COMMENT = re.compile(r"(^|\s)(#(?!(ms)?\d+([\s,;]|$)|N/A|[\w/]+[!?])|//).*", re.I)
+# A line of rules or of empty cells, or what `find` says on standard error.
+_NOISE = re.compile(r"[-=+|:,;\"'\s]*|(Found \d|Warning:|```|sep=).*")
 _LEAD_IN = re.compile(r"^([-*•>]\s+|\d{1,4}[.)]\s+|(seed|deal|game)s?\s*[:=]?\s*(?=[#\d\[]))", re.I)
-_TITLE = re.compile(r"(?!.*(\d{5}|:\s*\d+\s*[,;]))\W*[^\W\d]{2}(?<!ms).*|.*\d\.\.\d.*[a-z].*", re.I)
-_RULED = re.compile(r"[-=+|:,;\"'\s]*")
+_WORD_FIRST = re.compile(r"\W*(?!ms\d)[^\W\d]{2}", re.I)
+_SEED_WITHIN = re.compile(r"(?<![\d.])\d{5,}(?!\d|\.\.)|[a-z]:\s*\d+([,; ]|$)", re.I)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ,.'’]\d{3})+")
 _SEED_HEADINGS = ("seed", "seeds", "deal", "game number")
 
 
 def listed_seeds(file: str) -> list[int]:
     """The seeds in a file, in order. What could be read in two ways is refused."""
-    lines = [(n, _REMARK.sub("", line).strip()) for n, line in stream_lines(file)]
-    lines = [(number, line) for number, line in lines if not _RULED.fullmatch(line)]
+    lines = [(n, _COMMENT.sub("", line).strip()) for n, line in stream_lines(file)]
+    lines = [(number, line) for number, line in lines if not _NOISE.fullmatch(line)]
     while lines and not _heading(lines[0][1]) and _is_title(lines[0][1]):
         del lines[0]
     if lines and lines[0][1].startswith("{"):
@@ -43,7 +44,8 @@ def listed_seeds(file: str) -> list[int]:
 def _is_title(line: str) -> bool:
     if _cells(line, ",")[0].lower() == "line":
         raise InputError("it lists lines of a file of positions, and not seeds")
-    return not (line.startswith("{") or _LEAD_IN.match(line)) and bool(_TITLE.fullmatch(line))
+    has_seeds = line.startswith("{") or _LEAD_IN.match(line) or _SEED_WITHIN.search(line)
+    return bool(_WORD_FIRST.match(line)) and not has_seeds
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
