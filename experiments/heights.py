@@ -1,0 +1,142 @@
+"""Up or down: the win rate at each meeting height and under each policy, and why the curve leans.
+
+Name the tables to make, or none for all. Each is written to heights/TABLE.json as soon as it is
+whole. They share their runs, and a script that was stopped goes on from where it was.
+
+  curve       every suit bound to one height, from 0 to 13, paired with the free game
+  policies    each deal bound to the heights of a policy, paired with the best fixed height too
+  burying     how often one card built on a column throws the game away, if it goes up or down
+"""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+
+import pandas as pd
+
+import lafayette
+from common import QUICK_NODES, Experiment, Options, Record, publish, say, seeds_from, span
+from lafayette import Position, Rules
+
+FIRST_SEED = 80_000_000  # No policy was fitted on these, and no search tuned.
+TOP, LOW = (8, 9, 10), range(5)
+FIXED = 9  # The top of the curve.
+POLICIES = {"best": True, "visible": True, "meeting-point": False}  # True: on many deals.
+BURYING = (None, 13, 7)  # In the first two, low and high cards have the same ways home.
+BUILDS = {"low": "A2345", "high": "89TJQ"}  # With their parents, these mirror each other.
+STATS = ("deals", "winnable", "unwinnable", "unknown", "low", "high", "checked", "certified")
+PAIRED = ("difference", "low", "high", "unknown", "lead")
+
+Meet = int | str | None
+
+
+def solved(meet: Meet, deals: int, options: Options) -> lafayette.Run:
+    """Low heights get the smaller budget, or their undecided deals would take all the time."""
+    name = "free" if meet is None else meet
+    say(f"--meet {name} on {deals:,} deals")
+    is_low = meet == "meeting-point" or (isinstance(meet, int) and meet < TOP[0])
+    return lafayette.batch(
+        seeds_from(FIRST_SEED, deals),
+        out=options.runs / "heights" / f"{name}-{deals}",
+        rules=Rules(meet=meet),
+        max_nodes=options.low_nodes if is_low else options.max_nodes,
+        workers=options.workers,
+    )
+
+
+def figures(run: lafayette.Run) -> Record:
+    stats = run.stats()
+    return {name: stats[name] for name in STATS} | {"max_nodes": stats["search"]["max_nodes"]}
+
+
+def difference(run: lafayette.Run, other: lafayette.Run) -> Record:
+    comparison = run.versus(other)
+    return {name: comparison[name] for name in PAIRED}
+
+
+def cell(meet: Meet, deals: int, options: Options) -> Record:
+    """A run's figures, and its difference from the free game on the same deals."""
+    run, free = solved(meet, deals, options), solved(None, deals, options)
+    if gained := run.versus(free).first_only_a:
+        sys.exit(f"--meet {meet} wins seeds that the free game loses: {gained}")
+    return {"meet": meet, **figures(run), "against_free": difference(run, free)}
+
+
+def curve(options: Options) -> Record:
+    sizes = dict.fromkeys(TOP, options.top_deals) | dict.fromkeys(LOW, options.low_deals)
+    cells = [
+        cell(height, sizes.get(height, options.deals), options) for height in range(13, -1, -1)
+    ]
+    return {"free": figures(solved(None, options.top_deals, options)), "cells": cells[::-1]}
+
+
+def policies(options: Options) -> Record:
+    cells = [cell(FIXED, options.top_deals, options)]
+    for name, on_all in POLICIES.items():
+        deals = options.top_deals if on_all else options.deals
+        runs = (solved(meet, deals, options) for meet in (name, FIXED))
+        cells.append(cell(name, deals, options) | {"against_fixed": difference(*runs)})
+    return {"free": figures(solved(None, options.top_deals, options)), "cells": cells}
+
+
+def after_a_build(position: Position, ranks: str) -> Position | None:
+    """The position after the first stock card of these ranks that fits a column is built there.
+
+    >>> [len(p.stock + p.waste) for p in [after_a_build(lafayette.deal(32000), "89TJQ")] if p]
+    [34]
+    """
+    while position.stock:
+        position = position.play("draw")
+        for move in position.legal_moves() if position.waste[-1][0] in ranks else ():
+            if move.startswith("w-t"):
+                return position.play(move)
+    return None
+
+
+def burying(options: Options) -> Record:
+    """Only deals that offer both builds count, so the two are compared on the same deals."""
+    seeds = seeds_from(FIRST_SEED, options.build_deals)
+    games = [
+        {"none": start, **{name: after_a_build(start, ranks) for name, ranks in BUILDS.items()}}
+        for start in map(lafayette.deal, seeds)
+    ]
+
+    def verdicts(build: str, meet: Meet) -> pd.Series:
+        say(f"--meet {meet or 'free'} after the build: {build}")
+        positions = [game[build] for game in games if all(game.values())]
+        run = lafayette.batch(
+            [replace(position, rules=Rules(meet=meet)) for position in positions if position],
+            out=options.runs / "heights" / f"{meet or 'free'}-{len(seeds)}-build-{build}",
+            max_nodes=options.low_nodes,
+            workers=options.workers,
+        )
+        return run.to_pandas().verdict
+
+    rows = []
+    for meet in BURYING:
+        is_winnable = verdicts("none", meet) == "winnable"
+        after = {build: verdicts(build, meet)[is_winnable] for build in BUILDS}
+        rows.append({"meet": meet} | {build: Counter(found) for build, found in after.items()})
+    return {"seeds": span(seeds), "max_nodes": options.low_nodes, "rows": rows}
+
+
+TABLES = {"curve": curve, "policies": policies, "burying": burying}
+
+
+def main(options: Options) -> None:
+    if unknown := set(options.tables) - set(TABLES):
+        raise lafayette.InputError(f"no table {min(unknown)!r}; choose from {', '.join(TABLES)}")
+    for name in options.tables or TABLES:
+        publish(options, f"heights/{name}.json", {"first_seed": FIRST_SEED} | TABLES[name](options))
+
+
+if __name__ == "__main__":
+    script = Experiment(__doc__)
+    script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
+    script.size("--top-deals", 100_000, 8, "seeds for heights 8 to 10, and for the fitted policies")
+    script.size("--deals", 10_000, 8, "seeds for the other heights from 5 up")
+    script.size("--low-deals", 2000, 8, "seeds for the heights below 5")
+    script.size("--build-deals", 5000, 20, "seeds for burying")
+    script.size("--max-nodes", 1_000_000, QUICK_NODES // 10, "nodes for each deal from height 8 up")
+    script.size("--low-nodes", 100_000, QUICK_NODES // 10, "nodes for each deal below that")
+    script.run(main)
