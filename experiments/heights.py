@@ -135,7 +135,7 @@ if __name__ == "__main__":
     script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
     script.size("--top-deals", 100_000, 8, "seeds for heights 8 to 10, and for the fitted policies")
     script.size("--deals", 10_000, 8, "seeds for the other heights from 5 up")
-    script.size("--low-deals", 2000, 8, "seeds for the heights below 5")
+    script.size("--low-deals", 1000, 8, "seeds for the heights below 5")
     script.size("--build-deals", 5000, 20, "seeds for burying")
     script.size("--max-nodes", 1_000_000, QUICK_NODES // 10, "nodes for each deal from height 8 up")
     script.size("--low-nodes", 100_000, QUICK_NODES // 10, "nodes for each deal below that")

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from tabulate import tabulate
@@ -200,69 +199,81 @@ def paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
 
 # Up or down
 
-RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
-CHOICES = {
-    "both": "Both keep the win",
-    "only_up": "Only up",
-    "only_down": "Only down",
-    "neither": "Neither",
-    "undecided": "Undecided",
-}
+
+@block("heights-plot", "heights/curve.json")
+def heights_plot(curve: Record) -> Plot:
+    points = {cell["meet"]: Estimate.of_rate(cell) for cell in curve["cells"]}
+    points["free"] = Estimate.of_rate(curve["free"])
+    return Plot.curve("The win rate against the meeting height", points, "cards going up", "free")
 
 
-@block("policy-effort", "policies.json")
-def policy_effort(policies: Record) -> str:
-    baseline, rows = policies["effort"][policies["default"]]["cpu_seconds"], []
-    for name, effort in policies["effort"].items():
-        label = f"`{name}`" + " (default)" * (name == policies["default"])
-        first_try = share(effort["first_try"], sum(counts(effort)))
-        nodes = (round(effort[f"{figure}_nodes"]) for figure in ("median", "p90", "mean"))
-        cpu = f"{effort['cpu_seconds'] / baseline:.2f}"
-        rows.append((label, first_try, *nodes, effort["unknown"], cpu))
-    nodes_header = ("Nodes to a win: median", "90th percentile", "mean")
-    return table(
-        ("Policy", "Won at the first try", *nodes_header, "Undecided", "CPU, default = 1"),
-        rows,
-        f"Seeds {policies['effort_seeds']}, with {policies['max_nodes']:,} nodes each.",
+@block("heights", "heights/curve.json")
+def heights(curve: Record) -> str:
+    header = ("Cards up", *_BOUND, "Against the free game, points")
+    rows = [
+        (cell["meet"], *_bound(cell), Estimate.of_difference(cell["against_free"]))
+        for cell in curve["cells"]
+    ]
+    return table(header, [*rows, ("free", *_bound(curve["free"]), "")], _bound_note(curve))
+
+
+@block("policies", "heights/policies.json")
+def policies(found: Record) -> str:
+    (fixed, *others), free = found["cells"], found["free"]
+    gap = -fixed["against_free"]["difference"]
+    rows: list[Sequence[object]] = [(f"`{fixed['meet']}`", *_bound(fixed), "baseline", "")]
+    for cell in others:
+        gain = Estimate.of_difference(cell["against_fixed"])
+        closed = "none"
+        if gain.low > 0 and gap:
+            closed = "{:.0f} ({:.0f} to {:.0f})".format(
+                *(100 * points / gap for points in (gain.value, gain.low, gain.high))
+            )
+        rows.append((f"`{cell['meet']}`", *_bound(cell), gain, closed))
+    rows.append(("`free`", *_bound(free), f"+{100 * gap:.2f}", "100"))
+    header = ("`--meet`", *_BOUND, "Difference, points", "Gap closed, %")
+    return table(header, rows, _bound_note(found))
+
+
+_BOUND = ("Deals", "Undecided", "Win rate, %")
+
+
+def _bound(cell: Record) -> list[object]:
+    return [cell["deals"], cell["unknown"], Estimate.of_rate(cell)]
+
+
+def _bound_note(found: Record) -> str:
+    cells = [found["free"], *found["cells"]]
+    most, *less = sorted({cell["max_nodes"] for cell in cells}, reverse=True)
+    smaller = ", ".join(str(cell["meet"]) for cell in found["cells"] if cell["max_nodes"] < most)
+    return (
+        f"Seeds from {found['first_seed']} on, with {most:,} nodes a deal"
+        f"{f' ({less[0]:,} for {smaller})' if less else ''}. {checked(*cells)}"
     )
 
 
-@block("up-or-down", "policies.json")
-def up_or_down(policies: Record) -> str:
-    stages = policies["choices"]
-    total: Record = {name: sum(stage[name] for stage in stages) for name in CHOICES}
-    total["cards_home"] = "All"
-    rows = []
-    for stage in (*stages, total):
-        positions = sum(stage[name] for name in CHOICES)
-        one_way = share(stage["only_up"] + stage["only_down"], positions)
-        rows.append((stage["cards_home"], positions, *(stage[name] for name in CHOICES), one_way))
-    header = ("Cards home", "Positions", *CHOICES.values(), "Only one way")
-    return table(header, rows, f"Seeds {policies['choice_seeds']}.")
+@block("burying", "heights/burying.json")
+def burying(found: Record) -> str:
+    def thrown_away(verdicts: Record) -> Estimate:
+        won, lost, undecided = (verdicts.get(verdict, 0) for verdict in VERDICTS)
+        deals = won + lost + undecided
+        ends = lafayette.interval(lost, won, undecided) if deals else (0, 1)
+        return Estimate(lost / max(deals, 1), *ends)
 
-
-@block("meetings", "policies.json")
-def meetings(policies: Record) -> str:
+    ways = {None: "either way", 13: "both up", 7: "low up, high down"}
     rows = [
-        (suit, *(f"{100 * count / sum(counts):.1f}" for count in counts))
-        for suit, counts in zip(
-            "♣♦♥♠", policies["meetings"][policies["default"]].values(), strict=True
+        (
+            f"`{row['meet'] or 'free'}`: {ways[row['meet']]}",
+            sum(row["low"].values()),
+            *(thrown_away(row[build]) for build in ("low", "high")),
         )
+        for row in found["rows"]
     ]
-    note = f"Percent of the wins of `{policies['default']}`, seeds {policies['meeting_seeds']}."
-    return table(("Last card home", *RANKS), rows, note)
-
-
-@block("meetings-plot", "policies.json")
-def meetings_plot(policies: Record) -> Plot:
-    def paint(axes: Axes) -> None:
-        for policy, suits in policies["meetings"].items():
-            wins = np.sum(list(suits.values()), axis=0)
-            axes.plot(RANKS, 100 * wins / wins.sum(), marker="o", markersize=4, label=policy)
-        axes.set(xlabel="rank of the suit's last card home", ylabel="suits, %", ylim=(0, None))
-        axes.legend()
-
-    return Plot("Where each policy's foundations meet", paint)
+    header = ("`--meet`", "Winnable deals", "Lost by a low card, %", "Lost by a high card, %")
+    note = (
+        f"Seeds {found['seeds']} that offer both, with {found['max_nodes']:,} nodes each."
+    )
+    return table(header, rows, f"{note} An interval allows for undecided deals going either way.")
 
 
 # What predicts a loss

@@ -72,3 +72,16 @@ def test_the_citation_is_of_this_release_and_its_figure():
         words
     )
     assert f"\nversion: {lafayette.__version__}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+@pytest.mark.parametrize("name", ["best", "visible"])
+def test_the_built_in_policy_is_the_fitted_one(name, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "experiments")
+    from fit_heights import policy
+
+    fitted = json.loads((ROOT / "data/fitted-heights.json").read_text())["policies"][name]
+    for seed in range(32000, 32200):
+        heights = policy(fitted["costs"], lafayette.deal(seed))
+        assert lafayette.deal(seed, lafayette.Rules(meet=name)).rules == lafayette.Rules(
+            meet=heights
+        )

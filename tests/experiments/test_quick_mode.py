@@ -11,7 +11,8 @@ SCRIPTS = (
     "headline",
     "calibration",
     "rule_values",
-    "policies",
+    "heights",
+    "fit_heights",
     "loss_features",
     "fair_play",
     "grades",
@@ -32,11 +33,11 @@ def test_the_experiments_fill_every_block_and_drift_is_caught(quick, script, tmp
     assert "Not measured" not in (site / "docs/results.md").read_text(encoding="utf-8")
     assert script("results", "--check", *folders).returncode == 0
 
-    policies = read(data / "policies.json")
-    policies["meetings"][policies["default"]]["C"][0] += 1
-    (data / "policies.json").write_text(json.dumps(policies))
+    curve = read(data / "heights/curve.json")
+    curve["cells"][9]["low"] /= 2
+    (data / "heights/curve.json").write_text(json.dumps(curve))
     assert (
-        "docs/results.md, docs/images/meetings-plot.svg"
+        "docs/results.md, docs/images/heights-plot.svg"
         in script("results", "--check", *folders).stderr
     )
     assert "from --quick" in script("results", "--check", "--data", data).stderr

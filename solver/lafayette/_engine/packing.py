@@ -41,7 +41,7 @@ def pack_rules(ctx: Context, rules: Rules) -> None:
 
 
 def _one_way_cards(rules: Rules) -> tuple[int, int]:
-    """The cards that may go only up, and those that may go only down."""
+    """The cards that may go only up, and those that may go only down. Proof: Meeting heights."""
     up = down = 0
     for lane, suit in enumerate(LANE_SUITS):
         if (count := rules.height_of(suit)) is not None:

@@ -169,14 +169,14 @@ class Costs(NamedTuple):
     reserve: int
 
 
-BEST, VISIBLE = Costs(8.9, 32, 0, 12), Costs(8.9, 32, 0, 0)
+BEST, VISIBLE = Costs(8.9, 16, 2, 4), Costs(8.9, 8, 2, 0)
 
 
 def _fewest_blocked(costs: Costs, position: "Position", suit: str) -> int:
     """The cheapest height. A card is *blocked* if one that must go home first lies deeper."""
     drawn, draw = position.waste + position.stock[::-1], position.rules.draw
     piles = [(costs.first_turn, drawn[:draw], ()), (costs.two_turns, drawn[: 2 * draw], ())]
-    if costs.reserve:  # A column is as good as on top of the reserve, which would refill it.
+    if costs.reserve:  # A column's card counts as lying on top of the reserve.
         piles.append((costs.reserve, position.reserve, sum(position.tableau, ())))
     total = [(count - costs.centre) ** 2 for count in range(14)]
     for cost, pile, on_top in piles:
