@@ -25,7 +25,8 @@ def read(tmp_path, text):
         f"{A}, {B}, {C}",
         f"[{A}, {B},\n {C}]",
         json.dumps(list(map(str, SEEDS)), indent=1),
-        f"Hard deals of 32000..41999\n==========\n# From May\n{A}  # nice\n#ms{B}\n#{C}\nFound 3 among 9 deals.",
+        f"Hard deals of 32000..41999\n===\n# From May\n"
+        f"{A}  # nice\n#ms{B}\n#{C}\nFound 3 among 9 deals.",
         f"Seeds: {A} {B} {C}",
         f"- {A}\n- {B}\n- {C}",
         f"1. {A}\n2. {B}\n3. {C}",

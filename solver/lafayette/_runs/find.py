@@ -1,5 +1,6 @@
 """`find`: the deals, among seeds or in a run, for which an expression holds."""
 
+import math
 import os
 import time
 import warnings
@@ -123,9 +124,13 @@ class Finder:
     ) -> None:
         if limit is not None and (not isinstance(limit, Integral) or limit < 1):
             raise InputError(f"limit must be a whole number from 1 on, not {quoted(limit)}")
-        is_run, rules = isinstance(deals, str | os.PathLike), valid_rules(rules)
-        source = _Run(Path(deals), rules, flags) if is_run else _Seeds(deals, rules or STANDARD)  # type: ignore[arg-type]
-        self._source: _Run | _Seeds = source
+        rules = valid_rules(rules)
+        source: _Run | _Seeds
+        if isinstance(deals, str | os.PathLike):
+            source = _Run(Path(deals), rules, flags)
+        else:
+            source = _Seeds(deals, rules or STANDARD)
+        self._source = source
         self.rules, self.label = source.rules, next(iter(source.columns))
         self.columns = {**source.columns, **_VERDICT, **_GRADE, **_CAUSE, **_TRAITS}
         texts: Sequence[Any] = where if isinstance(where, list | tuple) else [where]
@@ -258,9 +263,7 @@ class _Run:
         self.policy = meet if isinstance(meet, OwnCode) and not rules else None
         if isinstance(meet, OwnCode) and rules:
             self.rules, self._reading.manifest = rules, replace(manifest, rules=rules)
-            if Work(rules).manifest(manifest.deals).code != {
-                "meet": (manifest.code or {}).get("meet")
-            }:
+            if getattr(rules.meet, "digest", None) != (manifest.code or {}).get("meet"):
                 raise InputError(f"{folder} was made with other code than your --meet {meet}")
         names = manifest.deals.label, *columns_of(manifest)
         self.columns = {name: Column(_STORED.get(name, NUMBER)) for name in names}
@@ -294,9 +297,10 @@ class _Run:
             if table is None:
                 self._is_read = True
                 return None
-            block, table = table.slice(0, size).to_pydict(), table.slice(size)
+            block: Block = table.slice(0, size).to_pydict()
+            table = table.slice(size)
             block[label] = list(map(int, block[label]))
-            return block | ({_POSITION: [positions[n] for n in block[label]]} if positions else {})  # type: ignore[no-any-return]
+            return block | ({_POSITION: [positions[n] for n in block[label]]} if positions else {})
 
         return take
 
@@ -445,6 +449,6 @@ class _Sifter:
 
 def _best(block: Block, limit: int | None) -> Block:
     """The block by falling key. Equal keys keep their order, and 0 / 0 comes last."""
-    keys = block[_KEY]
-    order = sorted(range(len(keys)), key=lambda n: (0, -keys[n]) if keys[n] == keys[n] else (1, 0))
+    keys = [key if key == key else -math.inf for key in block[_KEY]]
+    order = sorted(range(len(keys)), key=keys.__getitem__, reverse=True)
     return {name: [values[n] for n in order[:limit]] for name, values in block.items()}
