@@ -62,7 +62,7 @@ class Player:
 
 
 def latencies(address: str, games: int) -> Times:
-    """Whole games, and then their moves again while another player keeps the solver busy."""
+    """Whole games, then half of their moves again while someone else keeps the solver busy."""
     times: Times = defaultdict(list)
     player, done = Player(address, times), threading.Event()
     played = [step for n in range(games) for step in player.follow_hints(FIRST_SEED + n)]
@@ -76,7 +76,7 @@ def latencies(address: str, games: int) -> Times:
     with ThreadPoolExecutor(1) as pool:
         searching = pool.submit(keep_searching)
         try:
-            for link, move in played:
+            for link, move in played[::2]:
                 player.move("A move, during searches", link, move)
         finally:
             done.set()
@@ -124,6 +124,6 @@ def main(options: Options) -> None:
 
 if __name__ == "__main__":
     script = Script(__doc__)
-    script.size("--games", 8, 1, "whole games to time")
+    script.size("--games", 6, 1, "whole games to time")
     script.size("--brief-games", 1000, 20, "games over which memory is watched")
     script.run(main)

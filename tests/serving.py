@@ -11,9 +11,10 @@ from lafayette import Position, deal
 
 
 @contextmanager
-def serving(*arguments, port=0, **options):
+def serving(*arguments, port=0, opens_browser=False, **options):
     """The server's process, with its `address`."""
-    command = [sys.executable, "-m", "lafayette", "serve", "--no-browser", "--port", str(port)]
+    command = [sys.executable, "-m", "lafayette", "serve", "--port", str(port)]
+    command += [] if opens_browser else ["--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([*command, *map(str, arguments)], **pipes, **options) as process:
         try:

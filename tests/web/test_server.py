@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import socket
@@ -69,6 +70,19 @@ def test_serve_prints_its_address_plays_its_deal_and_ends_quietly(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == 130
     assert [path.name for path in tmp_path.iterdir()] == ["g.txt"]
+
+
+@pytest.mark.slow
+def test_serve_opens_a_browser_on_a_deal_that_is_bound_by_the_users_policy(tmp_path):
+    (tmp_path / "mine.py").write_text("def nine(position): return dict.fromkeys('CDHS', 9)")
+    os.mkfifo(tmp_path / "opened")
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "$1" > opened\n')
+    browser.chmod(0o755)
+    options = {"cwd": tmp_path, "env": os.environ | {"BROWSER": str(browser)}}
+    with serving("--meet", "mine.py:nine", opens_browser=True, **options) as process:
+        assert (tmp_path / "opened").read_text().strip() == process.address
+        start = json.loads(request(process.address, "/api/setup", {})[1])["start"]
+        assert start["link"].endswith("&meet=9")
 
 
 def test_a_port_in_use_is_bad_input(cli, address):

@@ -439,6 +439,7 @@ def test_a_game_from_elsewhere_is_entered_named_and_corrected(visit):
     page.touchscreen.tap(*table.spot("stock"))
     pick("naming", "AC")
     table.says("named already")
+    page.click("#message")  # Which fails if the cards to pick from cover it.
     pick("naming", "9S 8S")
     page.tap("text=I can’t see more")
     table.says("Turned up")

@@ -12,10 +12,10 @@ from lafayette._controller.controller import Controller
 from lafayette._controller.events import Event
 from lafayette._controller.solver import GRADES, Solver
 from lafayette._engine.threads import Stop
-from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._errors import IllegalMoveError, InputError, located, quoted
 from lafayette._game.cards import DECK, UNSEEN, Card, height
 from lafayette._game.deals import deal, parse_seed
-from lafayette._game.files import located, parse_json
+from lafayette._game.files import parse_json
 from lafayette._game.game import Game
 from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES
 from lafayette._game.piles import pile_name

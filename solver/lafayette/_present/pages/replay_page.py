@@ -178,7 +178,7 @@ def _command(
 ) -> str:
     """A shell command on the position that a seed's moves lead to. It needs no file."""
     if seed:
-        piped, where = [*moves], [str(seed), *as_flags(position.rules)]
+        piped, where = [*map(str, moves)], [str(seed), *as_flags(position.rules)]
         where += ["--moves", "-"] if moves else []
     else:
         piped, where = [json.dumps(position.to_dict(), separators=(",", ":"))], ["--position", "-"]

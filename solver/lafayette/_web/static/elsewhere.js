@@ -1,6 +1,6 @@
 // A game from elsewhere: entering its cards, naming each new one, and correcting a slip.
 
-import { RANKS, SUITS, UNSEEN, byId, cardName, cardSign, chip, followArrows, make, offerButton, onClick, say, spoken, withFace } from "./dom.js";
+import { RANKS, SUITS, UNSEEN, byId, cardName, cardSign, chip, followArrows, make, offerButton, onClick, say, sayAgain, spoken, withFace } from "./dom.js";
 import { Refusal, inTurn, onChange, post, show, store, stored, table } from "./game.js";
 
 const DECK = Object.keys(SUITS).flatMap((suit) => RANKS.map((rank) => rank + suit));
@@ -50,6 +50,7 @@ function pickInSheet(card) {
     if (!isCorrecting && card !== UNSEEN && (picked.includes(card) || !table.unnamed.includes(card))) {
       return say(`The ${cardSign(card)} has been named already. If that was the slip, correct it.`, [{ label: "Correct", take: correct }], "fault");
     }
+    say("");
     picked.push(card);
     if (picked.length < (isCorrecting ? 2 : table.wanted.length)) return drawSheet();
     const request = isCorrecting ? { command: "correct", wrong: picked[0], right: picked[1] } : { command: "name", cards: picked.toReversed() };
@@ -76,7 +77,7 @@ function drawSheet() {
   const actions = [
     !isCorrecting && picked.length > 0 && { label: "I can’t see more", take: () => wanted.slice(picked.length).forEach(() => pickInSheet(UNSEEN)) },
     picked.length > 0 && { label: "Erase", take: () => (picked.pop(), drawSheet()) },
-    isCorrecting ? { label: "Cancel", take: () => resetSheet(false) } : !picked.length && { label: "Correct an earlier card", take: correct },
+    isCorrecting ? { label: "Cancel", take: () => (resetSheet(false), sayAgain()) } : !picked.length && { label: "Correct an earlier card", take: correct },
   ];
   byId("naming-actions").replaceChildren(...actions.flatMap((action) => action ? offerButton({ ...action, style: "" }) : []));
   if (!wasOpen || (hadFocus && !sheet.contains(document.activeElement))) sheet.focus();
@@ -94,6 +95,7 @@ function resetSheet(correcting) {
 }
 
 export function correct() {
+  say("");
   resetSheet(true);
 }
 
