@@ -11,7 +11,7 @@ from lafayette._analysis.heights import heights
 from lafayette._engine.flags import SearchFlags
 from lafayette._game.validity import faults
 from lafayette._present.heights import heights_lines
-from lafayette.testing._positions import arranged
+from lafayette.testing._strategies import arranged
 from naive import naive_verdict
 
 FLAGS = SearchFlags(memory=8)
