@@ -19,9 +19,10 @@ from common import QUICK_NODES, Experiment, Options, Record, publish, say, seeds
 from lafayette import Position, Rules
 
 FIRST_SEED = 80_000_000  # No policy was fitted on these, and no search tuned.
-TOP, LOW = (8, 9, 10), range(5)
+TOP, LOW = (9, 10), range(5)
 FIXED = 9  # The top of the curve.
-POLICIES = {"best": True, "visible": True, "meeting-point": False}  # True: on many deals.
+POLICIES = ("best", "visible", "meeting-point")
+HARD = (*range(8), "meeting-point")  # These leave many deals undecided, on any budget.
 BURYING = (None, 13, 7)  # In the first two, low and high cards have the same ways home.
 BUILDS = {"low": "A2345", "high": "89TJQ"}  # With their parents, these mirror each other.
 STATS = ("deals", "winnable", "unwinnable", "unknown", "low", "high", "checked", "certified")
@@ -31,15 +32,14 @@ Meet = int | str | None
 
 
 def solved(meet: Meet, deals: int, options: Options) -> lafayette.Run:
-    """Low heights get the smaller budget, or their undecided deals would take all the time."""
-    name = "free" if meet is None else meet
+    """The run of one rule. Hard ones get the smaller budget, or they would take all the time."""
+    name = "free" if meet is None else str(meet)
     say(f"--meet {name} on {deals:,} deals")
-    is_low = meet == "meeting-point" or (isinstance(meet, int) and meet < TOP[0])
     return lafayette.batch(
         seeds_from(FIRST_SEED, deals),
-        out=options.runs / "heights" / f"{name}-{deals}",
+        out=options.runs / "heights" / name,
         rules=Rules(meet=meet),
-        max_nodes=options.low_nodes if is_low else options.max_nodes,
+        max_nodes=options.low_nodes if meet in HARD else options.max_nodes,
         workers=options.workers,
     )
 
@@ -54,29 +54,30 @@ def difference(run: lafayette.Run, other: lafayette.Run) -> Record:
     return {name: comparison[name] for name in PAIRED}
 
 
-def cell(meet: Meet, deals: int, options: Options) -> Record:
-    """A run's figures, and its difference from the free game on the same deals."""
-    run, free = solved(meet, deals, options), solved(None, deals, options)
+def cell(meet: Meet, run: lafayette.Run, free: lafayette.Run) -> Record:
+    """A run's figures, and its difference from the free game on the deals that both have."""
     if gained := run.versus(free).first_only_a:
         sys.exit(f"--meet {meet} wins seeds that the free game loses: {gained}")
     return {"meet": meet, **figures(run), "against_free": difference(run, free)}
 
 
 def curve(options: Options) -> Record:
+    free = solved(None, options.top_deals, options)
     sizes = dict.fromkeys(TOP, options.top_deals) | dict.fromkeys(LOW, options.low_deals)
     cells = [
-        cell(height, sizes.get(height, options.deals), options) for height in range(13, -1, -1)
+        cell(height, solved(height, sizes.get(height, options.deals), options), free)
+        for height in reversed(range(14))
     ]
-    return {"free": figures(solved(None, options.top_deals, options)), "cells": cells[::-1]}
+    return {"free": figures(free), "cells": cells[::-1]}
 
 
 def policies(options: Options) -> Record:
-    cells = [cell(FIXED, options.top_deals, options)]
-    for name, on_all in POLICIES.items():
-        deals = options.top_deals if on_all else options.deals
-        runs = (solved(meet, deals, options) for meet in (name, FIXED))
-        cells.append(cell(name, deals, options) | {"against_fixed": difference(*runs)})
-    return {"free": figures(solved(None, options.top_deals, options)), "cells": cells}
+    free, fixed = (solved(meet, options.top_deals, options) for meet in (None, FIXED))
+    cells = [cell(FIXED, fixed, free)]
+    for name in POLICIES:
+        run = solved(name, options.low_deals if name in HARD else options.policy_deals, options)
+        cells.append(cell(name, run, free) | {"against_fixed": difference(run, fixed)})
+    return {"free": figures(free), "cells": cells}
 
 
 def after_a_build(position: Position, ranks: str) -> Position | None:
@@ -107,7 +108,7 @@ def burying(options: Options) -> Record:
         run = lafayette.batch(
             [replace(position, rules=Rules(meet=meet)) for position in positions if position],
             out=options.runs / "heights" / f"{meet or 'free'}-{len(seeds)}-build-{build}",
-            max_nodes=options.low_nodes,
+            max_nodes=options.build_nodes,
             workers=options.workers,
         )
         return run.to_pandas().verdict
@@ -117,7 +118,7 @@ def burying(options: Options) -> Record:
         is_winnable = verdicts("none", meet) == "winnable"
         after = {build: verdicts(build, meet)[is_winnable] for build in BUILDS}
         rows.append({"meet": meet} | {build: Counter(found) for build, found in after.items()})
-    return {"seeds": span(seeds), "max_nodes": options.low_nodes, "rows": rows}
+    return {"seeds": span(seeds), "max_nodes": options.build_nodes, "rows": rows}
 
 
 TABLES = {"curve": curve, "policies": policies, "burying": burying}
@@ -133,10 +134,12 @@ def main(options: Options) -> None:
 if __name__ == "__main__":
     script = Experiment(__doc__)
     script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
-    script.size("--top-deals", 100_000, 8, "seeds for heights 8 to 10, and for the fitted policies")
+    script.size("--top-deals", 100_000, 8, "seeds for heights 9 and 10")
+    script.size("--policy-deals", 40_000, 8, "seeds for the fitted policies")
     script.size("--deals", 10_000, 8, "seeds for the other heights from 5 up")
-    script.size("--low-deals", 1000, 8, "seeds for the heights below 5")
+    script.size("--low-deals", 1000, 8, "seeds for the heights below 5, and for meeting-point")
     script.size("--build-deals", 5000, 20, "seeds for burying")
     script.size("--max-nodes", 1_000_000, QUICK_NODES // 10, "nodes for each deal from height 8 up")
-    script.size("--low-nodes", 100_000, QUICK_NODES // 10, "nodes for each deal below that")
+    script.size("--low-nodes", 50_000, QUICK_NODES // 10, "nodes for each deal below that")
+    script.size("--build-nodes", 100_000, QUICK_NODES // 10, "nodes for each deal of burying")
     script.run(main)

@@ -220,17 +220,17 @@ def heights(curve: Record) -> str:
 @block("policies", "heights/policies.json")
 def policies(found: Record) -> str:
     (fixed, *others), free = found["cells"], found["free"]
-    gap = -fixed["against_free"]["difference"]
     rows: list[Sequence[object]] = [(f"`{fixed['meet']}`", *_bound(fixed), "baseline", "")]
     for cell in others:
         gain = Estimate.of_difference(cell["against_fixed"])
-        closed = "none"
+        gap, closed = gain.value - cell["against_free"]["difference"], "none"
         if gain.low > 0 and gap:
             closed = "{:.0f} ({:.0f} to {:.0f})".format(
                 *(100 * points / gap for points in (gain.value, gain.low, gain.high))
             )
         rows.append((f"`{cell['meet']}`", *_bound(cell), gain, closed))
-    rows.append(("`free`", *_bound(free), f"+{100 * gap:.2f}", "100"))
+    whole_gap = -100 * fixed["against_free"]["difference"]
+    rows.append(("`free`", *_bound(free), f"{whole_gap:+.2f}", "100"))
     header = ("`--meet`", *_BOUND, "Difference, points", "Gap closed, %")
     return table(header, rows, _bound_note(found))
 

@@ -152,3 +152,10 @@ def test_the_same_positions_are_valid(count):
     for data, is_valid in judged_damage(count):
         assert is_accepted(checker.read_position, data, ValueError) == is_valid, data
     assert {is_valid for _, is_valid in judged_damage(count)} == {False, True}
+
+
+@pytest.mark.parametrize("suit", "CDHS")
+def test_up_only_allows_no_card_on_a_down_foundation(suit):
+    data = {"tableau": [[]] * 4, "up": dict.fromkeys("CDHS", 13) | {suit: 12}, "down": {suit: 1}}
+    assert is_accepted(checker.read_position, data, ValueError)
+    assert not is_accepted(checker.read_position, data | {"rules": {"up_only": True}}, ValueError)
