@@ -204,9 +204,10 @@ function drawMarks() {
   }
   const choice = marks.get("choice");
   const isChoosing = Boolean(choice?.cards);
-  for (const { cards = [], piles = [], targets = [], style } of choice && isChoosing ? [choice] : marks.values()) {
+  for (const { cards = [], piles = [], captions = [], targets = [], style } of choice && isChoosing ? [choice] : marks.values()) {
     const faceUp = cards.flatMap((card) => cardElements.get(card) ?? []).filter((card) => !card.matches(".lf-back, .buried"));
     for (const element of [...faceUp, ...piles.map(topOf)]) element.classList.add("lf-marked", style ?? "lf-marked");
+    for (const name of captions) pileButtons.get(name)?.lastElementChild?.classList.add("lf-marked");
     for (const name of targets) topOf(name).classList.add("target");
   }
   for (const name of marks.get("over")?.targets ?? []) topOf(name).classList.add("over");

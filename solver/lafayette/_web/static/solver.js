@@ -171,8 +171,8 @@ function winParts(answer) {
 /** @param {Answer} answer */
 function lossParts({ text, notes = {}, rows = {}, hiddenIn = [] }) {
   const cards = Object.keys(notes);
-  // A card that lies hidden is marked by its pile, and shown in the rows.
-  mark("answer", { cards, piles: hiddenIn });
+  // A card that lies hidden is marked by its pile's caption, and shown in the rows.
+  mark("answer", { cards, captions: hiddenIn });
   const items = cards.map((card) => make("li", {}, chip(card, "lf-marked"), make("span", {}, ...spoken(notes[card]))));
   const laidOpen = Object.entries(rows).map(([title, turns]) => make("div", {}, make("h3", {}, title), turnList(turns, cards)));
   return cards.length ? [...laidOpen, paragraph(text), make("ul", { className: "lf-notes" }, ...items)] : [paragraph(text)];

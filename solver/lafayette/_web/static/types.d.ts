@@ -115,6 +115,7 @@ interface Box {
 interface Marks {
   cards?: Card[];
   piles?: string[];
+  captions?: string[];
   targets?: string[];
   style?: string;
 }
