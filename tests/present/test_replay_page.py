@@ -180,6 +180,11 @@ def test_the_rules_are_in_words():
     assert "wraps from King to Ace" in html
 
 
+def test_autoplay_writes_the_page_of_its_game(command):
+    done = command("autoplay", 32001, "--player", "greedy", "--html", "-")
+    assert "<h1>Seed 32001: thrown away</h1>" in done.stdout
+
+
 def test_a_page_and_json_cannot_share_standard_output(cli):
     done = cli("analyze", 32000, "--html", "-", "--json")
     assert (done.returncode, done.stdout) == (2, "")

@@ -9,12 +9,15 @@ from typing import Any
 
 import click
 
+from lafayette._analysis.review import review_game
 from lafayette._cli.deal_argument import chosen_position, position_option
 from lafayette._cli.options import confidence_option, json_option, rule_options
 from lafayette._cli.output import PATH, page_option, takes_stdout, write_page
 from lafayette._cli.run_commands import play_many, seeds_from_option
+from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed
+from lafayette._game.game import Game
 from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import rules_from
@@ -96,7 +99,9 @@ def _play_one(
         click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
     elif not takes_stdout(page):
         click.echo("\n".join(game_lines(position, game)).rstrip())
-    write_page(page, position, game.moves, seed)
+    if page:
+        review = review_game(position, game.moves)
+        write_page(page, Game(position, seed=seed), review, DEFAULT_FLAGS)
 
 
 def game_lines(position: Position, game: Playthrough) -> Iterator[str]:

@@ -17,6 +17,7 @@ from lafayette._game.game import Game
 
 if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
+    from lafayette._analysis.review import Review
     from lafayette._analysis.solve import Result
 
 PATH = click.Path(path_type=Path)
@@ -103,7 +104,7 @@ def takes_stdout(path: Path | None) -> bool:
 
 
 def write_page(
-    page: Path | None, game: Game, found: "Result | Analysis", flags: SearchFlags
+    page: Path | None, game: Game, found: "Result | Analysis | Review", flags: SearchFlags
 ) -> None:
     """Write what a search found at the end of the game's moves, if a page was asked for."""
     if page:
