@@ -1,4 +1,4 @@
-"""Installed copies: from a wheel and from a git URL, outside the checkout, with their cache."""
+"""Installed copies outside the checkout: from a git URL by way of its wheel, and of the sources."""
 
 import json
 import os
@@ -6,96 +6,83 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from lafayette._kernel import native
+from planting import copy_of_package
 from processes import last_output
 
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
-NOTICE = "Compiling the solver"
+NOTICE = "Building the solver"
+OLD_CPU = """
+from llvmlite import binding
+binding.get_host_cpu_features = dict
+from lafayette.__main__ import main
+main()
+"""
 
 
-def start(site, *arguments, **variables):
-    environment = os.environ | {
-        "PYTHONPATH": str(site),
-        "XDG_CACHE_HOME": str(site.parent / "cache"),
-    }
-    environment.pop("NUMBA_CACHE_DIR", None)
+def start(site, *arguments):
+    """Run Python with no home and no programs, on this copy of the package."""
     return subprocess.Popen(
-        [sys.executable, site / "bin/lafayette", *arguments],
+        [sys.executable, *arguments],
         cwd=site.parent,
-        env=environment | variables,
+        env={"PYTHONPATH": str(site), "HOME": os.devnull, "PATH": ""},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
     )
 
 
-def run(site, *arguments, **variables):
-    process = start(site, *arguments, **variables)
-    output, errors = process.communicate()
-    assert process.returncode == 0, errors
-    return output, errors
-
-
-def install(source, site):
-    subprocess.run(
-        [*PIP, "install", "--no-deps", "--no-compile", "--target", site, source], check=True
-    )
-    return site
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
-    return next(folder.glob("lafayette_solver-*.whl"))
-
-
-def test_the_wheel_holds_the_whole_package_and_no_data(wheel):
-    source = ROOT / "solver"
-    files = {p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts}
-    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert packed == {file.relative_to(source).as_posix() for file in files}
-
-
-def test_a_read_only_install_compiles_once_and_never_runs_stale_code(wheel, tmp_path):
-    site = install(wheel, tmp_path / "site")
-    # Permissions do not bind root, but nobody can make a folder where a file is.
-    for package in list((site / "lafayette").rglob("__init__.py")):
-        (package.parent / "__pycache__").touch()
-
-    for folder, notices in (("first", 1), ("second", 0)):
-        output, errors = run(site, "batch", "--seeds", "32000..32000", "--out", folder, "--json")
-        assert (json.loads(output)["winnable"], errors.count(NOTICE)) == (1, notices)
-    compiled = {file.name.partition(".")[0] for file in tmp_path.rglob("*.nbi")}
-    assert compiled == {"dealing", "dives"}, "an easy deal needs no other search"
-
-    with (site / "lafayette/_kernel/first_try/weights.py").open("a") as helper:
-        helper.write("_FREE_TURNS = _LIMITED_PASSES\n")
-    process = start(site, "batch", "--seeds", "32000..32000", "--out", "third")
-    assert NOTICE in process.stderr.readline()
-    time.sleep(1)
-    process.send_signal(signal.SIGINT)
-    assert "Traceback" not in "".join(last_output(process))
-    assert process.returncode == 130
-
-
-def test_an_install_from_a_git_url_runs_the_main_job(tmp_path):
-    clone = tmp_path / "clone"
-    shutil.copytree(ROOT / "solver", clone / "solver", ignore=shutil.ignore_patterns("__pycache__"))
+def wheel_of_a_git_url(folder):
+    """As `pip install` builds it, with git the only program on the path."""
+    clone, programs = folder / "clone", folder / "programs"
+    for name in ("solver", "tools"):
+        shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, clone)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Test"]):
         subprocess.run(["git", *command], cwd=clone, check=True)
-    site = install(f"git+{clone.as_uri()}", tmp_path / "site")
-    flags = ["--seeds", "32000..32004", "--out", "run", "--check", "--json"]
-    summary = json.loads(run(site, "batch", *flags, NUMBA_DISABLE_JIT="1")[0])
-    assert summary["checked"] == summary["winnable"] > 0
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    command = [*PIP, "wheel", "--no-deps", "--wheel-dir", folder, f"git+{clone.as_uri()}"]
+    subprocess.run(command, check=True, env=os.environ | {"PATH": str(programs)})
+    return next(folder.glob("lafayette_solver-*.whl"))
+
+
+def test_a_wheel_holds_the_kernel_and_compiles_nothing_where_nothing_can_be_written(tmp_path):
+    wheel, site, source = wheel_of_a_git_url(tmp_path), tmp_path / "site", ROOT / "solver"
+    files = {p for p in source.rglob("*") if p.is_file() and "__pycache__" not in p.parts}
+    kernels = {f"lafayette/_kernel/{native.file_name(level)}" for level in native.cpu_levels()}
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == {file.relative_to(source).as_posix() for file in files} | kernels
+    assert not wheel.name.endswith("any.whl")
+
+    subprocess.run([*PIP, "install", "--no-deps", "--no-compile", "-t", site, wheel], check=True)
+    # Permissions do not bind root, but nobody can make a folder where a file is.
+    for package in list((site / "lafayette").rglob("__init__.py")):
+        (package.parent / "__pycache__").touch()
+    for out, program in (("new", [site / "bin/lafayette"]), ("old", ["-c", OLD_CPU])):
+        process = start(site, *program, "batch", "--seeds", "32000..32999", "--out", out, "--json")
+        output, errors = process.communicate()
+        assert (process.returncode, errors) == (0, "")
+        summary = json.loads(output)
+        assert (summary["checked"], summary["certified"]) == (986, 14)
+
+
+@pytest.mark.parametrize("command", ["solve 32000", "batch --seeds 1..9 --out run"])
+def test_ctrl_c_ends_a_build_quietly_and_leaves_no_kernel(tmp_path, command):
+    site = copy_of_package(tmp_path / "site").parent
+    process = start(site, "-m", "lafayette", *command.split())
+    assert process.stderr.read(len(NOTICE)) == NOTICE
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in "".join(last_output(process))
+    assert process.returncode == 130
+    assert not list(site.rglob("*.bin"))

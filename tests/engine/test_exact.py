@@ -24,7 +24,7 @@ class Kernel:
     """The exact kernel's view of a position and of those that can follow it, as plain Python."""
 
     def __init__(self, start):
-        self.ctx, self._stack = np.zeros(1, CONTEXT)[0], np.zeros(4096, np.int64)
+        self.ctx, self._stack = CONTEXT(), np.zeros(4096, np.int64)
         self.ctx.stack = self._stack.ctypes.data
         pack_rules(self.ctx, start.rules)
         load_piles(self.ctx, pack_positions([start])[0])

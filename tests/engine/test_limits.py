@@ -9,9 +9,11 @@ import pytest
 import lafayette
 from lafayette import Rules
 from lafayette._engine.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchFlags
-from lafayette._engine.packing import pack_positions, pack_seeds
+from lafayette._engine.packing import pack_positions
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import SearchStoppedError, Stop
+from lafayette._engine.tuning import TUNABLES, family_of, set_values
+from lafayette._kernel.context import TUNING
 
 SEEDS = range(32000, 32400)
 HARD_FOR_PLAIN = 80
@@ -74,7 +76,8 @@ def test_seeds_reach_the_kernel_as_their_positions_do(rules):
     scattered = [random.Random(digits).randrange(1, 10**digits) for digits in range(1, 21)]
     for seeds in (*edges, scattered, range(5, 0, -2)):
         positions = [lafayette.deal(seed, rules) for seed in seeds]
-        assert pack_seeds(seeds, rules).tobytes() == pack_positions(positions).tobytes()
+        packed = bytes(pack_positions(positions))
+        assert bytes(Searcher(rules).packed(seeds))[: len(packed)] == packed
 
 
 @pytest.mark.parametrize(
@@ -87,3 +90,40 @@ def test_bad_flags_are_named(flags):
 
 def test_every_method_has_a_meaning():
     assert tuple(METHOD_MEANINGS) == METHODS
+
+
+def test_a_whole_number_may_be_written_as_a_float():
+    assert SearchFlags(max_nodes=1e6) == SearchFlags(max_nodes=1_000_000)
+
+
+def test_the_stages_account_for_every_node_and_every_deal():
+    searcher = Searcher(Rules())
+    searcher.time_stages()
+    found = np.concatenate(list(searcher.decide(SEEDS, check=True)))
+    counts = searcher.stage_counts()
+    dealt, replayed, certified = map(counts.pop, ("dealing", "replay", "certify"))
+    assert sum(count.nodes for count in counts.values()) == found["nodes"].sum()
+    assert sum(count.deals for count in counts.values()) == dealt.deals == len(SEEDS)
+    assert [replayed.deals, certified.deals] == np.bincount(found["verdict"]).tolist()
+    assert all(count.seconds > 0 for count in counts.values() if count.nodes)
+
+
+def test_the_table_of_tunables_fills_the_kernels_record():
+    fields = {*TUNING.shapes, *(f"ghost {name}" for name, pair in TUNING.shapes.items() if pair)}
+    assert TUNABLES.keys() == fields
+    assert all(row.least <= min(row[2:]) for row in TUNABLES.values())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_tuning_changes_a_verdict(seed):
+    rules = [Rules(), Rules(game="canfield"), Rules(passes=4)][seed % 3]
+    searcher, pick = Searcher(rules, SearchFlags(max_nodes=5000)), random.Random(seed).randint
+    usual = np.concatenate(list(searcher.decide(SEEDS[:100])))["verdict"]
+    values = {
+        n: max(getattr(row, family_of(rules)) + pick(-3, 3) * row.step, row.least)
+        for n, row in TUNABLES.items()
+    }
+    set_values(searcher.workspace.tuning, values)
+    other = np.concatenate(list(searcher.decide(SEEDS[:100], check=True)))["verdict"]
+    both = (usual != 2) & (other != 2)
+    assert both.sum() > 40 and (usual == other)[both].all()

@@ -71,3 +71,29 @@ def test_a_planted_fault_is_caught(tmp_path, fault):
     assert (
         "AssertionError" in done.stdout or "assert " in done.stdout or "SolverError" in done.stdout
     )
+
+
+def test_a_fault_in_the_built_kernel_reaches_the_user_as_a_refusal(tmp_path, cli):
+    """Each fault shows under one rule alone, so that one build serves for both."""
+    package = copy_of_package(tmp_path)
+    plant(package / "_kernel", "others & claim.cards", "others & claim.cards & -(ctx.draw != 3)")
+    plant(package / "_kernel/first_try", "not left", "not left or length == 40 and ctx.draw == 1")
+    variables = {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def run(command):
+        return cli(*command.split(), env=os.environ | variables)
+
+    seeds = "--seeds 32000..32399"
+    trusting = run(f"batch {seeds} --draw 1 --out unchecked --no-check")
+    assert (trusting.returncode, trusting.stderr.count("Building the solver")) == (0, 1)
+    for command, refusal in {
+        f"batch {seeds} --draw 1 --out wins": "does not replay",
+        "solve 32000 --draw 1": "does not replay",
+        f"batch {seeds} --out losses": "refuses the certificate",
+        "solve 32014": "refuses the certificate",
+        f"find {seeds} --where verdict=='unwinnable'": "refuses the certificate",
+    }.items():
+        done = run(command)
+        assert done.returncode not in (0, 2), command
+        assert refusal in done.stderr and "Traceback" not in done.stderr, done.stderr
+        assert "Building" not in done.stderr

@@ -8,16 +8,11 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from lafayette import Position, Rules, SolverError, checker, deal, testing
-from lafayette._engine import proofs
-from lafayette._engine.certificates import certificate_of_loss
-from lafayette._engine.flags import LOST, VERDICTS, WON, SearchFlags
-from lafayette._engine.lines import winning_moves
+from lafayette import Position, Rules, checker, deal, testing
+from lafayette._engine.flags import VERDICTS, WON, SearchFlags
 from lafayette._engine.packing import pack_positions
-from lafayette._engine.prover import Prover
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.workspace import Workspace
-from lafayette._game.rules import RULES
 from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS
 from lafayette._kernel.prover import certify, moves, sketch
 from lafayette._kernel.prover.slots import find_slots
@@ -44,15 +39,13 @@ positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable
 
 def proved(position, flags=FLAGS):
     """The prover's verdict, once its win has replayed or the plain checker has taken its loss."""
-    workspace, layout = Workspace(position.rules, flags), pack_positions([position])[0]
-    prover = Prover(workspace)
-    found = prover.refute(layout)
-    if found.verdict == WON:
-        winning_moves(workspace.context, position, found.steps)
-    elif found.verdict == LOST:
-        certificate = certificate_of_loss(position, prover.certify(layout, keep=True))
-        assert checker.check(certificate) == "unwinnable"
-    return VERDICTS[found.verdict]
+    searcher = Searcher(position.rules, flags)
+    found = searcher.relaxed(position, 51, None, flags.max_nodes)
+    if found.verdict == "winnable":
+        searcher.winning_moves(position)
+    elif found.verdict == "unwinnable":
+        assert checker.check(searcher.certificate(position, found)) == "unwinnable"
+    return found.verdict
 
 
 def kernels_successors(ctx, state):
@@ -138,27 +131,26 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
             assert searcher.relaxed(state, 12, None, 2000).verdict != "unwinnable"
 
 
-def test_a_full_table_changes_no_verdict_and_gives_a_certificate_if_that_fits():
+def test_a_full_table_gives_the_loss_if_its_proof_fits_and_else_names_the_limit():
     tight, seen = Searcher(Rules(), SearchFlags(memory=1)), Counter()
     for position in map(deal, HARD_LOSSES):
-        decision = tight.solve(position)
-        assert decision.verdict == "unwinnable"
+        assert tight.solve(position).verdict == "unwinnable"
         if tight.context.has_dropped:
-            seen[certified(tight, position, decision)] += 1
-    assert seen.keys() == {"unwinnable", "too large"}
+            decision = tight.solve(position, check=True)
+            seen[decision.verdict, decision.checked] += 1
+            if decision.checked:
+                assert checker.check(tight.certificate(position, decision)) == "unwinnable"
+            else:
+                assert decision.method == "memory-limit"
+    assert seen.keys() == {("unwinnable", True), ("unknown", False)}
 
 
-def certified(searcher, position, decision):
-    try:
-        return searcher.certificate(position, decision)["verdict"]
-    except SolverError as error:
-        assert "larger --memory" in str(error)
-        return "too large"
-
-
-def test_the_table_of_proofs_knows_every_rule_and_trusts_no_other(monkeypatch):
-    assert proofs.PROOFS.keys() == RULES.keys() - {"game"}
-    monkeypatch.delitem(proofs.PROOFS, "draw")
-    position = next(position for position, _ in judged_positions() if position.rules.draw == 1)
-    assert Searcher(position.rules).solve(position).method == "exact"
-    assert Searcher(Rules()).solve(deal(32000)).method != "exact"
+def test_proofs_are_those_that_the_plain_checker_accepts():
+    seeds = range(32000, 32040)
+    found = list(Searcher(Rules()).proofs(seeds))
+    for seed, (verdict, proof) in zip(seeds, found, strict=True):
+        heading = {"format": checker.FORMAT, "verdict": verdict, "position": deal(seed).to_dict()}
+        assert (
+            checker.check(heading | {"moves": proof} if verdict == "winnable" else proof) == verdict
+        )
+    assert {verdict for verdict, _ in found} == {"winnable", "unwinnable"}

@@ -5,7 +5,7 @@ docs/certificates.md has the format.
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from lafayette import checker
@@ -27,7 +27,7 @@ _TARGETS = {checker.UP: "up", checker.DOWN: "down"}
 
 def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
     """The moves that the kernel wrote, once they have won in the plain engine."""
-    moves = [_move(number) for number in numbers]
+    moves = [move for number in numbers for move in _moves(number)]
     try:
         reached = after(position, moves)
     except IllegalMoveError as error:
@@ -38,11 +38,21 @@ def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
 
 
 @cache
-def _move(number: int) -> Move:
+def _moves(number: int) -> list[Move]:
     source, target, size = parts_of(number)
     if checker.STOCK in (source, target):
-        return DRAW if source == checker.STOCK else REDEAL
-    return card_move(_SOURCES[source], _TARGETS.get(target, _SOURCES[target]), size)
+        return [DRAW] * size if source == checker.STOCK else [REDEAL]
+    return [card_move(_SOURCES[source], _TARGETS.get(target, _SOURCES[target]), size)]
+
+
+@cache
+def _texts(number: int) -> list[str]:
+    return [str(move) for move in _moves(number)]
+
+
+def move_texts(numbers: Iterable[int]) -> list[str]:
+    """The moves that the kernel wrote, as a certificate lists them."""
+    return list(chain.from_iterable(map(_texts, numbers)))
 
 
 def certificate_of_win(position: Position, moves: Sequence[Move]) -> Certificate:

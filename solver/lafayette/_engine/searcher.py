@@ -13,6 +13,7 @@ from lafayette._engine.certificates import (
     Certificate,
     certificate_of_loss,
     certificate_of_win,
+    move_texts,
     winning_moves,
 )
 from lafayette._engine.flags import (
@@ -23,6 +24,7 @@ from lafayette._engine.flags import (
     UNKNOWN,
     UNWINNABLE,
     VERDICTS,
+    WINNABLE,
     WON,
     SearchFlags,
 )
@@ -50,6 +52,7 @@ from lafayette._kernel.context import (
     MOVES_A_STEP,
     OUTCOME,
     Dealer,
+    Layout,
 )
 
 Deals = Sequence[int] | Sequence[Position]
@@ -58,7 +61,7 @@ Outcomes = Any
 
 _BLOCK = 4096  # Deals that are packed at once.
 _NODES_A_SLICE = 1_000_000  # So that results come in a few times a second.
-_PROOF_WORDS = 2**20  # Few proofs need more, and those are written again.
+_OUTPUT_WORDS = 2**18  # Few lines and proofs need more.
 
 
 class Decision(NamedTuple):
@@ -101,19 +104,28 @@ class Searcher:
         return self._decision(position, verdict)._replace(checked=check and verdict != OPEN)
 
     def certificate(self, position: Position, decision: Decision) -> Certificate | None:
-        """The proof of what `solve` has just decided with `check`, or None if it is undecided."""
+        """The proof of what `solve` has just decided, or None if it is beyond the limits."""
         if decision.verdict == UNKNOWN:
             return None
         if decision.verdict != UNWINNABLE:
             return certificate_of_win(position, decision.moves)
-        ctx, layouts, room = self.context, pack_positions([position]), _PROOF_WORDS
-        while True:
-            words = new_words(room)
-            if self.workspace.run("write_proof", layouts, words, room) != LOST:
-                raise SolverError(f"its loss cannot be certified: {METHODS[ctx.method]}")
-            if ctx.proof_words <= room:
-                return certificate_of_loss(position, words[: ctx.proof_words])
-            room = 2 * ctx.proof_words
+        words = self._proof_words(pack_positions([position]))
+        return certificate_of_loss(position, words) if words else None
+
+    def proofs(self, deals: Deals) -> Iterator[tuple[str, Any]]:
+        """Each deal's checked verdict, with a win's moves as text or a loss's certificate."""
+        for first in range(0, len(deals), _BLOCK):
+            block = deals[first : first + _BLOCK]
+            for item, layout in zip(block, self.packed(block), strict=False):
+                verdict = self.workspace.run("decide_layout", layout, check=False)
+                if verdict == WON:
+                    self.workspace.run("replay_layout", LAYOUT.from_buffer_copy(layout))
+                    yield WINNABLE, move_texts(self._move_numbers(layout))
+                elif verdict == LOST and (words := self._proof_words(layout)):
+                    position = item if isinstance(item, Position) else deal(item, self.rules)
+                    yield UNWINNABLE, certificate_of_loss(position, words)
+                else:
+                    yield UNKNOWN, None
 
     def decide_orders(self, view: Position, cards: Sequence[Card], orders: Any) -> Outcomes:
         """The outcomes of a position whose unseen places hold `cards` in each of these orders.
@@ -192,10 +204,27 @@ class Searcher:
 
     def winning_moves(self, position: Position) -> list[Move]:
         """The moves of the win that the kernel has just found, replayed in the plain engine."""
-        steps = self.context.stack_words - self.context.line_start
-        words = new_words(MOVES_A_STEP * (steps + 1))
-        count = self.workspace.run("write_moves", pack_positions([position]), words)
-        return winning_moves(position, words[:count])
+        return winning_moves(position, self._move_numbers(pack_positions([position])))
+
+    def _move_numbers(self, layout: Layout) -> list[int]:
+        words = self._output(MOVES_A_STEP * (self.context.stack_words - self.context.line_start))
+        return list(words[: self.workspace.run("write_moves", layout, words)])
+
+    def _proof_words(self, layout: Layout) -> list[int] | None:
+        """The proof of the loss that was found last, once the checker has accepted it."""
+        words = self._output(0)
+        while self.workspace.run("write_proof", layout, words, len(words)) == LOST:
+            if self.context.proof_words <= len(words):
+                return list(words[: self.context.proof_words])
+            words = self._output(2 * self.context.proof_words)
+        return None
+
+    def _output(self, words: int) -> Any:
+        return self._usual_output if words <= _OUTPUT_WORDS else new_words(words)
+
+    @cached_property
+    def _usual_output(self) -> Any:
+        return new_words(_OUTPUT_WORDS)
 
     @cached_property
     def _block(self) -> Layouts:

@@ -10,6 +10,7 @@ from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
 from lafayette._engine.loading import KernelError, call, has_room
 from lafayette._engine.packing import pack_rules
 from lafayette._engine.threads import current_stop
+from lafayette._engine.tuning import tuning_for
 from lafayette._errors import InputError, SolverError
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import ALL_CARDS
@@ -51,7 +52,10 @@ class Workspace:
         words = self._words = new_words(self._given << 17)
         self._piles, self._moves = (PILE * MOST_PILES)(), (ctypes.c_int64 * MOVES_A_STEP)()
 
+        self.tuning = tuning_for(rules)
+
         ctx = self.context = CONTEXT()
+        ctx.tuning = ctypes.addressof(self.tuning)
         pack_rules(ctx, rules)
         ctx.max_nodes, ctx.plain, ctx.goal_waiting = flags.max_nodes, flags.plain, ALL_CARDS
         policy = flags.policy if flags.policy in POLICIES else DEFAULT_FLAGS.policy

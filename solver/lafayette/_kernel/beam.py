@@ -101,7 +101,7 @@ class Beam(NamedTuple):
 
 @inlined
 def new_beam(ctx: Context, width: int) -> Beam:
-    """As wide as asked, if the stack has the room. Its next layer is empty."""
+    """A beam as wide as asked, if the stack has the room. Its next layer is empty."""
     width = min(width, ctx.stack_words // _WORDS_A_WIDTH, _NUMBER_MASK)
     places = 32 << highest_bit(width)
     for at in range(places):
@@ -235,6 +235,9 @@ def beam_wins(ctx: Context, layout: Layout, width: int) -> bool:
 def _expand(ctx: Context, beam: Beam, kept: Sketch, link: int) -> None:
     """Offer each move that frees a card, from the state or from the nearest of its group."""
     state, slots, link = _settled(ctx, kept, link)
+    if reaches_goal(ctx, state):
+        offer(ctx, beam, state, link, points_of(ctx, state))
+        return
     if state.tableau != kept.tableau and not is_new(ctx, beam, state):
         return
     write_row(group_row(beam, 0), state, link, 0, 0)
@@ -290,6 +293,6 @@ def _follow_moves(ctx: Context, beam: Beam, row: int, slots: Slots, size: int) -
 
 @inlined
 def _pinned(ctx: Context, state: Sketch) -> int:
-    """The cards whose next move cannot be undone, whatever the rules say of worry-back."""
+    """The cards whose next move is progress: it cannot be undone, or no other card is left."""
     bottoms = state.bottoms if state.reserve else state.bottoms & ~takes_space(ctx)
-    return waiting_cards(ctx, state) | bottoms
+    return waiting_cards(ctx, state) | bottoms | (0 if waiting_cards(ctx, state) else state.tableau)

@@ -126,4 +126,4 @@ def target_of(step: int) -> int:
 @inlined
 def parts_of(move: int) -> tuple[int, int, int]:
     """The source, the target and the size of a real move, as `realise.py` writes it."""
-    return move >> 10, move >> 5 & 31, move & 31
+    return move >> 12, move >> 6 & 63, move & 63

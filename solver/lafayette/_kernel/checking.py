@@ -5,9 +5,9 @@ from typing import Any
 
 from lafayette import checker
 from lafayette._kernel.cardsets import BUILDS, STRIDE, parts_of
-from lafayette._kernel.context import PILE, UNLIMITED, Context, Layout
-from lafayette._kernel.machine import compiled, record_at, words_at
-from lafayette._kernel.realise import realise_step
+from lafayette._kernel.context import MOST_PILES, PILE, UNLIMITED, Context, Layout
+from lafayette._kernel.machine import compiled, words_at
+from lafayette._kernel.realise import begin_line, realise_step
 
 _CHAINS = tuple(checker.CHAINS[build] for build in BUILDS)
 
@@ -61,16 +61,23 @@ def replay_win(ctx: Context, layout: Layout) -> None:
     The layout is played on.
     """
     rules, redeals = checkers_rules(ctx, layout), checkers_redeals(layout.redeals)
-    piles = [empty_pile(ctx, index) for index in range(checker.COLUMN + ctx.columns)]
+    piles = empty_piles(ctx)
     lay_out(ctx, layout, piles)
+    begin_line(ctx, layout)
     for place in range(ctx.line_start, ctx.stack_words):
         if not realise_step(ctx, layout, words_at(ctx.stack)[place]):
             break
         for at in range(ctx.move_count):
             source, target, size = parts_of(words_at(ctx.moves)[at])
-            redeals -= target == checker.STOCK
-            checker.play(rules, piles, source, target, size)
-    if redeals < 0 or not checker.is_won(piles):
+            if source == checker.STOCK:
+                for _ in range(size):
+                    checker.play(rules, piles, checker.STOCK, checker.WASTE, 1)
+            elif target == checker.STOCK:
+                checker.play(rules, piles, checker.WASTE, checker.STOCK, 1)
+                redeals -= 1
+            else:
+                checker.play(rules, piles, source, target, size)
+    if redeals < 0 or not checker.is_won([piles[at] for at in range(checker.COLUMN)]):
         raise ValueError
 
 
@@ -78,40 +85,38 @@ def replay_win(ctx: Context, layout: Layout) -> None:
 # An index must count from the top, as the checker's all do.
 
 
-def empty_pile(ctx: Context, index: int) -> Pile:
-    return []
+def empty_piles(ctx: Context) -> list[Pile]:
+    return [[] for _ in range(checker.COLUMN + ctx.columns)]
 
 
-def stored_pile(ctx: Context, index: int) -> Pile:
-    pile = record_at(PILE, ctx.piles, index)
-    pile.size = 0
-    return pile
+def piles_at(address: int) -> Any:
+    return (PILE * MOST_PILES).from_address(address)
+
+
+def stored_piles(ctx: Context) -> Any:
+    piles = piles_at(ctx.piles)
+    for index in range(MOST_PILES):
+        piles[index].size = piles[index].total = 0
+    return piles
 
 
 def pile_append(pile: Pile, card: int) -> None:
     pile.cards[pile.size] = card
-    pile.size += 1
+    pile.size, pile.total = pile.size + 1, pile.total + card
 
 
 def pile_pop(pile: Pile, index: int = -1) -> int:
     card: int = pile.cards[pile.size + index]
     for at in range(index, -1):
         pile.cards[pile.size + at] = pile.cards[pile.size + at + 1]
-    pile.size -= 1
+    pile.size, pile.total = pile.size - 1, pile.total - card
     return card
-
-
-def _pile_sum(pile: Pile) -> int:
-    total = 0
-    for at in range(pile.size):
-        total += pile.cards[at]
-    return total
 
 
 PILE_OPERATORS = {
     len: lambda pile: pile.size,
     bool: lambda pile: pile.size > 0,
     operator.not_: lambda pile: pile.size == 0,
-    sum: _pile_sum,
+    sum: lambda pile: pile.total,
     operator.getitem: lambda pile, index: pile.cards[pile.size + index],
 }

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from lafayette._kernel.cardsets import CARD_BITS
-from lafayette._kernel.machine import record
+from lafayette._kernel.machine import inlined, record, record_at
 
 WON, LOST, OPEN = range(3)
 POLICIES = ("meeting-point", "balanced", "up-first", "down-first")
@@ -105,8 +105,23 @@ DEALER = record(
 
 # Room for a replay: see checking.py.
 MOST_PILES = 11 + MOST_COLUMNS
-PILE = record("Pile", size=(), cards=(52,))
-MOVES_A_STEP = 2 * (MOST_IN_TALON + 1) + 18  # Two passes, a suit's transfers and a few hops.
+PILE = record("Pile", size=(), total=(), cards=(52,))
+MOVES_A_STEP = 24  # The stock's turns, a suit's transfers, a few hops, and the card's own move.
+
+# The numbers that steer the searches and decide no verdict. _engine/tuning.py gives their meanings
+# and values. A pair is for the other games and for the ghost game.
+_SCHEDULE = """trying_nodes first_dive quick_dives first_round dive_share ghost_share ladder_share
+    loose_from loose_share hints_from shortest_attempt jitter_real root_ghost_turns ghost_turns
+    rung_turns ladders_from first_beam beam_growth widest_beam"""
+_DIVES = """shy_home waiting_build worry_back space uncover parent grandparent shows_home
+    shifts_home place_home place redeal early_home early_build jitter shy_share"""
+_PROVER = """patience column_home column_build reserve_home reserve_build stock_home stock_build
+    useful later home_place build_place turning last_turning home_policy build_height"""
+TUNING = record(
+    "Tuning",
+    **dict.fromkeys(_SCHEDULE.split() + _DIVES.split(), ()),
+    **dict.fromkeys(_PROVER.split(), (2,)),
+)
 
 CONTEXT = record(
     "Context",
@@ -125,6 +140,7 @@ CONTEXT = record(
     policy=(),
     plain=(),
     check=(),
+    tuning=(),  # The address of a TUNING.
     variation=(),  # Which of several workers on one deal this is, from 1. Alone, it is 0.
     # What is asked: see prover/sketch.py and exact/search.py.
     goal_waiting=(),
@@ -144,6 +160,7 @@ CONTEXT = record(
     # The move order: see order.py.
     meeting_height=(4,),
     bonus=(3, CARD_BITS),
+    luck=(2, CARD_BITS),
     random=(),
     # The first try: see first_try/.
     points=(2, CARD_BITS),
@@ -157,6 +174,8 @@ CONTEXT = record(
     moves=(),
     move_count=(),
     piles=(),
+    talon_left=(),
+    column_of=(CARD_BITS,),
     # What a probe has seen: see exact/search.py.
     seen_with=(3, CARD_BITS, 3),
     # The prover: see prover/.
@@ -166,7 +185,7 @@ CONTEXT = record(
     ghost_hints=(),
     member_chains=(256,),
     cuts_in_use=(1024,),
-    branches=(3 * CARD_BITS,),
+    branches=(3 * CARD_BITS + 2,),  # The first stays 0. No pivot repeats on the way down.
     buckets=(),
     bucket_count=(),
     entries=(),
@@ -207,3 +226,8 @@ CONTEXT = record(
     top=(),
     line_start=(),
 )
+
+
+@inlined
+def tuning(ctx: Context) -> Any:
+    return record_at(TUNING, ctx.tuning, 0)

@@ -14,6 +14,7 @@ from lafayette._kernel.context import (
     Layout,
     Method,
     Stage,
+    tuning,
 )
 from lafayette._kernel.exact.search import search_layout
 from lafayette._kernel.first_try.dives import dives_to_win
@@ -21,15 +22,8 @@ from lafayette._kernel.machine import compiled
 from lafayette._kernel.prover.certify import certify_loss
 from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
 
-_TRYING_NODES = 1600
-_FIRST_ROUND = 500
-_DIVING_SHARE = 2  # A node of a dive takes a fraction of the time of one of the prover.
 _STREAMS_A_WORKER = 64
 _MOST_REPAIRS = 8
-_FEW_PASSES = 4
-_LADDERS_FROM = 100_000  # With few passes. Shorter rounds do without.
-# After each round. Narrow beams find most wins, and wide ones hardly outrun the prover.
-_BEAM_WIDTHS = (16, 64, 0, 0, 0, 256, 0, 0, 1024, 0, 0, 4096)
 
 
 @compiled
@@ -39,7 +33,7 @@ def decide(ctx: Context, layout: Layout) -> int:
         return search_exactly(ctx, layout, ANY_LENGTH, COMPLETE)
     ctx.nodes = 0
     begin_stage(ctx, Stage.FIRST_TRY.value)
-    dives = dives_to_win(ctx, layout, min(_TRYING_NODES, ctx.max_nodes), 0)
+    dives = dives_to_win(ctx, layout, min(tuning(ctx).trying_nodes, ctx.max_nodes), 0)
     end_stage(ctx, dives > 0)
     if dives:
         ctx.method = Method.FIRST_TRY.value if dives == 1 else Method.RESTARTS.value
@@ -72,8 +66,8 @@ def prove(ctx: Context, layout: Layout, front: int) -> int:
 @compiled
 def _rounds(ctx: Context, layout: Layout, bold: bool) -> int:
     """Rounds of the prover that double. If `bold`, other searches look for a win in between."""
-    steady = 0 < ctx.passes <= _FEW_PASSES and ctx.variation <= 1
-    number, nodes, verdict = 0, _FIRST_ROUND, OPEN
+    steady = tuning(ctx).ladders_from > 0 and ctx.variation <= 1
+    number, nodes, verdict = 0, tuning(ctx).first_round, OPEN
     while True:
         nodes = min(nodes, ctx.max_nodes)
         verdict = _steady_round(ctx, nodes) if steady else _shared_round(ctx, nodes)
@@ -83,9 +77,7 @@ def _rounds(ctx: Context, layout: Layout, bold: bool) -> int:
         if ctx.nodes >= ctx.max_nodes or is_stopped(ctx):
             ctx.method = Method.NODE_LIMIT.value
             break
-        if bold and (
-            _beam_wins(ctx, layout, number) if steady else _dives_win(ctx, layout, number, nodes)
-        ):
+        if bold and (_dives_win(ctx, layout, number, nodes) or _beam_wins(ctx, layout, number)):
             verdict, ctx.method = WON, Method.RESTARTS.value
             break
         number, nodes = number + 1, 2 * nodes
@@ -96,7 +88,7 @@ def _rounds(ctx: Context, layout: Layout, bold: bool) -> int:
 def _steady_round(ctx: Context, nodes: int) -> int:
     """A round for few passes, where a loss seldom has a knot for a relaxed game to find."""
     verdict = prove_round(ctx, 0, nodes)
-    if verdict == OPEN and nodes >= _LADDERS_FROM:
+    if verdict == OPEN and nodes >= tuning(ctx).ladders_from:
         return prove_round(ctx, nodes // 4, 0)
     return verdict
 
@@ -113,17 +105,21 @@ def _shared_round(ctx: Context, nodes: int) -> int:
 
 @compiled
 def _beam_wins(ctx: Context, layout: Layout, number: int) -> bool:
-    if number >= len(_BEAM_WIDTHS) or not _BEAM_WIDTHS[number]:
+    plan = tuning(ctx)
+    width = plan.first_beam
+    for _ in range(number):
+        width = min(width * plan.beam_growth // 16, plan.widest_beam + 1)
+    if not 0 < width <= plan.widest_beam:
         return False
     begin_stage(ctx, Stage.BEAM.value)
-    wins = beam_wins(ctx, layout, _BEAM_WIDTHS[number])
+    wins = beam_wins(ctx, layout, width)
     end_stage(ctx, wins)
     return wins
 
 
 @compiled
 def _dives_win(ctx: Context, layout: Layout, number: int, nodes: int) -> bool:
-    nodes = min(_DIVING_SHARE * nodes, ctx.max_nodes - ctx.nodes)
+    nodes = min(nodes * tuning(ctx).dive_share // 16, ctx.max_nodes - ctx.nodes)
     begin_stage(ctx, Stage.DIVES.value)
     wins = dives_to_win(ctx, layout, nodes, _STREAMS_A_WORKER * ctx.variation + number + 1) > 0
     end_stage(ctx, wins)

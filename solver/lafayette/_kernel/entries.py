@@ -6,11 +6,11 @@ the entry point raises `ValueError`, and `ctx.stage` says at which stage.
 
 from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.budget import begin_stage, end_stage, is_stopped
-from lafayette._kernel.context import DEALER, LAYOUT, OUTCOME, Context, Stage
+from lafayette._kernel.context import DEALER, LAYOUT, OUTCOME, WON, Context, Stage
 from lafayette._kernel.dealing import deal_layouts
 from lafayette._kernel.decide import certified, checked, decide, prove, search_exactly
 from lafayette._kernel.machine import entry_point, record_at, words_at
-from lafayette._kernel.realise import realise_step
+from lafayette._kernel.realise import begin_line, realise_step
 
 
 @entry_point
@@ -60,6 +60,11 @@ def beam_layout(ctx: Context, layout: int, width: int) -> int:
 
 
 @entry_point
+def replay_layout(ctx: Context, layout: int) -> int:
+    return checked(ctx, record_at(LAYOUT, layout, 0), WON)
+
+
+@entry_point
 def write_proof(ctx: Context, layout: int, words: int, room: int) -> int:
     return certified(ctx, record_at(LAYOUT, layout, 0), words, room)
 
@@ -68,6 +73,7 @@ def write_proof(ctx: Context, layout: int, words: int, room: int) -> int:
 def write_moves(ctx: Context, layout: int, words: int) -> int:
     """Play the line on the stack on the layout, and write its moves. Returns how many."""
     count = 0
+    begin_line(ctx, record_at(LAYOUT, layout, 0))
     for place in range(ctx.line_start, ctx.stack_words):
         if not realise_step(ctx, record_at(LAYOUT, layout, 0), words_at(ctx.stack)[place]):
             break

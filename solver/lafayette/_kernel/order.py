@@ -1,6 +1,6 @@
-"""The order in which moves are tried: the higher the score, the sooner. Both kernels share it.
+"""The order in which the exact search tries moves, the luck that varies an order, and policies.
 
-The scores were tuned by coordinate descent on the deals won at the first try.
+The higher a move's score, the sooner it is tried. These scores favour a quick and short win.
 """
 
 from lafayette._kernel.cardsets import LANE, SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
@@ -67,6 +67,7 @@ def deal_bonuses(ctx: Context, jitter: int) -> None:
             upward = _PER_RANK_FROM_MEETING * (ctx.meeting_height[lane] - height)
             card = STRIDE * lane + height
             ctx.bonus[_UP][card], ctx.bonus[_DOWN][card] = home + upward, home - upward
+            ctx.luck[0][card], ctx.luck[1][card] = home, build
             ctx.bonus[_BUILD][card] = build + _DETOUR * ctx.counting_moves
 
 

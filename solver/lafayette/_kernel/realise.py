@@ -1,12 +1,13 @@
 """From a search's steps to real moves, with the turns, hops and transfers that the steps leave out.
 
 A copy of the layout serves as the table. Nothing here is trusted: the moves are replayed, by the
-plain engine or by the checker. A move is `source << 10 | target << 5 | size`, with the checker's
-numbers for the piles.
+plain engine or by the checker. A move is `source << 12 | target << 6 | size`, with the checker's
+numbers for the piles. From the stock, `size` counts turns.
 """
 
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
+    CARD_BITS,
     SEVENS,
     STRIDE,
     TO_DOWN,
@@ -18,10 +19,22 @@ from lafayette._kernel.cardsets import (
     target_of,
 )
 from lafayette._kernel.context import Context, Layout
-from lafayette._kernel.machine import compiled, inlined, words_at
+from lafayette._kernel.machine import compiled, count_bits, inlined, words_at
+from lafayette._kernel.stock import load_piles, place_in_stock, places_this_pass
 from lafayette.checker import COLUMN, DOWN, RESERVE, STOCK, UP, WASTE
 
 _NOWHERE = -1
+
+
+@compiled
+def begin_line(ctx: Context, table: Layout) -> None:
+    """Note where the table's cards are. Its talon stays as it is, and `ctx.talon_left` shrinks."""
+    ctx.talon_left = load_piles(ctx, table)
+    for card in range(CARD_BITS):
+        ctx.column_of[card] = _NOWHERE
+    for index in range(ctx.columns):
+        for depth in range(table.column_sizes[index]):
+            ctx.column_of[table.columns[index][depth]] = index
 
 
 @compiled
@@ -91,11 +104,14 @@ def _showing(ctx: Context, table: Layout, cards: int) -> int:
 
 @inlined
 def _find(ctx: Context, table: Layout, card: int) -> tuple[int, int]:
-    for index in range(ctx.columns):
-        depth = table.columns[index][0] % STRIDE - card % STRIDE
-        if 0 <= depth < table.column_sizes[index] and table.columns[index][depth] == card:
-            return index, depth
-    return _NOWHERE, 0
+    """The card's column, or `_NOWHERE`, and its depth there."""
+    index = ctx.column_of[card]
+    return index, _height(table.columns[max(index, 0)][0]) - _height(card)
+
+
+@inlined
+def _height(card: int) -> int:
+    return card - STRIDE * (card * 37 >> 9)  # Quicker than %, and the same for every card.
 
 
 @compiled
@@ -103,36 +119,36 @@ def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
     """Move a card, with all that lies on it, from wherever it is."""
     index, depth = _find(ctx, table, card)
     source = COLUMN + index if index != _NOWHERE else _take(ctx, table, card)
-    if source == _NOWHERE:
+    if source in (_NOWHERE, pile):
         return False
     size = table.column_sizes[index] - depth if index != _NOWHERE else 1
     _note(ctx, source, pile, size)
     if pile >= COLUMN:
         for at in range(size):
-            moved = table.columns[index][depth + at] if at else card
-            table.columns[pile - COLUMN][table.column_sizes[pile - COLUMN]] = moved
-            table.column_sizes[pile - COLUMN] += 1
-    elif pile == UP:
-        table.up[card // STRIDE] += 1
+            _put(ctx, table, table.columns[index][depth + at] if at else card, pile - COLUMN)
     else:
-        table.down[card // STRIDE] += 1
+        ctx.column_of[card] = _NOWHERE
+        table.up[card // STRIDE] += pile == UP
+        table.down[card // STRIDE] += pile != UP
     if index != _NOWHERE:
         table.column_sizes[index] = depth
         if not depth and table.reserve_size:
             table.reserve_size -= 1
-            table.columns[index][0], table.column_sizes[index] = (
-                table.reserve[table.reserve_size],
-                1,
-            )
+            _put(ctx, table, table.reserve[table.reserve_size], index)
     return True
+
+
+@inlined
+def _put(ctx: Context, table: Layout, card: int, index: int) -> None:
+    table.columns[index][table.column_sizes[index]], ctx.column_of[card] = card, index
+    table.column_sizes[index] += 1
 
 
 @inlined
 def _take(ctx: Context, table: Layout, card: int) -> int:
     """Lift a card that is not in a column, and return its pile."""
-    for place in range(table.talon_size):
-        if table.talon[place] == card:
-            return _take_from_talon(ctx, table, place)
+    if ctx.talon_left >> card & 1:
+        return _take_from_talon(ctx, table, card)
     if table.reserve_size and table.reserve[table.reserve_size - 1] == card:
         table.reserve_size -= 1
         return RESERVE
@@ -154,24 +170,25 @@ def _take(ctx: Context, table: Layout, card: int) -> int:
 
 
 @inlined
-def _take_from_talon(ctx: Context, table: Layout, place: int) -> int:
-    redealt = False
-    while table.waste_size != place + 1:
-        if table.waste_size < table.talon_size:
-            table.waste_size = min(table.waste_size + ctx.draw, table.talon_size)
-            _note(ctx, STOCK, WASTE, 1)
-        elif redealt:
-            return _NOWHERE
-        else:
-            table.waste_size, redealt = 0, True
-            _note(ctx, WASTE, STOCK, 1)
-    table.waste_size, table.talon_size = place, table.talon_size - 1
-    for at in range(place, table.talon_size):
-        table.talon[at] = table.talon[at + 1]
+def _take_from_talon(ctx: Context, table: Layout, card: int) -> int:
+    talon, waste = ctx.talon_left, table.waste_size
+    place = place_in_stock(ctx, talon, card)
+    if not places_this_pass(ctx, talon, waste) >> place & 1:
+        _turn(ctx, count_bits(talon) - waste)
+        _note(ctx, WASTE, STOCK, 1)
+        waste = 0
+    _turn(ctx, place + 1 - waste)
+    table.waste_size, ctx.talon_left = place, talon ^ 1 << card
     return WASTE
 
 
 @inlined
+def _turn(ctx: Context, cards: int) -> None:
+    """Note the turns that draw this many cards, which may be none."""
+    _note(ctx, STOCK, WASTE, count_bits(ctx.every_turn & (1 << cards) - 1))
+
+
+@inlined
 def _note(ctx: Context, source: int, target: int, size: int) -> None:
-    words_at(ctx.moves)[ctx.move_count] = source << 10 | target << 5 | size
+    words_at(ctx.moves)[ctx.move_count] = source << 12 | target << 6 | size
     ctx.move_count += 1

@@ -62,7 +62,7 @@ def redeals_after(ctx: Context, stock: int, waste: int, redeals: int, place: int
 
 @inlined
 def plain_redeals(stock: int, redeals: int) -> int:
-    """No card takes more than one redeal, so one for each is as good as any number."""
+    """The redeals left, or `UNLIMITED` if there is one for each card, since none takes more."""
     return UNLIMITED if redeals >= count_bits(stock) else redeals
 
 

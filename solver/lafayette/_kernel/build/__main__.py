@@ -20,22 +20,24 @@ from numba.extending import register_jitable
 from lafayette import checker
 from lafayette._kernel import entries
 from lafayette._kernel.build.runtime import C_LIBRARY, RUNTIME
-from lafayette._kernel.build.twins import Record
+from lafayette._kernel.build.twins import OPTIONS, Record
 from lafayette._kernel.context import CONTEXT
 from lafayette._kernel.machine import MARKS
 
-# No kernel divides by zero, and a function that cannot raise compiles to tighter code.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-_TRANSLATING = 60  # Percent of the work.
-_UNITS_A_FUNCTION = 1.6  # Numba adds functions of its own.
+_TRANSLATING = 70  # Percent of the work.
+_UNITS_A_FUNCTION = 1.25  # Numba adds functions of its own.
 
 
 class _Unit(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Keeps the code that Numba makes for a function, and neither optimises nor loads it."""
 
     modules: ClassVar[list[Any]] = []
+    not_inlined: ClassVar[set[str]] = set()
 
     def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks and self.name not in self.not_inlined:
+                function.attributes.add("alwaysinline")
         self.modules.append(llvm.parse_assembly(str(module)))
         _report(_TRANSLATING * min(len(self.modules) / (_UNITS_A_FUNCTION * len(MARKS)), 1))
 
@@ -61,7 +63,7 @@ def _translated() -> tuple[Any, set[str]]:
         if MARKS.get(function) == "entry_point":
             count = len(signature(function).parameters)
             arguments = Record(CONTEXT), *[numba.int64] * (count - 1)
-            dispatcher = numba.njit(numba.int64(*arguments), **_OPTIONS)(function)
+            dispatcher = numba.njit(numba.int64(*arguments), **OPTIONS)(function)
             names[dispatcher.overloads[arguments].fndesc.mangled_name] = f"{name}_{count}"
     whole = _linked(_Unit.modules)
     for mangled, name in names.items():
@@ -72,15 +74,17 @@ def _translated() -> tuple[Any, set[str]]:
 def _register_functions() -> None:
     marks = {function: "compiled" for _, function in getmembers(checker, isfunction)} | MARKS
     del marks[checker.require]
+    marks[checker.play] = "inlined"  # So that a turn of the stock becomes a tight loop.
+    _Unit.not_inlined = {each.__name__ for each, mark in marks.items() if mark != "inlined"}
     for function, mark in marks.items():
         if mark in ("recursive", "spliced"):  # Only a dispatcher can call itself.
             inline = "always" if mark == "spliced" else "never"
-            dispatcher = numba.njit(inline=inline, forceinline=False, **_OPTIONS)(function)
+            dispatcher = numba.njit(inline=inline, **OPTIONS)(function)
             for caller in marks:
                 if caller.__globals__.get(function.__name__) is function:
                     caller.__globals__[function.__name__] = dispatcher
         else:
-            register_jitable(forceinline=mark == "inlined", **_OPTIONS)(function)
+            register_jitable(**OPTIONS)(function)
 
 
 def _linked(modules: list[Any]) -> Any:

@@ -1,31 +1,34 @@
 """What Numba's lists need at run time, over the C library's allocator, in LLVM's language.
 
 No list leaves the thread that made it, so references are counted without atomic instructions.
+Most are short, and fit in the one block that they start with.
 """
 
-C_LIBRARY = {"malloc", "realloc", "free", "memset", "memcpy", "memmove", "clock_gettime"}
+C_LIBRARY = {"malloc", "free", "memset", "memcpy", "memmove", "clock_gettime"}
 """All that the finished kernel may call outside itself."""
 
 RUNTIME = """
-%block = type { i64, ptr, ptr }  ; References, destructor, data.
+; References, destructor, data, the data's room in bytes, and the first room.
+%block = type { i64, ptr, ptr, i64, [992 x i8] }
 
 declare ptr @malloc(i64)
-declare ptr @realloc(ptr, i64)
 declare void @free(ptr)
 declare i32 @clock_gettime(i32, ptr)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
 define ptr @NRT_MemInfo_new_varsize_dtor(i64 %size, ptr %destructor) {
-  %new = call ptr @malloc(i64 24)
-  %data = call ptr @malloc(i64 %size)
-  %no_block = icmp eq ptr %new, null
-  %no_data = icmp eq ptr %data, null
-  %failed = or i1 %no_block, %no_data
+  %new = call ptr @malloc(i64 1024)
+  %failed = icmp eq ptr %new, null
   br i1 %failed, label %fail, label %fill
 fill:
-  %half = insertvalue %block { i64 1, ptr null, ptr null }, ptr %destructor, 1
-  %whole = insertvalue %block %half, ptr %data, 2
-  store %block %whole, ptr %new
-  ret ptr %new
+  %first = getelementptr %block, ptr %new, i32 0, i32 4
+  %a = insertvalue { i64, ptr, ptr, i64 } { i64 1, ptr null, ptr null, i64 992 }, ptr %destructor, 1
+  %b = insertvalue { i64, ptr, ptr, i64 } %a, ptr %first, 2
+  store { i64, ptr, ptr, i64 } %b, ptr %new
+  %data = call ptr @NRT_MemInfo_varsize_realloc(ptr %new, i64 %size)
+  %no_data = icmp eq ptr %data, null
+  %result = select i1 %no_data, ptr null, ptr %new
+  ret ptr %result
 fail:
   ret ptr null
 }
@@ -38,10 +41,38 @@ define ptr @NRT_MemInfo_data_fast(ptr %block) alwaysinline {
 
 define ptr @NRT_MemInfo_varsize_realloc(ptr %block, i64 %size) {
   %field = getelementptr %block, ptr %block, i32 0, i32 2
+  %room_field = getelementptr %block, ptr %block, i32 0, i32 3
   %old = load ptr, ptr %field
-  %data = call ptr @realloc(ptr %old, i64 %size)
+  %room = load i64, ptr %room_field
+  %fits = icmp ule i64 %size, %room
+  br i1 %fits, label %stay, label %grow
+stay:
+  ret ptr %old
+grow:
+  %more = shl i64 %size, 1
+  %data = call ptr @malloc(i64 %more)
+  %failed = icmp eq ptr %data, null
+  br i1 %failed, label %fail, label %move
+move:
+  call void @llvm.memcpy.p0.p0.i64(ptr %data, ptr %old, i64 %room, i1 false)
+  call void @free_data(ptr %block)
   store ptr %data, ptr %field
+  store i64 %more, ptr %room_field
   ret ptr %data
+fail:
+  ret ptr null
+}
+
+define void @free_data(ptr %block) {
+  %data = call ptr @NRT_MemInfo_data_fast(ptr %block)
+  %first = getelementptr %block, ptr %block, i32 0, i32 4
+  %is_first = icmp eq ptr %data, %first
+  br i1 %is_first, label %done, label %release
+release:
+  call void @free(ptr %data)
+  br label %done
+done:
+  ret void
 }
 
 define void @NRT_incref(ptr %block) alwaysinline {
@@ -72,12 +103,12 @@ done:
   ret void
 }
 
-define void @release(ptr %block) noinline cold {
-  %whole = load %block, ptr %block
-  %destructor = extractvalue %block %whole, 1
-  %data = extractvalue %block %whole, 2
+define void @release(ptr %block) noinline {
+  %field = getelementptr %block, ptr %block, i32 0, i32 1
+  %destructor = load ptr, ptr %field
+  %data = call ptr @NRT_MemInfo_data_fast(ptr %block)
   call void %destructor(ptr %data)
-  call void @free(ptr %data)
+  call void @free_data(ptr %block)
   call void @free(ptr %block)
   ret void
 }

@@ -11,7 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.templates import AbstractTemplate, infer_global, AttributeTemplate, bound_function, infer_getattr, signature
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    bound_function,
+    infer_getattr,
+    infer_global,
+    signature,
+)
 from numba.extending import (
     lower_builtin,
     models,
@@ -23,10 +30,13 @@ from numba.extending import (
 
 from lafayette import checker
 from lafayette._kernel import checking, machine
-from lafayette._kernel.context import CONTEXT
+from lafayette._kernel.context import CONTEXT, PILE, TUNING
 
 WORD, _FLAG, _INT = ir.IntType(64), ir.IntType(1), ir.IntType(32)
-_INLINE = {"strict": False, "jit_options": {"forceinline": True}}
+# No kernel divides by zero, and a function that cannot raise compiles to tighter code. A function
+# is translated anew for each set of options that its callers have, so all have the same.
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+_TWIN = {"strict": False, "jit_options": OPTIONS}
 
 
 class Pointer(types.Type):  # type: ignore[misc]
@@ -47,6 +57,10 @@ class Table(Pointer):
         super().__init__(f"{region}{list(shape)}")
 
 
+class Piles(Pointer):
+    """An array of PILE."""
+
+
 class Kind(types.Dummy):  # type: ignore[misc]
     """A kind of record, as an argument of `record_at`."""
 
@@ -61,13 +75,16 @@ class _PointerModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 register_model(Record)(_PointerModel)
+register_model(Piles)(_PointerModel)
 register_model(Table)(_PointerModel)
 register_model(Kind)(models.OpaqueModel)
 typeof_impl.register(type(ctypes.Structure))(lambda kind, _: Kind(kind))
 
 
 def _field(record: Record, name: str) -> Table:
-    return Table(record.kind.shapes[name], name if record.kind is CONTEXT else "memory")
+    """The records that `words_at` never reaches have a region for each field."""
+    region = f"{record}.{name}" if record.kind in (CONTEXT, PILE, TUNING) else "memory"
+    return Table(record.kind.shapes[name], region)
 
 
 def _row(table: Table) -> Table:
@@ -121,7 +138,7 @@ lower_getattr_generic(Record)(_get_field)
 lower_setattr_generic(Record)(_set_field)
 
 
-def _instruction(function: Any, result: Any, *first: type) -> Callable[[Any], None]:
+def _instruction(function: Any, result: Any, *first: type) -> Callable[[Any], Any]:
     """Compile calls of `function` by `generate(builder, types, *values)`.
 
     The arguments are of the classes `first`, and then integers. `result` is a type, or a function
@@ -137,13 +154,14 @@ def _instruction(function: Any, result: Any, *first: type) -> Callable[[Any], No
             return signature(returned, *given[: len(first)], *[types.int64] * len(rest))
         return None
 
-    def register(generate: Any) -> None:
+    def register(generate: Any) -> Any:
         def lowered(context: Any, builder: Any, call: Any, values: Any) -> Any:
             value = generate(builder, call.args, *values)
             return context.get_dummy_value() if call.return_type == types.none else value
 
         infer_global(function)(type("Typing", (AbstractTemplate,), {"generic": typed}))
         lower_builtin(function, *first, types.VarArg(types.Any))(lowered)
+        return generate
 
     return register
 
@@ -227,7 +245,7 @@ def _replace(context: Any, builder: Any, call: Any, values: Any) -> Any:
 
 
 lower_builtin(_REPLACE, types.BaseNamedTuple, types.VarArg(types.Any))(_replace)
-overload_method(types.Integer, "bit_count", **_INLINE)(
+overload_method(types.Integer, "bit_count", **_TWIN)(
     lambda bits: lambda bits: machine.count_bits(bits)
 )
 
@@ -238,11 +256,17 @@ def _require(condition: Any, fault: Any) -> None:
         raise ValueError
 
 
-overload(checker.require, **_INLINE)(lambda condition, fault: _require)
-overload(checking.empty_pile, **_INLINE)(lambda ctx, index: checking.stored_pile)
-overload_method(Record, "append", **_INLINE)(lambda pile, card: checking.pile_append)
-overload_method(Record, "pop", **_INLINE)(lambda pile, index=-1: checking.pile_pop)
+overload(checker.require, **_TWIN)(lambda condition, fault: _require)
+overload(checking.empty_piles, **_TWIN)(lambda ctx: checking.stored_piles)
+_instruction(checking.piles_at, Piles("piles"))(_words_at)
+_instruction(operator.getitem, Record(PILE), Piles)(
+    lambda builder, _, first, index: builder.gep(
+        first, [builder.mul(index, WORD(ctypes.sizeof(PILE) // 8))], inbounds=True
+    )
+)
+overload_method(Record, "append", **_TWIN)(lambda pile, card: checking.pile_append)
+overload_method(Record, "pop", **_TWIN)(lambda pile, index=-1: checking.pile_pop)
 for _function, _twin in checking.PILE_OPERATORS.items():
-    overload(_function, **_INLINE)(
-        (lambda twin: lambda pile, *_: twin if pile == Record(checking.PILE) else None)(_twin)
+    overload(_function, **_TWIN)(
+        (lambda twin: lambda pile, *_: twin if pile == Record(PILE) else None)(_twin)
     )

@@ -76,9 +76,6 @@ def search_exact(ctx: Context, root: Exact, probing: bool) -> int:
     return OPEN if probing else LOST
 
 
-# The way into the exact search, which is compiled only for those who ask for it.
-
-
 _JITTER_STEP = 150
 
 

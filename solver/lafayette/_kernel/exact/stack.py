@@ -55,14 +55,14 @@ def prefetch_entry(ctx: Context, key: Key) -> None:
 
 @inlined
 def was_visited(ctx: Context, key: Key) -> bool:
-    """With at least as many redeals."""
+    """Whether the search has visited this state, with at least as many redeals."""
     words, at = words_at(ctx.table), _find(ctx, key)
     return bool(words[at] != 0 and words[at + 2] >= key[2])
 
 
 @inlined
 def note_visit(ctx: Context, key: Key) -> None:
-    """Each visit must have been paid for with `spend_node`."""
+    """Mark the state as visited. Each visit must have been paid for with `spend_node`."""
     _store(ctx, key)
     if ctx.table_room <= 0:
         _grow(ctx)

@@ -6,7 +6,7 @@ cheap form of novelty, stands in for a table of states and a list of the steps t
 dive from drowning in rearrangements.
 
 Cards go home first, but for the few that a dive makes `shy`. These compete with the other steps,
-by the points of `weights.py`. A choice is `points << STEP_BITS | step`, so the greatest wins.
+by the points of the tuning. A choice is `points << STEP_BITS | step`, so the greatest wins.
 """
 
 from typing import NamedTuple
@@ -27,43 +27,10 @@ from lafayette._kernel.cardsets import (
     suits_of,
     target_of,
 )
-from lafayette._kernel.context import Context
+from lafayette._kernel.context import Context, tuning
 from lafayette._kernel.first_try.state import Dive, pinned, reserve_top
 from lafayette._kernel.machine import count_bits, highest_bit, inlined, lowest_bit
 from lafayette._kernel.stock import place_in_stock, places_this_pass, reachable_places
-
-# The points that order a dive's steps. A stock card that is built has 0 to start with.
-#
-# They were fitted by simultaneous perturbation, to the steps spent and the deals left over, and
-# then rounded. Near these values the effort hardly changes.
-
-
-class Weights(NamedTuple):
-    shy_home: int
-    waiting_build: int  # A bottom or the reserve's top goes on a parent.
-    worry_back: int
-    space: int
-    uncover: int  # A run goes to a space, to free a card that is of use.
-    parent: int  # The card would take a waiting card,
-    grandparent: int  # or such a parent.
-    shows_home: int  # The stock card lies on one that can go home.
-    shifts_home: int  # For each such card after it that turning cannot reach now.
-    place_home: int  # For each stock card before it, if it goes home at once,
-    place: int  # and if not.
-    redeal: int
-    early_home: int  # For each rank between the card and where the policy has its suit meet,
-    early_build: int  # for a card that is built.
-    jitter: int  # A retry gives each card up to about this many points at random.
-
-
-_FREE_TURNS = Weights(400, 1400, -400, -500, 1200, 600, 300, 400, 200, 40, 18, 0, 45, -40, 1300)
-_LIMITED_PASSES = Weights(580, 600, -850, 500, 600, 0, 200, 300, 190, 0, -50, -2600, 0, -30, 700)
-
-
-@inlined
-def weights_for(ctx: Context) -> Weights:
-    return _LIMITED_PASSES if ctx.passes else _FREE_TURNS
-
 
 NO_CHOICE = -(1 << 62)
 HOME, BUILD = range(2)
@@ -123,7 +90,7 @@ def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allo
 
 @inlined
 def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
-    """A step to TO_UP stands for either foundation."""
+    """The best step that is new, or `NO_CHOICE`. A step to TO_UP stands for either foundation."""
     home = next_home(ctx, left)
     cards = (can_show(ctx, state) & ~state.held | reserve_top(ctx, state)) & home & ~ctx.shy
     while cards:
@@ -138,7 +105,7 @@ def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
         cards &= cards - 1
         place = place_in_stock(ctx, state.stock, card)
         home_places |= 1 << place
-        points, allowed = weights_for(ctx).place_home * place, reachable >> place & ~ctx.shy >> card
+        points, allowed = tuning(ctx).place_home * place, reachable >> place & ~ctx.shy >> card
         best = max(best, _offer(ctx, facts, card, TO_UP, points, allowed))
     return best if best != NO_CHOICE else _best_of_the_rest(ctx, state, facts, left, home_places)
 
@@ -169,14 +136,14 @@ def _can_come_back(ctx: Context, left: int) -> int:
 
 @inlined
 def _use_of(ctx: Context, wants: _Wants, card: int) -> int:
-    weights = weights_for(ctx)
+    weights = tuning(ctx)
     as_parent = weights.parent * (wants.parents >> card & 1)
     return as_parent + weights.grandparent * (wants.grandparents >> card & 1)
 
 
 @inlined
 def _best_on_view(ctx: Context, state: Dive, facts: Facts, wants: _Wants, backs: int) -> int:
-    weights, top, best = weights_for(ctx), reserve_top(ctx, state), NO_CHOICE
+    weights, top, best = tuning(ctx), reserve_top(ctx, state), NO_CHOICE
     cards = (can_show(ctx, state) & ~state.held | top) & wants.home & ctx.shy
     while cards:
         best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_UP, weights.shy_home, 1))
@@ -193,7 +160,7 @@ def _best_on_view(ctx: Context, state: Dive, facts: Facts, wants: _Wants, backs:
 
 @inlined
 def _best_in_stock(ctx: Context, state: Dive, facts: Facts, wants: _Wants, home_places: int) -> int:
-    weights, best = weights_for(ctx), NO_CHOICE
+    weights, best = tuning(ctx), NO_CHOICE
     reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
     next_pass = ~places_this_pass(ctx, state.stock, state.waste)
     to_home, to_tableau = wants.home & ctx.shy, wants.fits | wants.spaces
@@ -223,9 +190,7 @@ def _best_uncovering(ctx: Context, state: Dive, facts: Facts, wants: _Wants) -> 
     covered = state.tableau & (wants.home | wants.parents) & ~shown
     cards = runs & ~state.bottoms & wants.spaces & children_of(covered, ctx.build)
     while cards:
-        best = max(
-            best, _offer(ctx, facts, lowest_bit(cards), TO_SPACE, weights_for(ctx).uncover, 1)
-        )
+        best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_SPACE, tuning(ctx).uncover, 1))
         cards &= cards - 1
     return best
 

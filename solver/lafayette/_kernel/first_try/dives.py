@@ -2,7 +2,7 @@
 
 from lafayette._kernel.budget import is_stopped
 from lafayette._kernel.cardsets import CARD_BITS, LANE, STEP_MASK, STRIDE, TO_UP, card_of, step_of
-from lafayette._kernel.context import LONGEST_DIVE, MOST_IN_TALON, Context, Layout
+from lafayette._kernel.context import LONGEST_DIVE, MOST_IN_TALON, Context, Layout, tuning
 from lafayette._kernel.first_try.choice import (
     BUILD,
     HOME,
@@ -13,16 +13,12 @@ from lafayette._kernel.first_try.choice import (
     next_home,
     note_step,
     spelled_out,
-    weights_for,
 )
 from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned, tangles
 from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at, wrapping_product
 from lafayette._kernel.order import apply_policy
 from lafayette._kernel.stock import load_piles
 
-_FIRST_DIVE = 500  # Each later one may be this many nodes longer.
-_QUICK_DIVES = 3
-_SHY_IN_256 = 96
 _CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few are tried.
 
 
@@ -39,8 +35,8 @@ def dives_to_win(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
         before = ctx.nodes
         _set_order(ctx, stream << 32 | dives)
         dives += 1
-        longest = min(nodes, _FIRST_DIVE * (dives + stream))
-        thorough = stream > 0 or dives > _QUICK_DIVES
+        longest = min(nodes, tuning(ctx).first_dive * (dives + stream))
+        thorough = stream > 0 or dives > tuning(ctx).quick_dives
         length = _dive(ctx, dive_state(ctx, layout, stock), longest, thorough)
         nodes -= max(ctx.nodes - before, _CHEAPEST_DIVE)
     ctx.line_start = ctx.stack_words - max(length, 0)
@@ -51,8 +47,8 @@ def dives_to_win(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
 
 @inlined
 def _set_order(ctx: Context, variation: int) -> None:
-    """Variation 0 is the policy's own order."""
-    weights, ctx.meant_for_up = weights_for(ctx), 0
+    """Give each card its points for one dive. Variation 0 is the policy's own order."""
+    weights, ctx.meant_for_up = tuning(ctx), 0
     for lane in range(4):
         ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
         for height in range(13):
@@ -68,7 +64,7 @@ def _set_order(ctx: Context, variation: int) -> None:
         random = wrapping_product(random ^ random >> 32 | 1, 0x5851F42D4C957F2D)
         ctx.points[HOME][card] += random >> 56 & 255
         ctx.points[BUILD][card] += (random >> 48 & 255) * jitter >> 8
-        ctx.shy |= (1 if random >> 40 & 255 < _SHY_IN_256 else 0) << card
+        ctx.shy |= (1 if random >> 40 & 255 < weights.shy_share else 0) << card
     for card in range(CARD_BITS):
         for kind in range(2):
             ctx.facts_before[kind][card][0] = ctx.facts_before[kind][card][1] = 0

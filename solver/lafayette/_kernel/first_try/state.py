@@ -63,7 +63,7 @@ def reserve_top(ctx: Context, state: Dive) -> int:
 
 @inlined
 def after_step(ctx: Context, state: Dive, step: int) -> Dive:
-    """A step to the tableau notes the card's parent in `ctx.parent`."""
+    """The state after a step. One to the tableau notes the card's parent in `ctx.parent`."""
     tableau, bottoms, tops, held, stock, waste, redeals, reserve = state
     card, target = card_of(step), target_of(step)
     bit, goes_home = 1 << card, target in (TO_UP, TO_DOWN)

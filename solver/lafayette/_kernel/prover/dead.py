@@ -21,7 +21,9 @@ from lafayette._kernel.machine import (
     highest_bit,
     inlined,
     lowest_bit,
+    prefetch,
     words_at,
+    wrapping_product,
 )
 from lafayette._kernel.prover.sketch import Facts, Sketch, mixed, noted_cards, notes_sides
 from lafayette._kernel.stock import places_this_pass, reachable_places
@@ -37,7 +39,7 @@ Piles = tuple[int, int, int, int]  # As a pivot numbers them: none, the stock, t
 
 @compiled
 def forget_dead(ctx: Context) -> None:
-    """The entries take five eighths of the arena, and the buckets one."""
+    """Empty the table. Its entries take five eighths of the arena, and the buckets one."""
     ctx.entry_bytes = 8 * (_NOTES + 4 if ctx.whole_columns or notes_sides(ctx) else _NOTES)
     ctx.buckets, ctx.entries = ctx.arena, ctx.arena + ctx.arena_words + 63 & ~63
     ctx.entry_count, ctx.entry_room = 0, (5 * ctx.arena_words - 64) // ctx.entry_bytes
@@ -106,13 +108,13 @@ def covers(ctx: Context, entry: int, state: Sketch) -> bool:
     """Whether the entry stands for every position that the state stands for."""
     words = words_at(entry)
     unknown = words[_TABLEAU] & ~state.tableau | words[_HOME] & ~state.home
-    if unknown | words[_LATER] & ~(state.front | state.later):
+    if unknown | words[_LATER] & ~(state.front | state.later) | words[_BOTTOMS] ^ state.bottoms:
         return False
     dead = sketch_of(ctx, entry)
     for note in range(4):
         unknown |= dead.notes[note] & ~state.notes[note]
     unknown |= dead.front ^ state.front & ctx.stock_front[_field(entry, _CUT)]
-    if unknown | dead.reserve ^ state.reserve | dead.bottoms ^ state.bottoms:
+    if unknown | dead.reserve ^ state.reserve:
         return False
     spare_redeals = UNLIMITED if dead.redeals == UNLIMITED else dead.redeals - state.redeals
     shown = places_this_pass(ctx, state.front, state.waste) & (1 << count_bits(dead.front)) - 1
@@ -121,9 +123,12 @@ def covers(ctx: Context, entry: int, state: Sketch) -> bool:
 
 
 @inlined
-def _bucket(ctx: Context, piles: int, front: int) -> int:
-    address: int = ctx.buckets + 8 * (mixed(piles, front) & ctx.bucket_count - 1)
-    return address
+def _bucket(ctx: Context, piles: int, front: int) -> tuple[int, int]:
+    """Its address, and the bit that is set there if it has any entry with these piles and front."""
+    key = wrapping_product(piles ^ front ^ front >> 27, 0x2545F4914F6CDD1D)
+    return ctx.buckets + 8 * (key >> _HALF & ctx.bucket_count - 1), 1 << _HALF + min(
+        key >> 27 & 31, 30
+    )
 
 
 @compiled
@@ -141,27 +146,30 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
         front = state.front & ctx.stock_front[cut]
         if cut and not front & ~ctx.stock_front[cut - 1]:
             continue
-        entry = _search_tree(ctx, words_at(_bucket(ctx, piles, front))[0], state, refused_cases)
-        if entry:
-            return entry
+        bucket, mark = _bucket(ctx, piles, front)
+        if words_at(bucket)[0] & mark:
+            entry = _search_tree(ctx, words_at(bucket)[0] & (1 << _HALF) - 1, state, refused_cases)
+            if entry:
+                return entry
     return 0
 
 
 @inlined
 def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -> int:
-    piles, waiting = (0, state.front | state.later, state.tableau, state.home), 0
+    piles, waiting = (0, state.front | state.later, state.tableau, state.home), 1
     while number:
         entry = _entry(ctx, number)
+        children = words_at(entry)[_CHILDREN]
+        prefetch(_entry(ctx, children >> _HALF))
+        prefetch(_entry(ctx, children & (1 << _HALF) - 1))
         if covers(ctx, entry, state) and not cases_of(entry) & refused_cases:
             return entry
-        children = words_at(entry)[_CHILDREN]
-        if children >> _HALF and _has_pivot(entry, piles):
-            ctx.branches[waiting] = children >> _HALF  # No pivot repeats on the way down.
-            waiting += 1
-        number = children & (1 << _HALF) - 1
-        if not number and waiting:
-            waiting -= 1
-            number = ctx.branches[waiting]
+        # Both children wait on a stack, without a branch that the processor would have to guess.
+        ctx.branches[waiting] = with_pivot = children >> _HALF & -_has_pivot(entry, piles)
+        waiting += with_pivot != 0
+        ctx.branches[waiting] = without = children & (1 << _HALF) - 1
+        waiting -= without == 0
+        number = ctx.branches[waiting]
     return 0
 
 
@@ -173,7 +181,9 @@ def _entry(ctx: Context, number: int) -> int:
 
 @inlined
 def _has_pivot(entry: int, piles: Piles) -> int:
-    return piles[_field(entry, _PIVOT_PILE) & 3] >> _field(entry, _PIVOT_CARD) & 1
+    pile = _field(entry, _PIVOT_PILE) & 3
+    cards = piles[1] & -(pile == 1) | piles[2] & -(pile == 2) | piles[3] & -(pile == 3)
+    return cards >> _field(entry, _PIVOT_CARD) & 1
 
 
 @inlined
@@ -224,7 +234,8 @@ def _index(ctx: Context, number: int) -> None:
     words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(255 << _PIVOT_CARD)
     key = mixed(words[_BOTTOMS], _field(entry, 0))
     ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
-    link, shift = _bucket(ctx, key, words[_FRONT]), 0
+    (link, mark), shift = _bucket(ctx, key, words[_FRONT]), 0
+    words_at(link)[0] |= mark
     while words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1:
         link = _entry(ctx, words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1)
         if not _field(link, _PIVOT_PILE) & 3:
@@ -259,7 +270,7 @@ def _rebuild_index(ctx: Context, buckets: int) -> None:
 
 @compiled
 def _drop_cheaper_half(ctx: Context) -> None:
-    """Among equals, the older ones go."""
+    """Drop the half of the entries that was cheapest to learn. Among equals, the older ones go."""
     end = ctx.entries + ctx.entry_count * ctx.entry_bytes
     least, to_drop = 0, ctx.entry_count // 2
     while True:

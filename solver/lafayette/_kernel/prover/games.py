@@ -33,6 +33,7 @@ from lafayette._kernel.prover.slots import Slots, find_slots
 from lafayette._kernel.stock import barred_from_home, front_length
 
 REAL, RELAXED, GHOST = range(3)
+UNCOUNTED = Slots(0, 0, 0, -1)
 
 
 @inlined
@@ -47,19 +48,24 @@ def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, in
     """The state to search, its slots, and the cases to split it into, if any.
 
     Cases come before a refill, which may bring a parent that the tableau did not have till then.
+    Only a relaxed game with free cards has any, and otherwise the slots are left `UNCOUNTED`.
     """
+    if game == GHOST or not free_cards(ctx, state):
+        state = refilled(ctx, state) if awaits_refill(ctx, state) else state
+        return _lightest_ghost(ctx, state) if game == GHOST else state, UNCOUNTED, 0
     while True:
-        free, simpler = free_cards(ctx, state), state
-        slots = find_slots(ctx, state, free)
+        slots = find_slots(ctx, state, free_cards(ctx, state))
         cases = cases_due(ctx, state, slots, game)
-        if awaits_refill(ctx, state) and not cases:
-            simpler = refilled(ctx, state)
-        elif game == GHOST and not cases:
-            simpler = _lighter_ghost(ctx, state, slots)
-        if simpler == state:
+        if cases or not awaits_refill(ctx, state):
             break
-        state = simpler
+        state = refilled(ctx, state)
     return state, slots, cases
+
+
+@inlined
+def counted(ctx: Context, state: Sketch, slots: Slots) -> Slots:
+    """The state's slots, which are worked out now if they were not before."""
+    return find_slots(ctx, state, free_cards(ctx, state)) if slots.possible < 0 else slots
 
 
 @inlined
@@ -69,15 +75,23 @@ def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -
 
 
 @inlined
-def _lighter_ghost(ctx: Context, state: Sketch, slots: Slots) -> Sketch:
+def _lightest_ghost(ctx: Context, state: Sketch) -> Sketch:
     """Forget what could go home, from the tableau or the end of the front: this only relaxes."""
-    up, down = next_home(ctx, state, 0)
-    ready = state.tableau & ~state.bottoms & slots.open & (up | down)
-    if ready or not state.front & (up | down):
-        return state._replace(tableau=state.tableau ^ ready)
-    cut = front_length(ctx, state.front, count_bits(state.front) - 1)
-    if state.front & (up | down) & ~ctx.stock_front[cut]:
-        return reduced(ctx, state, Facts(cut, state.tableau | state.later, 0))
+    while True:
+        up, down = next_home(ctx, state, 0)
+        ready = state.tableau & ~state.bottoms & (up | down)
+        if ready:
+            slots = find_slots(ctx, state, free_cards(ctx, state))
+            ready &= slots.open & -slots.possible  # A state with no layout is refuted as it is.
+        if ready:
+            state = state._replace(tableau=state.tableau ^ ready)
+            continue
+        if not state.front & (up | down):
+            break
+        cut = front_length(ctx, state.front, count_bits(state.front) - 1)
+        if not state.front & (up | down) & ~ctx.stock_front[cut]:
+            break
+        state = reduced(ctx, state, Facts(cut, state.tableau | state.later, 0))
     return state
 
 
@@ -88,7 +102,7 @@ def ghost_of(ctx: Context, state: Sketch, stock: Facts) -> Sketch:
 
 @compiled
 def easier_ghost(ctx: Context, state: Sketch, game: int) -> Sketch:
-    """A short front shows most dead ends at a fraction of the cost."""
+    """The state's ghost with a short front, which shows most dead ends at little cost."""
     # In the last pass the waste is a stack, and most dead ends lie in it.
     size = ctx.ghost_front if state.redeals else state.waste
     if game == GHOST:
@@ -116,7 +130,7 @@ def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
 
 @inlined
 def _classmates(ctx: Context, cards: int) -> int:
-    """Only a card with children is ever short."""
+    """The cards that take the same children as these. Aces have none, and are never asked for."""
     return parents_of(children_of(cards, ctx.build), ctx.build)
 
 
@@ -124,8 +138,10 @@ def _classmates(ctx: Context, cards: int) -> int:
 def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]:
     """A card that can go home from the tableau and come straight back. Proof: Automatic moves."""
     up, down = next_home(ctx, state, free_cards(ctx, state))
-    ready = state.tableau & ~state.bottoms & uncovered(ctx, state, slots) & (up | down)
-    if not ready or not ctx.worry_back:
+    ready = state.tableau & ~state.bottoms & (up | down) & -ctx.worry_back
+    if ready:
+        ready &= uncovered(ctx, state, counted(ctx, state, slots))
+    if not ready:
         return -1, 0
     return lowest_bit(ready), UP if ready & -ready & up else DOWN
 

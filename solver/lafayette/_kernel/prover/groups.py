@@ -8,10 +8,10 @@
 A winning line is written backwards from the far end of the stack.
 """
 
-from lafayette._kernel import order
 from lafayette._kernel.cardsets import STRIDE, parents_of
-from lafayette._kernel.context import Context
+from lafayette._kernel.context import Context, tuning
 from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at
+from lafayette._kernel.order import UNDOABLE
 from lafayette._kernel.prover.moves import (
     DOWN,
     UP,
@@ -29,7 +29,6 @@ from lafayette._kernel.stock import place_in_stock
 _UNTRIED = WAYS
 _BOTTOMS, _TABLEAU, _HOME, _NOTES = range(2 * WAYS, 2 * WAYS + 4)
 _ROUND, _PARENT, _STEP, _CHAIN, _NEXT, FRAME = range(_NOTES + 4, _NOTES + 10)
-_LATER_BONUS = 250
 
 
 @compiled
@@ -106,9 +105,14 @@ def mark_closed(ctx: Context, at: int, number: int) -> None:
 
 
 @compiled
-def take_best_move(ctx: Context, at: int, state: Sketch, among: int) -> tuple[int, int]:
+def take_best_move(ctx: Context, at: int, state: Sketch, among: int, ghost: int) -> tuple[int, int]:
     """The card and the way of the likeliest untried move of these cards. With none, -1."""
     frame = words_at(_frame(ctx, at))
+    untried = frame[_UNTRIED]
+    for way in range(1, WAYS):
+        untried |= frame[_UNTRIED + way]
+    if not untried & among:
+        return -1, 0
     waiting = state.bottoms | (1 << ctx.reserve_card[state.reserve - 1] if state.reserve else 0)
     useful = parents_of(waiting, ctx.build)
     best, best_card, best_way = 0, -1, 0
@@ -117,8 +121,15 @@ def take_best_move(ctx: Context, at: int, state: Sketch, among: int) -> tuple[in
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
-            score = _score(ctx, state, card, way <= DOWN, useful >> card & 1)
-            score += order.bonus(ctx, step_of_move(ctx, card, way))
+            if way <= DOWN:
+                score = _home_score(ctx, state, card, ghost)
+                upward = ctx.meeting_height[card // STRIDE] - card % STRIDE
+                score += tuning(ctx).home_policy[ghost] * (upward if way == UP else -upward)
+            else:
+                score = _build_score(ctx, state, card, ghost)
+                score += tuning(ctx).useful[ghost] * (useful >> card & 1)
+                score += tuning(ctx).build_height[ghost] * (card % STRIDE)
+            score += ctx.luck[0 if way <= DOWN else 1][card]
             if best_card < 0 or score > best:
                 best, best_card, best_way = score, card, way
     if best_card >= 0:
@@ -127,20 +138,35 @@ def take_best_move(ctx: Context, at: int, state: Sketch, among: int) -> tuple[in
 
 
 @inlined
-def _score(ctx: Context, state: Sketch, card: int, goes_home: bool, useful: int) -> int:
-    bit = 1 << card
-    if bit & (state.front | state.later):
-        place = place_in_stock(ctx, state.front, card)
-        if goes_home:
-            return order.stock_home(ctx, state.waste, place) + _LATER_BONUS * (
-                state.later >> card & 1
-            )
-        return order.stock_build(ctx, state.waste, place, useful)
-    if bit & ctx.reserve_cards[state.reserve]:
-        return order.RESERVE_HOME if goes_home else order.RESERVE_BUILD
-    if bit & state.bottoms:
-        return order.COLUMN_HOME if goes_home else order.COLUMN_BUILD
-    return order.COLUMN_HOME if goes_home else order.UNDOABLE
+def _home_score(ctx: Context, state: Sketch, card: int, ghost: int) -> int:
+    points, place = tuning(ctx), place_in_stock(ctx, state.front, card)
+    in_stock = points.stock_home[ghost] + points.home_place[ghost] * place
+    in_stock += points.later[ghost] * (state.later >> card & 1) - _turning(ctx, state, place, ghost)
+    on_view = points.column_home[ghost] if state.tableau >> card & 1 else points.reserve_home[ghost]
+    score: int = in_stock if (state.front | state.later) >> card & 1 else on_view
+    return score
+
+
+@inlined
+def _build_score(ctx: Context, state: Sketch, card: int, ghost: int) -> int:
+    points, place = tuning(ctx), place_in_stock(ctx, state.front, card)
+    in_stock = points.stock_build[ghost] + points.build_place[ghost] * place
+    in_stock -= _turning(ctx, state, place, ghost)
+    on_view = points.column_build[ghost] if state.bottoms >> card & 1 else UNDOABLE
+    if ctx.reserve_cards[state.reserve] >> card & 1:
+        on_view = points.reserve_build[ghost]
+    score: int = in_stock if (state.front | state.later) >> card & 1 else on_view
+    return score
+
+
+@inlined
+def _turning(ctx: Context, state: Sketch, place: int, ghost: int) -> int:
+    """The points that it costs to turn the stock until the card at this place shows."""
+    ahead = place + 1 - state.waste
+    is_this_pass = ctx.every_turn << state.waste >> place + 1 & 1
+    points = tuning(ctx).turning[ghost] if state.redeals else tuning(ctx).last_turning[ghost]
+    cost: int = points * (ahead if is_this_pass else 35 + ahead)
+    return cost
 
 
 @inlined

@@ -86,7 +86,7 @@ def _coming_back(state: Sketch, up: int, down: int) -> int:
 
 @inlined
 def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
-    """As if turning could show any card of the front: see `reachable_cards`."""
+    """The sketch's moves, as if turning could show any card of the front: see `reachable_cards`."""
     lifted = state.front | state.later
     if state.reserve:
         lifted |= 1 << ctx.reserve_card[state.reserve - 1]
@@ -145,7 +145,7 @@ def _parent(card: int, way: int) -> int:
 
 @compiled
 def after_move(ctx: Context, state: Sketch, card: int, way: int) -> Sketch:
-    """A column that this empties is not yet refilled."""
+    """The sketch after a move. A column that it empties is not yet refilled."""
     state, bit, others = _lifted(ctx, state, card), 1 << card, settled_by(ctx, card, way)
     if way <= DOWN:
         notes = with_note(state.notes, bit | others, way) if notes_sides(ctx) else state.notes

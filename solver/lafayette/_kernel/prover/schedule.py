@@ -2,7 +2,17 @@
 
 from lafayette._kernel.budget import begin_stage, end_stage, start_attempt
 from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.context import LOST, MOST_IN_TALON, OPEN, WON, Context, Layout, Method, Stage
+from lafayette._kernel.context import (
+    LOST,
+    MOST_IN_TALON,
+    OPEN,
+    WON,
+    Context,
+    Layout,
+    Method,
+    Stage,
+    tuning,
+)
 from lafayette._kernel.machine import compiled, highest_bit, inlined, variable
 from lafayette._kernel.order import apply_policy, deal_bonuses
 from lafayette._kernel.prover.dead import forget_alive, forget_dead
@@ -11,12 +21,6 @@ from lafayette._kernel.prover.groups import clear_groups
 from lafayette._kernel.prover.search import refute
 from lafayette._kernel.prover.sketch import Facts, Sketch, opening_sketch, reduced
 from lafayette._kernel.stock import load_piles
-
-_JITTER = 1000
-_GHOST_TURNS = 2  # The front on which the ghost game tests each state. The root gets twice that.
-_LOOSE_FROM = 4_000  # The length of round from which these are worth their cost.
-_GHOST_HINTS_FROM = 8_000
-_SHORTEST_ATTEMPT = 2_000  # On the real game, which then starts again in another order.
 
 # The two ladders. Beyond the front, a soft rung leaves the stock free, and a loose one keeps its
 # cards as later ones. The first is quicker, and the second refutes more.
@@ -27,9 +31,9 @@ _SOFT, _LOOSE = range(2)
 def start_proof(ctx: Context, layout: Layout, front: int) -> None:
     """Forget the deal before. This one is the root, with `front` stock cards kept in order."""
     stock = load_piles(ctx, layout)
-    ctx.random, ctx.ghost_front = 2 * ctx.variation + 1, _GHOST_TURNS * _rung_step(ctx)
+    ctx.random, ctx.ghost_front = 2 * ctx.variation + 1, tuning(ctx).ghost_turns * _rung_step(ctx)
     apply_policy(ctx, layout)
-    deal_bonuses(ctx, _JITTER if ctx.variation else 0)
+    deal_bonuses(ctx, tuning(ctx).jitter_real if ctx.variation else 0)
     forget_dead(ctx)
     forget_alive(ctx)
     clear_groups(ctx)
@@ -58,20 +62,23 @@ def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
 
     With no nodes for the ladders, the real game is searched in one attempt and a steady order.
     """
-    root = _root(ctx)
+    root, plan = _root(ctx), tuning(ctx)
     # Hints end some deals at once and only slow the others, so long rounds take turns.
-    is_due = ladder_nodes < 8 * _GHOST_HINTS_FROM or highest_bit(ladder_nodes) % 3 == 0
-    ctx.ghost_hints = ladder_nodes >= _GHOST_HINTS_FROM and is_due
+    is_due = ladder_nodes < 8 * plan.hints_from or highest_bit(ladder_nodes) % 3 == 0
+    ctx.ghost_hints = ladder_nodes >= plan.hints_from and is_due
     ctx.method = Method.GHOST.value
-    if _ghost_refutes(ctx, root, ladder_nodes):
+    if _ghost_refutes(ctx, root, ladder_nodes * plan.ghost_share // 16):
         return LOST
     ctx.method = Method.LADDER.value
-    for ladder in range(2 if ladder_nodes >= _LOOSE_FROM else 1):
-        if _ladder_refutes(ctx, root, ladder, ladder_nodes >> ladder):
+    for ladder in range(2 if ladder_nodes >= plan.loose_from else 1):
+        share = plan.loose_share if ladder == _LOOSE else plan.ladder_share
+        if _ladder_refutes(ctx, root, ladder, ladder_nodes * share // 16):
             return LOST
     ctx.method = Method.MERGED.value
-    length = min(real_nodes, _SHORTEST_ATTEMPT + real_nodes // 16) if ladder_nodes else real_nodes
-    return _search_real_game(ctx, root, real_nodes, length, _JITTER if ladder_nodes else 0)
+    length = (
+        min(real_nodes, plan.shortest_attempt + real_nodes // 16) if ladder_nodes else real_nodes
+    )
+    return _search_real_game(ctx, root, real_nodes, length, plan.jitter_real if ladder_nodes else 0)
 
 
 @compiled
@@ -84,14 +91,14 @@ def _refutes(ctx: Context, state: Sketch, game: int, stage: int) -> bool:
 
 @inlined
 def _start_attempt(ctx: Context, nodes: int) -> None:
-    """A group that outgrew the stack ended its attempt, but need not end the search."""
+    """Start an attempt. A group that outgrew the stack ended the last one, but not the search."""
     ctx.out_of_memory = False
     start_attempt(ctx, nodes)
 
 
 @inlined
 def _rung_step(ctx: Context) -> int:
-    """Whole turns, since the last card of a front can be played whether a turn shows it or not."""
+    """The cards between rungs: whole turns, since a front's last card can always be played."""
     step: int = (ctx.draw + 2) // ctx.draw * ctx.draw
     return step
 
@@ -99,7 +106,7 @@ def _rung_step(ctx: Context) -> int:
 @compiled
 def _ghost_refutes(ctx: Context, root: Sketch, nodes: int) -> bool:
     _start_attempt(ctx, nodes)
-    cut = min(2 * ctx.ghost_front, MOST_IN_TALON)
+    cut = min(tuning(ctx).root_ghost_turns * _rung_step(ctx), MOST_IN_TALON)
     return _refutes(ctx, reduced(ctx, root, Facts(cut, root.tableau, 0)), GHOST, Stage.GHOST.value)
 
 
@@ -114,13 +121,13 @@ def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool
             break
         if _refutes(ctx, rung, RELAXED, Stage.SOFT_LADDER.value + ladder):
             return True
-        ctx.rungs[ladder] += 0 if ctx.cut_off else _rung_step(ctx)
+        ctx.rungs[ladder] += 0 if ctx.cut_off else tuning(ctx).rung_turns * _rung_step(ctx)
     return False
 
 
 @compiled
 def _search_real_game(ctx: Context, root: Sketch, nodes: int, length: int, jitter: int) -> int:
-    """In attempts, each in another order. They grow too, so that the largest group ends one day."""
+    """Search the real game in attempts, each in another order. They grow, so any group ends."""
     for _ in range(nodes // max(length, 1)):
         _start_attempt(ctx, length)
         if _refutes(ctx, root, REAL, Stage.REAL_GAME.value):

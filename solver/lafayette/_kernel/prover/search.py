@@ -8,7 +8,7 @@ Groups.
 
 from lafayette._kernel.budget import spend_node
 from lafayette._kernel.cardsets import ALL_CARDS
-from lafayette._kernel.context import Context
+from lafayette._kernel.context import Context, tuning
 from lafayette._kernel.machine import compiled, inlined, recursive, spliced, variable
 from lafayette._kernel.prover.dead import (
     covers,
@@ -25,6 +25,7 @@ from lafayette._kernel.prover.games import (
     can_undo,
     cases_due,
     child_in_game,
+    counted,
     easier_ghost,
     ghost_of,
     is_won,
@@ -45,7 +46,12 @@ from lafayette._kernel.prover.groups import (
     take_best_move,
 )
 from lafayette._kernel.prover.moves import after_move, step_of_move
-from lafayette._kernel.prover.reasons import needs_before, with_reasons, with_reasons_for_cases
+from lafayette._kernel.prover.reasons import (
+    NO_LAYOUT,
+    needs_before,
+    with_reasons,
+    with_reasons_for_cases,
+)
 from lafayette._kernel.prover.sketch import (
     Facts,
     Sketch,
@@ -60,8 +66,10 @@ from lafayette._kernel.prover.slots import Slots, find_slots
 
 @recursive
 def refute(ctx: Context, state: Sketch, game: int) -> int:
-    """A dead entry that covers the state, until the next is learnt. Or 0: the state is won, or
-    the attempt was cut off. A win of the real game leaves its line on the stack."""
+    """Search a state, and return a dead entry that covers it, or 0 if it is won or cut off.
+
+    The entry lasts until the next is learnt. A win of the real game leaves its line on the stack.
+    """
     state, slots, cases = looked_at(ctx, state, game)
     if is_won(ctx, state, game) and not cases:
         if game == REAL:
@@ -82,13 +90,11 @@ def refute(ctx: Context, state: Sketch, game: int) -> int:
     dead = find_dead(ctx, state, state.tableau)
     if dead or not spend_node(ctx):
         return dead
-    if cases:
-        dead = _refute_cases(ctx, state, cases, game)
+    slots = counted(ctx, state, slots)
+    if cases or not slots.possible:
+        dead = _refute_cases(ctx, state, cases | NO_LAYOUT, game)
     else:
-        easier = easier_ghost(ctx, state, game)
-        dead = refute(ctx, easier, variable(GHOST)) if game != GHOST or easier != state else 0
-        if not dead and not ctx.cut_off:
-            dead = _refute_group(ctx, state, slots, game)
+        dead = _refute_group(ctx, state, slots, game)
     if not dead and not ctx.cut_off and game != REAL:
         note_alive(ctx, key)
     return dead
@@ -115,12 +121,18 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
     add_member(ctx, state, slots, -1, 0)
     facts, ghost_tried = Facts(0, 0, 0), Facts(-1, 0, 0)
     facts_round, at, dead = 0, first, 0  # A new fact starts a new round of all the members.
+    ghost = 1 if game == GHOST else 0
+    patience = tuning(ctx).patience[ghost]
     while at < ctx.top and not dead:
+        if 0 <= patience <= ctx.nodes - nodes:  # A state that is soon decided needs no ghost.
+            easier, patience = easier_ghost(ctx, state, game), -1
+            dead = refute(ctx, easier, variable(GHOST)) if not ghost or easier != state else 0
+            continue
         member, known = member_at(ctx, at, state), facts
         if round_at(ctx, at) == facts_round:
             at += FRAME
             continue
-        card, way = take_best_move(ctx, at, member, _cards_that_matter(ctx, member, facts))
+        card, way = take_best_move(ctx, at, member, _cards_that_matter(ctx, member, facts), ghost)
         if card < 0:
             facts = with_reasons(ctx, member, facts, moves_at(ctx, at))
             mark_closed(ctx, at, facts_round)
@@ -165,7 +177,7 @@ def _cards_that_matter(ctx: Context, state: Sketch, facts: Facts) -> int:
 
 @compiled
 def _joins(ctx: Context, parent: int, child: Sketch, step: int, game: int) -> bool:
-    """False if the child is not to join the group: it is decided at once, or split into cases."""
+    """Add the child to the group, unless it is decided at once or split into cases."""
     slots = find_slots(ctx, child, free_cards(ctx, child))
     if cases_due(ctx, child, slots, game) or reaches_goal(ctx, child):
         return False
@@ -183,7 +195,7 @@ def _learn_cases(ctx: Context, state: Sketch, facts: Facts, cases: int, nodes: i
 
 @compiled
 def _learn_group(ctx: Context, first: int, state: Sketch, facts: Facts, nodes: int) -> int:
-    """The first member comes last, so that its entry is still there."""
+    """Store every member as dead. The first comes last, so that its entry is still there."""
     dead = 0
     for at in range(ctx.top - FRAME, first - 1, -FRAME):
         dead = learn_dead(ctx, reduced(ctx, member_at(ctx, at, state), facts), 0, nodes)

@@ -163,7 +163,7 @@ def mixed(one: int, other: int) -> int:
 
 @inlined
 def hash_of_table(state: Sketch) -> int:
-    """Of the parts that a move which can be undone changes."""
+    """A hash of the parts that a move which can be undone changes."""
     notes = state.notes[1] ^ state.notes[2] << 1 ^ state.notes[3] << 2
     return mixed(mixed(state.tableau, state.bottoms ^ notes << 3), state.home)
 

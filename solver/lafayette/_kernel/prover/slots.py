@@ -41,7 +41,7 @@ class Slots(NamedTuple):
 
 @inlined
 def find_slots(ctx: Context, state: Sketch, free: int) -> Slots:
-    """The `free` cards may be used as parents wherever they help."""
+    """What the tableau can uncover and take, with the `free` cards as parents where they help."""
     has_spaces = not state.reserve and not lists_all(ctx)
     spare = ctx.columns - count_bits(state.bottoms) if has_spaces else 0
     return _slots_of_build(ctx, state.tableau, state.bottoms, free, spare)
