@@ -12,6 +12,7 @@ from lafayette import Position, Rules, checker, deal
 from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.meeting import BUILT_IN
+from lafayette._game.position import cards_left
 from lafayette._kernel.context import MOST_IN_TALON
 from lafayette.testing._strategies import arranged
 from naive import naive_verdict
@@ -34,8 +35,11 @@ def verdicts(position, nodes=2_000_000):
     return decision.verdict, proved.verdict, exact.solve(position).verdict
 
 
-def test_the_reference_verdicts():
-    for position, verdict in bound_positions():
+@pytest.mark.parametrize("most_left", [16, slow(52)])
+def test_the_reference_verdicts(most_left):
+    cases = [case for case in bound_positions() if cards_left(case[0]) <= most_left]
+    assert len(cases) > 50
+    for position, verdict in cases:
         whole, proved, exact = verdicts(position)
         assert whole == proved == verdict, position
         assert exact in (verdict, "unknown"), position

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 EXACT = "test_exact.py::test_the_split_of_a_finished_suit_is_in_the_key_without_transfers"
 MOVES = "test_prover.py::test_the_moves_of_a_sketch_are_the_checkers"
 PROOFS = "test_prover.py::test_a_tiny_budget_gives_the_right_verdict_or_none"
+BOUND = "test_meet.py::test_the_reference_verdicts[16]"
 
 # The fault: the test that must catch it, the sound code, and the faulty code.
 FAULTS = {
@@ -38,6 +39,18 @@ FAULTS = {
     "a move is barred without a reason": (PROOFS, "others & claim.cards", "0"),
     "a child's needs are forgotten": (PROOFS, "needs.cards & ~shown", "0"),
     "a group is dead after a cut-off": (PROOFS, "at == ctx.top", "at == ctx.top or ctx.cut_off"),
+    "any tableau can be cleared": (BOUND, "unmet | state.tableau & ctx.goal_tableau", "unmet"),
+    "a dead sketch need keep no card": (
+        BOUND,
+        "state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau",
+        "state.later & ctx.goal_waiting",
+    ),
+    "a bound suit has transfers": (BOUND, "finished & ~(ctx.only_up | ctx.only_down)", "finished"),
+    "the exact key lacks a bound split": (
+        BOUND,
+        "suits_of(cards_left(ctx, state)) | ctx.only_down",
+        "suits_of(cards_left(ctx, state))",
+    ),
     "the table outlives its deal": (
         "test_verdicts.py::test_no_deal_inherits_anything_from_the_one_before",
         "forget_dead(ctx)", "ctx.entries or forget_dead(ctx)",
