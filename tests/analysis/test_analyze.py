@@ -193,9 +193,9 @@ def test_an_invalid_position_is_refused():
         analyze(replace(lafayette.deal(1), reserve=()))
 
 
-def test_the_command_prints_what_the_function_returns(cli):
+def test_the_command_prints_what_the_function_returns(command):
     expected = analyze(lafayette.deal(32000, Rules(draw=2)), max_nodes=500)
-    done = cli("analyze", 32000, "--draw", 2, "--max-nodes", 500, "--json")
+    done = command("analyze", 32000, "--draw", 2, "--max-nodes", 500, "--json")
     assert json.loads(done.stdout) == {**expected.to_dict(), "seed": "32000"}
     assert str(expected).startswith("winnable under Lafayette with draw 2")
 

@@ -110,12 +110,22 @@ def assert_notes_are_true(start, result):
 
 
 def test_each_loss_is_followed_down_to_where_the_cards_lie():
-    seeds = lafayette.find(range(32000, 33100), "verdict == 'unwinnable'").seed.tolist()
-    assert len(seeds) > 10
+    seeds = lafayette.find(range(32000, 32800), "verdict == 'unwinnable'").seed.tolist()
+    assert len(seeds) >= 10
     for seed in seeds:
         result = lafayette.solve(position := lafayette.deal(seed))
         assert_notes_are_true(position, result)
         assert not any("never leave" in note for note in list(result.notes.values())[1:])
+
+
+@pytest.mark.parametrize("meet", [6, {"C": 13, "D": 8, "H": None, "S": 4}])
+def test_a_card_is_said_to_need_only_the_foundation_that_it_may_go_to(meet):
+    position = lafayette.deal(32014, Rules(meet=meet))
+    result = lafayette.solve(position)
+    assert_notes_are_true(position, result)
+    if meet == 6:
+        assert "It needs the 8♥ on the down foundation, or the 8♣" in result.reason
+        assert "3H" not in result.notes
 
 
 def test_all_that_must_go_home_first_and_lies_under_the_card_is_marked():

@@ -81,12 +81,12 @@ def test_bad_moves_are_refused(moves, message):
         analyze(lafayette.deal(32000), moves)
 
 
-def test_the_command_names_the_line_of_the_fatal_move(cli, tmp_path):
+def test_the_command_names_the_line_of_the_fatal_move(command, tmp_path):
     position = CRITICAL[0]
     moves, fatal = fatal_game(position)
     (tmp_path / "game.txt").write_text("\n".join(["# my game", *moves]))
-    done = cli("analyze", "--position", "-", "--moves", "game.txt", stdin=str(position))
-    assert done.returncode == 0
+    (tmp_path / "p.txt").write_text(str(position))
+    done = command("analyze", "--position", "p.txt", "--moves", "game.txt")
     number = 1 + sum("-" in move for move in moves[: fatal - 1])
     assert f"thrown away at move {number} (line {fatal + 1})" in done.stdout
 

@@ -110,6 +110,11 @@ def test_a_verdict_is_checked_unless_that_is_switched_off(seed):
     assert json.loads(solved(seed, "--json", "--no-check").stdout)["checked"] is False
 
 
+def test_a_win_is_numbered_on_from_the_moves_played(tmp_path):
+    (tmp_path / "moves").write_text("t1-up draw draw w-down")
+    assert "\n\n 3. " in solved(WON, "--moves", tmp_path / "moves").stdout
+
+
 def test_a_shortened_win_that_the_checker_refuses_is_an_error(monkeypatch):
     def shorten(searcher, position, moves):
         return ShortWin(moves[:-1], 0)
@@ -153,6 +158,7 @@ def test_shortest_equals_a_breadth_first_search(position):
     assert_shortest(position, expected)
 
 
+@pytest.mark.slow
 def test_shortest_counts_worry_backs_and_transfers():
     small = [
         p for p, verdict in judged_positions() if verdict == "winnable" and cards_left(p) <= 12
@@ -173,8 +179,8 @@ def test_wins_are_short_by_default():
     assert all(win.shortest == (card_moves(win.moves) == win.lower_bound) for win in wins)
 
 
-def test_shortest_is_not_claimed_without_a_proof(cli):
+def test_shortest_is_not_claimed_without_a_proof(command):
     seed = next(s for s in range(32000, 32100) if not lafayette.solve(lafayette.deal(s)).shortest)
-    result = json.loads(cli("solve", seed, "--shortest", "--max-nodes", 5000, "--json").stdout)
+    result = json.loads(command("solve", seed, "--shortest", "--max-nodes", 5000, "--json").stdout)
     assert not result["shortest"]
     assert 52 <= result["lower_bound"] < sum("-" in move for move in result["moves"])

@@ -79,6 +79,7 @@ def signalled(number, *arguments, setup=""):
 
 @pytest.mark.parametrize("number", SIGNALS)
 @pytest.mark.parametrize("arguments", [["deal", "32000"], ["deal", "x"], ["--version"]])
+@pytest.mark.slow
 def test_a_signal_ends_an_exiting_command_quietly(cli, arguments, number):
     calm = cli(*arguments)
     ended = signalled(number, *arguments, setup="atexit.register(pause)")
@@ -93,6 +94,7 @@ def test_a_dropped_interrupt_still_unwinds_the_command(library, number):
 
 @pytest.mark.parametrize("number", SIGNALS)
 @pytest.mark.parametrize("library", ["stuck", "disguising"])
+@pytest.mark.slow
 def test_no_library_can_keep_a_signal_from_ending_the_command(library, number):
     assert signalled(number, library) == (128 + number, "", "")
 

@@ -183,3 +183,11 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "lafayette._runs.cluster", raising=False)
     with pytest.raises(ImportError, match='"cluster" extra'):
         lafayette.batch(SEEDS, tmp_path, scheduler="")
+
+
+def test_a_cluster_writes_the_bundle_that_this_machine_writes(dask, command):
+    dask.add_worker()
+    lafayette.batch(range(32000, 32030), "run")
+    command("export", "run", "--certificates", "here.gz", "--workers", 1)
+    command("export", "run", "--certificates", "there.gz", "--scheduler", dask.address)
+    assert Path("there.gz").read_bytes() == Path("here.gz").read_bytes()

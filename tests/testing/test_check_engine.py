@@ -37,6 +37,7 @@ def test_the_other_engine_agrees_with_pysolfc():
         assert OtherEngine()(row["position"]) == row["moves"]
 
 
+@pytest.mark.slow
 def test_a_right_engine_passes_on_as_many_positions_as_asked_for():
     seen = []
     check_engine(lambda data: seen.append(json.dumps(data)) or OtherEngine()(data), seed=1)
@@ -161,6 +162,7 @@ def test_a_missing_hypothesis_names_the_extra():
     assert 'MissingExtraError: lafayette.testing needs the "testing" extra' in done.stderr
 
 
+@pytest.mark.slow
 def test_the_command_passes_a_right_engine_and_fails_a_wrong_one(cli):
     options = ["check-engine", "--max-examples", 30, "--seed", 1]
     right = cli(*options, "--", sys.executable, "-u", ENGINE_FILE)

@@ -14,6 +14,7 @@ def test_end_games_are_valid_and_small(position):
 
 
 @given(end_games(rules(), max_cards=52))
+@pytest.mark.slow
 def test_large_end_games_are_valid(position):
     assert not faults(position)
 
@@ -24,6 +25,7 @@ def test_rules_are_standard_unless_given(opening, later):
     assert (opening.rules, len(opening.stock), later.rules) == (Rules(), 35, Rules(draw=2))
 
 
+@pytest.mark.slow
 def test_rules_shrink_to_the_standard():
     assert find(rules(), lambda variant: variant.draw == 5) == Rules(draw=5)
 

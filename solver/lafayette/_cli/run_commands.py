@@ -30,12 +30,13 @@ from lafayette._errors import InputError, quoted
 from lafayette._files import Kind
 from lafayette._game.deals import parse_seed
 from lafayette._game.narration import counted
-from lafayette._game.rules import STANDARD, Rules, rules_from
+from lafayette._game.rules import RULES, STANDARD, Rules, rules_from
 from lafayette._runs.deals import Deals, deals_of, positions_in, typed_seeds
 from lafayette._runs.manifest import part_files, read_manifest
 
 if TYPE_CHECKING:
     from lafayette._runs.find import Block, Finder
+    from lafayette._runs.sample import Reading
 
 _FILE = click.Path(allow_dash=True, readable=False)  # The readers say what is wrong with it.
 # After a comma: the four heights of a --meet, or any value without a comma.
@@ -359,6 +360,16 @@ def _as_json(
 )
 @click.option("--all-stored", is_flag=True, help="Of an unfinished run, also rows after a gap.")
 @click.option("--with-rules", is_flag=True, help="Add a column for each rule.")
+@click.option(
+    "--certificates",
+    metavar="FILE",
+    type=PATH,
+    help="Write the proof of every deal here, gzipped, for audit.py. The next four go with it.",
+)
+@_workers_option
+@_scheduler_option
+@click.option("--positions", metavar="FILE", type=_FILE, help="The run's positions, if they moved.")
+@click.option("--meet", metavar="MODULE:NAME", help="Your own policy, if the run's rules name one.")
 def export(
     run: Path,
     form: str | None,
@@ -366,13 +377,30 @@ def export(
     verdicts: tuple[str, ...],
     all_stored: bool,
     with_rules: bool,
+    certificates: Path | None,
+    **for_proofs: Any,
 ) -> None:
-    """Write one row for each deal of a run, in input order."""
+    """Write one row for each deal of a run, in input order, or the proofs of their verdicts."""
     from lafayette._runs.run import export, format_of
     from lafayette._runs.sample import Reading
 
-    form = form or format_of(out)
     reading = Reading(run)
+    if certificates:
+        if verdicts or all_stored:
+            raise InputError(
+                "a bundle has just the deals that count: drop --verdict and --all-stored"
+            )
+        if (form or with_rules) and not out:
+            raise InputError("a bundle has one format; for the rows too, give --out FILE")
+        if out and is_stdout(out) and is_stdout(certificates):
+            raise InputError("--out and --certificates cannot both write to standard output")
+        check_output(out, Kind.ROWS, [reading.plan.file, reading.plan.path])
+        _export_proofs(reading, certificates, **for_proofs)
+        if not out:
+            return
+    elif given := [name for name, value in for_proofs.items() if value is not None]:
+        raise InputError(f"--{given[0]} goes with --certificates FILE")
+    form = form or format_of(out)
     with output(out, Kind.ROWS, [reading.plan.file, reading.plan.path]) as sink:
         if form == "parquet" and sink.isatty():
             raise InputError("Parquet is not text: give --out FILE")
@@ -382,3 +410,26 @@ def export(
     if not reading.complete:
         biased = "the run is unfinished, and easy deals finish first: these rows are a biased set"
         warn([biased if all_stored else reading.shortfall()])
+
+
+def _export_proofs(
+    reading: "Reading",
+    file: Path,
+    workers: int | None,
+    scheduler: str | None,
+    positions: str | None,
+    meet: str | None,
+) -> None:
+    from lafayette._present.verdicts import bundle_text
+    from lafayette._runs.bundle import write_bundle
+
+    with output(file, Kind.BUNDLE, [reading.plan.file, reading.plan.path]) as sink:
+        if sink.isatty():
+            raise InputError("a bundle is not text: give --certificates FILE")
+        with redirect_stdout(sys.stderr):
+            policy = meet and RULES["meet"].checked(meet)
+            proved = write_bundle(
+                reading, sink, workers, scheduler, positions_file=positions, policy=policy
+            )
+    warn([] if reading.complete else [reading.shortfall()])
+    click.echo(bundle_text(proved, reading.plan.label, file), err=True)

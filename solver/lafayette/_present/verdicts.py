@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result
+    from lafayette._runs.bundle import Proved
 
 EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
@@ -162,3 +165,20 @@ def _review_lines(game: Review, place: str | None) -> Iterator[str]:
         yield from board_lines(game.position)
         yield "Instead:"
         yield from _choice_lines(list(game.instead))
+
+
+def bundle_text(proved: Proved, label: str, file: Path) -> str:
+    """What a bundle holds, and the command that audits it."""
+    won, lost, undecided = (proved.verdicts[each] for each in (WINNABLE, UNWINNABLE, UNKNOWN))
+    lines = [f"Wrote the proofs of {won:,} winnable and {lost:,} unwinnable deals."]
+    lines += [f"It leaves {counted(undecided, 'deal')} undecided."] * bool(undecided)
+    if proved.unproved:
+        lines.append(
+            f"Warning: the run decided {len(proved.unproved):,} of those, such as {label} "
+            f"{proved.unproved[0]}, but their proofs are too hard to find or too large to read."
+        )
+    script = Path(__file__).parents[1] / "audit.py"
+    lines += [f"To check them: {shlex.join(['python', str(script), str(file)])}"] * (
+        file.name != "-"
+    )
+    return "\n".join(lines)
