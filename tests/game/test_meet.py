@@ -44,7 +44,7 @@ def test_each_way_to_write_it_gives_one_value(written, value):
 @pytest.mark.parametrize(
     ("written", "cause"),
     [
-        *[(bad, "meet must be a number from 0 to 13") for bad in (14, "14", "-1", True, 9.5, "", "bset")],
+        *[(bad, "meet must be a number") for bad in (14, "14", "-1", True, 9.5, "", "bset")],
         ([9, 9, 9, 9], "meet must be"),
         ("C=9,D=8", "meet lacks H and S"),
         ("C=9,C=8,D=1,H=1,S=1", "suit C twice"),

@@ -196,7 +196,7 @@ class Searcher:
                 heights = (
                     policy_heights(policy, item)
                     if isinstance(item, Position)
-                    else policy_heights(policy, deal(item, self.rules), item)
+                    else policy_heights(policy, deal(seed := cast(int, item), self.rules), seed)
                 )
                 layout.has_own_policy = True
                 layout.meeting_height[:] = [heights[suit] for suit in LANE_SUITS]

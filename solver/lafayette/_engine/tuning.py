@@ -100,7 +100,7 @@ def family_of(rules: Rules) -> str:
     """The field of `Tunable` that these rules use."""
     if rules.passes and rules.passes <= _FEW_PASSES:
         return "few_passes"
-    return "one_way" if rules.up_only else "standard"
+    return "one_way" if rules.up_only or rules.meet is not None else "standard"
 
 
 def tuning_for(rules: Rules) -> Any:

@@ -12,7 +12,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import SUITS, Card, height, parse_card
+from lafayette._game.cards import SUITS, Card, Pile, height, parse_card
 from lafayette._plugins import FAILURES, OwnCode, failure, plugin_name
 
 if TYPE_CHECKING:
@@ -175,7 +175,8 @@ BEST, VISIBLE = Costs(8.9, 16, 2, 4), Costs(8.9, 8, 2, 0)
 def _fewest_blocked(costs: Costs, position: "Position", suit: str) -> int:
     """The cheapest height. A card is *blocked* if one that must go home first lies deeper."""
     drawn, draw = position.waste + position.stock[::-1], position.rules.draw
-    piles = [(costs.first_turn, drawn[:draw], ()), (costs.two_turns, drawn[: 2 * draw], ())]
+    piles: list[tuple[int, Pile, Pile]] = [(costs.first_turn, drawn[:draw], ())]
+    piles.append((costs.two_turns, drawn[: 2 * draw], ()))
     if costs.reserve:  # A column's card counts as lying on top of the reserve.
         piles.append((costs.reserve, position.reserve, sum(position.tableau, ())))
     total = [(count - costs.centre) ** 2 for count in range(14)]
