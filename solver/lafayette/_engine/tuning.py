@@ -25,74 +25,74 @@ class Tunable(NamedTuple):
 _ANY = -100_000
 TUNABLES = {
     # The schedule.
-    "trying_nodes": Tunable(100, 300, 1600, 1710, 1790),  # For all dives of the first try.
-    "first_dive": Tunable(100, 100, 500, 390, 720),  # Each later one may be this much longer.
-    "quick_dives": Tunable(0, 1, 3, 3, 2),  # Before the dives become thorough.
-    "first_round": Tunable(50, 120, 500, 350, 380),  # Each later one is twice as long.
-    "dive_share": Tunable(0, 10, 32, 54, 0),
-    "ghost_share": Tunable(1, 5, 16, 17, 16),
+    "trying_nodes": Tunable(100, 300, 1580, 1710, 1790),  # For all dives of the first try.
+    "first_dive": Tunable(100, 100, 520, 390, 720),  # Each later one may be this much longer.
+    "quick_dives": Tunable(0, 1, 6, 3, 2),  # Before the dives become thorough.
+    "first_round": Tunable(50, 120, 630, 350, 380),  # Each later one is twice as long.
+    "dive_share": Tunable(0, 10, 31, 54, 0),
+    "ghost_share": Tunable(1, 5, 25, 17, 16),
     "ladder_share": Tunable(1, 4, 16, 19, 16),
     "loose_share": Tunable(1, 3, 8, 2, 8),
     "loose_from": Tunable(1, 2000, 4000, 6800, 4000),  # The round that first has that ladder.
     "hints_from": Tunable(1, 4000, 8000, 1150, 8000),  # And that takes hints for the ghost.
     "ladders_from": Tunable(0, 0, 0, 0, 100000),  # Shorter rounds have only the real game.
-    "shortest_attempt": Tunable(50, 600, 2000, 2540, 2000),  # Then the real game starts again,
-    "jitter_real": Tunable(100, 250, 1000, 1570, 1000),  # with up to these points of luck.
-    "root_ghost_turns": Tunable(1, 1, 5, 5, 4),  # The ghost game's front for the whole deal,
+    "shortest_attempt": Tunable(50, 600, 930, 2540, 2000),  # Then the real game starts again,
+    "jitter_real": Tunable(100, 250, 1300, 1570, 1000),  # with up to these points of luck.
+    "root_ghost_turns": Tunable(1, 1, 4, 5, 4),  # The ghost game's front for the whole deal,
     "ghost_turns": Tunable(1, 1, 2, 3, 2),  # and for each state.
-    "rung_turns": Tunable(1, 1, 2, 2, 1),
+    "rung_turns": Tunable(1, 1, 1, 2, 1),
     "first_beam": Tunable(0, 6, 0, 0, 14),  # The beam's width after the first round,
     "beam_growth": Tunable(17, 4, 32, 32, 32),  # its growth each round, in sixteenths,
     "widest_beam": Tunable(0, 0, 0, 0, 4096),  # and the last.
     # A dive's points. A stock card that is built has 0 to start with.
-    "shy_home": Tunable(_ANY, 150, 400, 360, 1080),
-    "waiting_build": Tunable(_ANY, 200, 1400, 1810, 470),  # A bottom or the reserve's top.
-    "worry_back": Tunable(_ANY, 200, -400, -400, -400),
-    "space": Tunable(_ANY, 200, -500, -300, 860),
-    "uncover": Tunable(_ANY, 200, 1200, 1500, 520),  # A run leaves a card that is of use.
-    "parent": Tunable(_ANY, 150, 600, 510, -210),  # The card would take a waiting card,
-    "grandparent": Tunable(_ANY, 100, 300, 200, 240),  # or such a parent.
-    "shows_home": Tunable(_ANY, 100, 400, 420, 580),  # It lies on one that can go home.
-    "shifts_home": Tunable(_ANY, 60, 200, 260, 180),  # For each such one out of reach.
-    "place_home": Tunable(_ANY, 12, 40, 37, 26),  # For each card before one that goes home,
-    "place": Tunable(_ANY, 8, 18, 18, -67),  # and before any other.
-    "redeal": Tunable(_ANY, 100, 0, 0, -2740),
-    "early_home": Tunable(_ANY, 15, 45, 35, -32),  # For each rank from where its suit meets,
-    "early_build": Tunable(_ANY, 15, -40, -29, -14),  # for a card that is built.
-    "jitter": Tunable(0, 250, 1300, 1390, 760),  # A later dive's luck for each card.
-    "shy_share": Tunable(0, 24, 96, 69, 99),  # Of 256 cards, how many that makes shy.
+    "shy_home": Tunable(_ANY, 150, 160, 360, 1080),
+    "waiting_build": Tunable(_ANY, 200, 1440, 1810, 470),  # A bottom or the reserve's top.
+    "worry_back": Tunable(_ANY, 200, -260, -400, -400),
+    "space": Tunable(_ANY, 200, -370, -300, 860),
+    "uncover": Tunable(_ANY, 200, 1250, 1500, 520),  # A run leaves a card that is of use.
+    "parent": Tunable(_ANY, 150, 650, 510, -210),  # The card would take a waiting card,
+    "grandparent": Tunable(_ANY, 100, 330, 200, 240),  # or such a parent.
+    "shows_home": Tunable(_ANY, 100, 510, 420, 580),  # It lies on one that can go home.
+    "shifts_home": Tunable(_ANY, 60, 300, 260, 180),  # For each such one out of reach.
+    "place_home": Tunable(_ANY, 12, 37, 37, 26),  # For each card before one that goes home,
+    "place": Tunable(_ANY, 8, 21, 18, -67),  # and before any other.
+    "redeal": Tunable(_ANY, 100, -140, 0, -2740),
+    "early_home": Tunable(_ANY, 15, 21, 35, -32),  # For each rank from where its suit meets,
+    "early_build": Tunable(_ANY, 15, -39, -29, -14),  # for a card that is built.
+    "jitter": Tunable(0, 250, 840, 1390, 760),  # A later dive's luck for each card.
+    "shy_share": Tunable(0, 24, 62, 69, 99),  # Of 256 cards, how many that makes shy.
     # The prover's points.
-    "patience": Tunable(0, 4, 6, 10, 0),  # Nodes spent on a state before its ghost is tried.
-    "column_home": Tunable(_ANY, 100, 800, 660, 780),
-    "column_build": Tunable(_ANY, 100, 600, 660, 730),
-    "reserve_home": Tunable(_ANY, 100, 700, 890, 630),
-    "reserve_build": Tunable(_ANY, 100, 625, 560, 580),
-    "stock_home": Tunable(_ANY, 100, 650, 610, 420),
-    "stock_build": Tunable(_ANY, 100, 300, 300, 490),
-    "useful": Tunable(_ANY, 80, 250, 190, 240),  # The card would take a waiting card.
-    "later": Tunable(_ANY, 100, 250, 80, 320),
-    "home_place": Tunable(_ANY, 6, 7, 8, 15),
-    "build_place": Tunable(_ANY, 6, -1, 9, 5),
-    "turning": Tunable(_ANY, 6, 0, 3, 45),  # Less, for each card that is turned,
+    "patience": Tunable(0, 4, 7, 10, 0),  # Nodes spent on a state before its ghost is tried.
+    "column_home": Tunable(_ANY, 100, 1220, 660, 780),
+    "column_build": Tunable(_ANY, 100, 580, 660, 730),
+    "reserve_home": Tunable(_ANY, 100, 860, 890, 630),
+    "reserve_build": Tunable(_ANY, 100, 620, 560, 580),
+    "stock_home": Tunable(_ANY, 100, 610, 610, 420),
+    "stock_build": Tunable(_ANY, 100, 380, 300, 490),
+    "useful": Tunable(_ANY, 80, 140, 190, 240),  # The card would take a waiting card.
+    "later": Tunable(_ANY, 100, 400, 80, 320),
+    "home_place": Tunable(_ANY, 6, 6, 8, 15),
+    "build_place": Tunable(_ANY, 6, -7, 9, 5),
+    "turning": Tunable(_ANY, 6, -7, 3, 45),  # Less, for each card that is turned,
     "last_turning": Tunable(_ANY, 12, 0, 6, 57),  # and in the last pass.
-    "home_policy": Tunable(_ANY, 8, 10, 15, 5),
-    "build_height": Tunable(_ANY, 8, 0, -33, 26),
+    "home_policy": Tunable(_ANY, 8, 2, 15, 5),
+    "build_height": Tunable(_ANY, 8, -15, -33, 26),
     # The same in the ghost game.
-    "ghost patience": Tunable(0, 4, 6, 16, 0),
-    "ghost column_home": Tunable(_ANY, 100, 800, 790, 820),
-    "ghost column_build": Tunable(_ANY, 100, 600, 480, 460),
-    "ghost reserve_home": Tunable(_ANY, 100, 700, 890, 810),
-    "ghost reserve_build": Tunable(_ANY, 100, 625, 730, 600),
-    "ghost stock_home": Tunable(_ANY, 100, 650, 860, 610),
-    "ghost stock_build": Tunable(_ANY, 100, 300, 340, 230),
-    "ghost useful": Tunable(_ANY, 80, 250, 190, 200),
-    "ghost later": Tunable(_ANY, 100, 250, 70, 500),
-    "ghost home_place": Tunable(_ANY, 6, 7, 10, 19),
-    "ghost build_place": Tunable(_ANY, 6, -1, -6, 6),
-    "ghost turning": Tunable(_ANY, 6, 0, -8, 55),
+    "ghost patience": Tunable(0, 4, 4, 16, 0),
+    "ghost column_home": Tunable(_ANY, 100, 1070, 790, 820),
+    "ghost column_build": Tunable(_ANY, 100, 450, 480, 460),
+    "ghost reserve_home": Tunable(_ANY, 100, 710, 890, 810),
+    "ghost reserve_build": Tunable(_ANY, 100, 460, 730, 600),
+    "ghost stock_home": Tunable(_ANY, 100, 600, 860, 610),
+    "ghost stock_build": Tunable(_ANY, 100, 320, 340, 230),
+    "ghost useful": Tunable(_ANY, 80, 340, 190, 200),
+    "ghost later": Tunable(_ANY, 100, 70, 70, 500),
+    "ghost home_place": Tunable(_ANY, 6, 9, 10, 19),
+    "ghost build_place": Tunable(_ANY, 6, -2, -6, 6),
+    "ghost turning": Tunable(_ANY, 6, -4, -8, 55),
     "ghost last_turning": Tunable(_ANY, 12, 0, -6, 62),
-    "ghost home_policy": Tunable(_ANY, 8, 10, 3, -19),
-    "ghost build_height": Tunable(_ANY, 8, 0, 0, -10),
+    "ghost home_policy": Tunable(_ANY, 8, 33, 3, -19),
+    "ghost build_height": Tunable(_ANY, 8, -15, 0, -10),
 }
 
 
