@@ -1,20 +1,19 @@
-"""How often players who cannot see hidden cards win the deals of each grade.
+"""What the grade predicts: how often deals of each grade are winnable, and are won blind.
 
-Writes grades.json, with the fit that the grade's points come from. The games are on other seeds,
-and each grade gets as many, since the hard ones are rare.
+Writes grades.json, with the fit that the grade's points come from. The games are those of
+fair_play.py, on other seeds than the fit.
 """
 
-from functools import partial
-
 import numpy as np
+import pandas as pd
 
 import lafayette
-from common import QUICK_NODES, Experiment, Options, Record, publish, remembered, seeds_from, span
+from common import Experiment, Options, Record, publish, seeds_from, span
+from fair_play import FIRST_SEED, THOUGHTFUL, played, sized
 from loss_features import labelled, logistic_weights
 
-FIRST_FITTED, FIRST_PLAYED = 50_000_000, 60_000_000
-GRADES = ("easy", "medium", "hard", "very hard")
-PLAYERS = ("fair", "greedy")
+FIRST_FITTED = 50_000_000
+HARDEST = 100  # Winnable deals, by the nodes that they took.
 FEATURES = [
     "first_turn_blocks",
     "opening_plays",
@@ -37,32 +36,32 @@ def fit(options: Options) -> Record:
     return {"seeds": span(seeds), "points": points}
 
 
-def play(grade: str, options: Options) -> Record:
-    seeds = lafayette.find(
-        range(FIRST_PLAYED, 10**9), f"grade == '{grade}'", limit=options.games
-    ).seed
-    not_won = lafayette.find(seeds, "verdict != 'winnable'", max_nodes=options.max_nodes)
-    record = {"games": len(seeds), "winnable": len(seeds) - len(not_won)}
-    record["undecided"] = int((not_won.verdict == "unknown").sum())
-    for player in PLAYERS:
-        series = lafayette.autoplay_seeds(seeds, player=player, workers=options.workers)
-        record[player] = series.wins
-    return record
+def graded_games(options: Options) -> pd.DataFrame:
+    """A row a seed, with its verdict, its nodes, its grade and whether the fair player won."""
+    fair, solved = (played(options, name, options.games) for name in ("fair", THOUGHTFUL))
+    seeds = seeds_from(FIRST_SEED, options.games)
+    grades = lafayette.find(seeds, "percentile >= 0", show="grade", workers=options.workers)
+    return solved.to_pandas().merge(fair.to_pandas(), on="seed").merge(grades, on="seed")
+
+
+def counts(deals: pd.DataFrame) -> Record:
+    verdicts = {name: int((deals.verdict == name).sum()) for name in ("winnable", "unknown")}
+    return {"deals": len(deals), **verdicts, "fair": int(deals.won.sum())}
 
 
 def main(options: Options) -> None:
-    folder = options.runs / "grades"
-    grades = {
-        grade: remembered(folder / f"{grade}-{options.games}.json", partial(play, grade, options))
-        for grade in GRADES
+    deals = graded_games(options)
+    hardest = deals[deals.verdict == "winnable"].nlargest(HARDEST, "nodes")
+    record = {
+        "fit": fit(options),
+        "seeds": span(seeds_from(FIRST_SEED, options.games)),
+        "grades": {grade: counts(rows) for grade, rows in deals.groupby("grade", observed=True)},
+        "most_nodes": counts(hardest) | {"easy": int((hardest.grade == "easy").sum())},
     }
-    record = {"fit": fit(options), "first_seed": FIRST_PLAYED, "grades": grades}
     publish(options, "grades.json", record)
 
 
 if __name__ == "__main__":
-    script = Experiment(__doc__)
+    script = sized(Experiment(__doc__))
     script.size("--deals", 40_000, 500, "seeds to fit the points on")
-    script.size("--games", 500, 2, "deals of each grade")
-    script.size("--max-nodes", 1_000_000, QUICK_NODES, "nodes for each deal")
     script.run(main)

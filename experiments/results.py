@@ -14,7 +14,7 @@ import lafayette
 from common import QUICK_DATA, ROOT, Options, Record, Script, digest, read_json, say, write_file
 from results_blocks import BLOCKS
 
-PAGES = ("docs/results.md", "README.md")
+PAGES = ("docs/results.md", "README.md", "docs/tips.md", "docs/analysis.md")
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->).*?(<!-- end generated -->)", re.DOTALL)
 
 

@@ -319,15 +319,104 @@ def risk_groups(model: Record) -> Plot:
 # Fair play
 
 
+def wins_of(wins: int, games: int, unknown: int = 0) -> Estimate:
+    return Estimate(wins / games, *lafayette.interval(wins, games - wins - unknown, unknown))
+
+
+def difference(pair: Record) -> Estimate:
+    return Estimate(pair["difference"], pair["low"], pair["high"], signed=True)
+
+
+@block("bracket", "fair-play.json")
+def bracket(played: Record) -> str:
+    fair, solved = (Estimate.of_rate(played["standard"][side]) for side in ("fair", "thoughtful"))
+    return (
+        f"With the reserve and the stock face down, the best play wins between "
+        f"**{fair.lead('%')}**, as our fair player does\n(95 % interval {fair.detail('%')}), and "
+        f"**{solved.lead('%')}**, the winnable share of the same "
+        f"{played['standard']['fair']['deals']:,} deals ({solved.detail('%')})."
+    )
+
+
 @block("fair-play", "fair-play.json")
 def fair_play(played: Record) -> str:
-    rows = []
-    for name, player in played["players"].items():
-        rate = Estimate(player["wins"] / player["games"], player["low"], player["high"])
-        cpu = f"{player['cpu_seconds_a_game']:.3f}"
-        rows.append((f"`{name}`", player["games"], player["wins"], rate, cpu))
-    solved = played["thoughtful"]
-    thoughtful = solved["deals"], solved["winnable"], Estimate.of_rate(solved)
-    rows.append(("Knowing every card", *thoughtful, ""))
-    header = ("Player", "Games", "Wins", "Win rate, %", "CPU seconds a game")
-    return table(header, rows, f"Seeds {played['seeds']}, {lafayette.Rules(**played['rules'])}.")
+    games = {"Unlimited": played["standard"], "Three": played["three_passes"]}
+    rows = [
+        (
+            passes,
+            game["fair"]["deals"],
+            *(Estimate.of_rate(game[side]) for side in ("fair", "thoughtful")),
+            game["gap"]["only_a"],
+            difference(game["gap"]),
+        )
+        for passes, game in games.items()
+    ]
+    cpu = played["cpu"]
+    return table(
+        ("Passes", "Deals", "Fair player, %", "Winnable, %", "Given up", "Gap, points"),
+        rows,
+        f"Seeds from {played['standard']['seeds'].partition('..')[0]}. A standard game takes "
+        f"{1000 * cpu['seconds']:.0f} ms of CPU, over the first {cpu['games']}.",
+    )
+
+
+@block("fair-losses", "fair-play.json")
+def fair_losses(played: Record) -> str:
+    lost = {int(size): games for size, games in played["losses"]["by_reserve"].items()}
+    groups = {"13": [13], "12": [12], "11": [11], "10": [10], "7 to 9": range(7, 10)}
+    groups["Fewer"] = range(7)
+    games = [sum(lost.get(size, 0) for size in sizes) for sizes in groups.values()]
+    return table(("Cards in the reserve", *groups), [("Wins thrown away", *games)])
+
+
+@block("upper-bound", "fair-play.json")
+def upper_bound(played: Record) -> str:
+    forced, deals = played["losses"]["forced"], played["standard"]["fair"]["deals"]
+    cost = Estimate(forced["games"] / deals, forced["low"], forced["high"])
+    return (
+        f"For {forced['examined']} of the wins thrown away by the first plan, every first plan "
+        f"could be tried. They account for\n{forced['games']} games that no choice could have "
+        f"saved. So the best play wins **at least {cost.lead()} points less** than the winnable\n"
+        f"share (95 % interval {cost.detail()})."
+    )
+
+
+@block("tips", "tips.json")
+def tips(measured: Record) -> str:
+    rows = [
+        (f"`{name}`", player["deals"], Estimate.of_rate(player))
+        for name, player in measured["players"].items()
+    ]
+    memory = f"Remembering the stock adds {difference(measured['memory'])} points."
+    return table(("Player", "Games", "Win rate, %"), rows, f"{memory} Seeds {measured['seeds']}.")
+
+
+@block("tip-worth", "tips.json")
+def tip_worth(measured: Record) -> str:
+    rows = [
+        (tip, difference(pair), pair["only_a"], pair["only_b"])
+        for tip, pair in measured["worth"].items()
+    ]
+    return table(("Tip", "Worth, points", "Won only with it", "Won only without"), rows)
+
+
+@block("grades", "grades.json")
+def grades(graded: Record) -> str:
+    rows = [
+        (
+            grade,
+            each["deals"],
+            wins_of(each["winnable"], each["deals"], each["unknown"]),
+            wins_of(each["fair"], each["deals"]),
+            wins_of(each["fair"], each["winnable"]) if each["winnable"] else "",
+        )
+        for grade, each in graded["grades"].items()
+    ]
+    hardest = graded["most_nodes"]
+    return table(
+        ("Grade", "Deals", "Winnable, %", "Fair player, %", "Of the winnable, %"),
+        rows,
+        f"Of the {hardest['deals']} winnable deals that took the solver most nodes, the fair "
+        f"player won {hardest['fair']}, and {hardest['easy']} are graded easy. "
+        f"Seeds {graded['seeds']}.",
+    )

@@ -34,8 +34,8 @@ if _TYPE_CHECKING:
     from lafayette._analysis.losses import Cause
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result, certify, solve
-    from lafayette._players.dealer import autoplay
-    from lafayette._players.hint import hint
+    from lafayette._players.dealer import Playthrough, autoplay
+    from lafayette._players.hint import Alternative, Hint, hint
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.plots import Plot
     from lafayette._present.reports import report
@@ -50,15 +50,18 @@ if _TYPE_CHECKING:
 
 __all__ = [
     "POLICIES",
+    "Alternative",
     "Analysis",
     "Cause",
     "Choice",
     "Comparison",
     "Estimate",
     "Game",
+    "Hint",
     "IllegalMoveError",
     "InputError",
     "InvalidPositionError",
+    "Playthrough",
     "Plot",
     "Position",
     "Result",
@@ -99,6 +102,9 @@ _LATE_IMPORTS = {
     "Run": "lafayette._runs.run",
     "Series": "lafayette._runs.series",
     "Stats": "lafayette._runs.summary",
+    "Alternative": "lafayette._players.hint",
+    "Hint": "lafayette._players.hint",
+    "Playthrough": "lafayette._players.dealer",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",

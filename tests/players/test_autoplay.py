@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lafayette
-from lafayette import Position, Rules, autoplay, deal
+from lafayette import Position, Rules, autoplay, deal, testing
 from lafayette._game.position import cards_left
-from lafayette._game.view import face_up, view_of
-from lafayette._players.dealer import PLAYERS, play_out
+from lafayette._game.view import face_up, free_look, reveals, unseen_cards, view_of
+from lafayette._players.dealer import play_out
 from lafayette._players.fair_player import FairPlayer
 from reference_cases import seed_verdicts
 
@@ -21,9 +21,22 @@ VARIANTS = [
     Rules(transfer=False, whole_columns=True),
     Rules(any_space=True, up_only=True),
     Rules(game="canfield"),
+    Rules(meet=9),
     Rules(passes=3, draw=2, reserve=5, columns=7),
     Rules(columns=6, reserve=0, build="same-suit", space_runs=False),
 ]
+
+CIRCLES = """
+reserve (top last):  ??*5 QH
+column 1 (top last): 9D 8S 7H 6C
+column 2 (top last): 9C 8D 7S 6H 5C 4H 3C 2D
+column 3 (top last): 8H
+column 4 (top last): 4S 3D
+stock (next first):  TD JH 7C TS JC 4C 4D
+waste (top last):    KH 9H 7D KC 3S QC 6S JD 6D TC 8C QD 9S
+up:   2C AD 3H 2S
+down: JS
+"""
 
 
 class Spy:
@@ -41,7 +54,7 @@ def showing(position):
     return position.reserve[-1:], position.waste, position.tableau
 
 
-@pytest.mark.parametrize("player", PLAYERS)
+@pytest.mark.parametrize("player", ["fair", "greedy", "tips", "tips-with-memory"])
 @pytest.mark.parametrize("rules", VARIANTS, ids=str)
 def test_a_game_replays_to_what_it_reports(rules, player):
     for seed in (32000, 32002):
@@ -54,7 +67,7 @@ def test_a_game_replays_to_what_it_reports(rules, player):
 @given(
     seed=st.integers(32000, 10**6),
     rules=st.sampled_from([Rules(), *VARIANTS]),
-    player=st.sampled_from(["fair", "fair", "greedy"]),
+    player=st.sampled_from(["fair", "fair", "fair", "greedy", "tips", "tips-with-memory"]),
     in_reserve=st.integers(2, 12),
     in_stock=st.sampled_from([0, 0, 0, 5, 34]),
     chance=st.randoms(use_true_random=True),
@@ -96,12 +109,31 @@ def test_in_the_middle_of_a_pass_a_plan_ends_at_the_first_new_card(seed):
     dealt = deal(seed)
     position = replace(dealt, stock=dealt.stock[:-20], waste=dealt.stock[-20:])
     view = view_of(position, face_up(position))
-    plan = FairPlayer(Rules()).plan(view)
+    plan = FairPlayer(Rules()).moves(view)
     known = []
-    for move in plan.moves:
+    for move in plan:
         view = view.play(move)
         known.append("??" not in face_up(view))
     assert known == [True] * (len(known) - 1) + [False]
+
+
+@settings(max_examples=150)
+@given(testing.end_games(testing.rules(), max_cards=20), st.randoms(use_true_random=True))
+def test_under_any_rules_a_plan_is_legal_and_ends_at_the_first_new_card(position, chance):
+    covered = [*position.reserve[:-1], *position.stock, *position.waste[:-1]]
+    hidden = chance.sample(covered, chance.randint(0, len(covered)))
+    view = view_of(position, {*covered, *face_up(position)} - set(hidden))
+    if free_look(view) or len(unseen_cards(view)) == 1 or view.is_won:
+        return
+    game = lafayette.Game(view, FairPlayer(view.rules).moves(view))
+    steps = zip(game.positions, game.moves, game.positions[1:], strict=False)
+    ends = [reveals(*step) or step[2].is_won for step in steps]
+    assert ends == [False] * (len(ends) - 1) + [True] * bool(ends)
+
+
+def test_a_table_that_only_goes_round_in_circles_gets_no_plan():
+    view = lafayette.hint(CIRCLES, samples=1).position
+    assert FairPlayer(view.rules).moves(view) == []
 
 
 def test_a_view_gets_the_same_moves_whatever_came_before():

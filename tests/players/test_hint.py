@@ -1,4 +1,4 @@
-import random
+import math
 from dataclasses import replace
 from itertools import islice, permutations
 
@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import lafayette
-from lafayette import Position, Rules, deal, hint
+from lafayette import Rules, deal, hint
+from lafayette._engine.planner import sample_orders
 from lafayette._engine.searcher import Searcher
-from lafayette._game.view import face_up, view_of
-from lafayette._players.fair_player import SAMPLE_FLAGS
-from lafayette._players.samples import Samples
+from lafayette._engine.workspace import Workspace
+from lafayette._game.view import face_up, filled, unseen_cards, view_of
 from reference_cases import judged_positions
 
 # Nothing on show can move, whatever the reserve hides.
@@ -126,34 +126,59 @@ def test_lost_needs_every_order_to_lose():
 def test_a_blocked_table_is_lost_however_many_cards_are_unseen():
     advice = hint(BLOCKED)
     assert (advice.status, advice.line) == ("lost", [])
+    assert "The 6♣ can never leave the reserve" in advice.reason
+    assert "6C" in advice.notes
+    assert all(note in str(advice) for note in advice.notes.values())
+    assert not any("??" in text for text in (advice.reason, *advice.notes, *advice.notes.values()))
 
 
-def test_samples_put_every_card_in_every_place_and_reach_the_solver_unchanged():
+def test_a_loss_that_rests_on_the_solver_is_certified(monkeypatch):
+    known = deal(32014)
+    few_unseen = replace(known, reserve=("??",) * 3 + known.reserve[3:])
+    assert [hint(view).status for view in (known, few_unseen)] == ["lost", "lost"]
+    assert hint(known).notes
+
+    def without_proofs(workspace, entry_point, *arguments, check=False, **settings):
+        """A check that is asked for runs out of nodes."""
+        settings |= {"max_nodes": 1} if check else {}
+        return run(workspace, entry_point, *arguments, check=check, **settings)
+
+    run = Workspace.run
+    monkeypatch.setattr(Workspace, "run", without_proofs)
+    assert [hint(view).status for view in (known, few_unseen)] == ["open", "open"]
+
+
+def test_a_waste_of_unknown_cards_is_looked_through_or_asked_for():
+    turned = deal(32000).play("draw").play("draw")
+    view = view_of(turned, turned.reserve[-1:])
+    assert [way.line for way in hint(view, samples=2).moves] == [["draw"] * 10]
+    with pytest.raises(lafayette.InputError, match="name the top card of the waste"):
+        hint(replace(view, stock=view.stock[1:], waste=("??", *view.waste)))
+
+
+@pytest.mark.parametrize(("size", "count"), [(2, 100), (4, 24), (5, 400), (6, 30), (12, 132)])
+def test_samples_are_distinct_orders_in_which_each_pair_comes_first_in_turn(size, count):
+    orders = np.reshape(sample_orders(size, count), (-1, size))
+    assert len({*map(tuple, orders)}) == len(orders) == min(count, math.factorial(size))
+    assert (np.sort(orders) == np.arange(size)).all()
+    assert len(set(orders[:size, 0])) == size
+    assert len({*map(tuple, orders[: size * (size - 1), :2])}) == size * (size - 1)
+
+
+def test_samples_reach_the_solver_unchanged():
     position = deal(32000).play("draw")
     view = view_of(position, face_up(position))
-    view = replace(view, waste=("??", *view.waste[1:]))
-    samples, searcher = Samples(view, 45), Searcher(view.rules, SAMPLE_FLAGS)
-    positions = [Position.from_dict(samples.position(view, index).to_dict()) for index in range(45)]
-    assert len({sample.reserve[0] for sample in positions}) == 45
-    expected = np.concatenate(list(searcher.decide(positions)))
-    assert samples.outcomes(searcher, view, np.arange(45)).tolist() == expected.tolist()
+    cards, orders, searcher = unseen_cards(view), sample_orders(44, 130), Searcher(view.rules)
+    positions = [
+        filled(view, [cards[index] for index in (*order[:31:-1], *order[:32])])
+        for order in np.reshape(orders, (-1, 44))
+    ]
+    found = searcher.decide_orders(view, cards, orders, searcher.flags.max_nodes)
+    expected = searcher.decide(positions)
+    assert np.concatenate(list(found)).tolist() == np.concatenate(list(expected)).tolist()
 
 
 @pytest.mark.parametrize("samples", [0, 2.5, "9", 10**9])
 def test_a_bad_number_of_samples_is_refused(samples):
     with pytest.raises(lafayette.InputError, match="samples must be"):
         hint(deal(1), samples=samples)
-
-
-def test_samples_rest_on_the_cards_and_on_the_one_stable_method_of_random(
-    reserve_unseen, monkeypatch
-):
-    monkeypatch.setattr(Position, "__str__", None)
-    monkeypatch.setattr(random.Random, "_randbelow", None)
-    view = reserve_unseen(32000)
-    assert (
-        " ".join(Samples(view, 24).position(view, 23).reserve)
-        == "2C 8D JS 6D JC 3D 5S 4D 3H 3C TH 7S 9D"
-    )
-    few = replace(deal(32000), reserve=("??",) * 3 + deal(32000).reserve[3:])
-    assert len({Samples(few, 6).position(few, index) for index in range(6)}) == 6

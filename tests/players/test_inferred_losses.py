@@ -9,9 +9,17 @@ from hypothesis import strategies as st
 
 from lafayette import Rules, autoplay, deal, hint, testing
 from lafayette._game.game import Game
-from lafayette._game.view import face_up, filled, is_one_way, shows_unseen, unseen_cards, view_of
+from lafayette._game.view import (
+    face_up,
+    filled,
+    free_look,
+    is_one_way,
+    shows_unseen,
+    unseen_cards,
+    view_of,
+)
 from lafayette._players.fair_player import FairPlayer
-from lafayette._players.plans import ShortestPlans, free_look
+from lafayette._players.hint import ShortestPlans
 from naive import naive_verdict
 
 RULES = testing.rules() | st.builds(Rules, passes=st.integers(1, 3), draw=st.integers(1, 4))
@@ -96,6 +104,6 @@ def test_a_card_is_out_of_reach_only_when_no_pass_is_left(redeals, status):
 def test_with_limited_passes_no_look_is_free():
     position = deal(32000, Rules(passes=2))
     view = view_of(position, face_up(position))
-    assert free_look(view) is None
+    assert not free_look(view)
     assert free_look(replace(view, rules=Rules(), redeals=None))
-    assert FairPlayer(view.rules).plan(view).moves.count("draw") <= 1
+    assert FairPlayer(view.rules).moves(view).count("draw") <= 1

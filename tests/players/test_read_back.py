@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, autoplay, deal, hint, testing
-from lafayette._cli.autoplay_command import game_lines
 from lafayette._game.files import read_moves
 from lafayette._game.game import Game
 from lafayette._game.move_reader import ListedGame
+from lafayette._present.advice import game_text
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_a_game_reads_back(assert_read_back, start, chance, length):
 
     for player in ("greedy", wanderer):
         game = autoplay(start, player=player)
-        assert_read_back(start, game.moves, "\n".join(game_lines(start, game)), game.to_dict())
+        assert_read_back(start, game.moves, game_text(start, game), game.to_dict())
 
 
 @pytest.mark.slow

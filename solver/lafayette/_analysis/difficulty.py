@@ -28,20 +28,21 @@ _POINTS = {
 
 @dataclass(frozen=True)
 class Difficulty:
+    """A grade, which measures the risk that a deal cannot be won, not how hard a win is to find."""
+
     percentile: float
     """The percentage of the sample that has fewer points."""
-    at_least: bool
-    """Always false: the percentile is exact."""
     grade: str
     points: int
     sample: int = len(SAMPLE)
 
 
 def difficulty(position: Position) -> Difficulty:
+    """The position's grade among deals under the same rules."""
     points = _points(position)
     percentile = 100 * bisect_left(_sample_points(position.rules), points) / len(SAMPLE)
     grade = [grade for grade, least in GRADES.items() if percentile >= least][-1]
-    return Difficulty(percentile, False, grade, points)
+    return Difficulty(percentile, grade, points)
 
 
 def _points(position: Position) -> int:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -18,10 +17,10 @@ from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed
 from lafayette._game.game import Game
-from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import rules_from
-from lafayette._players.dealer import FAIR, Playthrough, autoplay, play_seed, player_name, terms
+from lafayette._players.dealer import FAIR, Dealer
+from lafayette._present.advice import game_text
 from lafayette._runs.deals import typed_seeds
 
 
@@ -34,7 +33,8 @@ from lafayette._runs.deals import typed_seeds
     "--player",
     metavar="PLAYER",
     default=FAIR,
-    help="fair, who remembers and plans; greedy, who takes the first move that it sees; "
+    help="fair, who remembers and plans; tips, who follows seven habits; tips-with-memory; "
+    "tips-without-1 to 7; greedy, who takes the first move that it sees; "
     "or your own function or class, as module:name.  [default: fair]",
 )
 @click.option(
@@ -90,24 +90,11 @@ def _play_one(
     position: Position, seed: int | None, player: str, page: Path | None, as_json: bool
 ) -> None:
     with redirect_stdout(sys.stderr):  # What a user's player prints is no part of the result.
-        player_name(player)  # A wrong name has nothing to do with the seed.
-        if seed:
-            game = play_seed(seed, position.rules, player)
-        else:
-            game = autoplay(position, player=player)
+        game = Dealer(player, position.rules).play(position, seed)
     if as_json:
         click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
     elif not takes_stdout(page):
-        click.echo("\n".join(game_lines(position, game)).rstrip())
+        click.echo(game_text(position, game))
     if page:
         review = review_game(position, game.moves)
         write_page(page, Game(position, seed=seed), review, DEFAULT_FLAGS)
-
-
-def game_lines(position: Position, game: Playthrough) -> Iterator[str]:
-    yield f"{'won' if game.won else 'not won'} under {terms(game.rules, game.player)}"
-    if not game.won:
-        yield f"It stopped with {counted(game.cards_left, 'card')} left."
-    yield "Turns of the stock that only looked at cards are not listed."
-    yield ""
-    yield from numbered(narrate(position, game.moves))

@@ -27,7 +27,7 @@ _COMMANDS = {
     "deal": "table_commands:deal_command",
     "export": "run_commands:export",
     "find": "run_commands:find",
-    "hint": "fair_commands:hint_command",
+    "hint": "hint_command:hint_command",
     "play": "play:play_command",
     "report": "stats_commands:report",
     "serve": "serve_command:serve_command",

@@ -62,8 +62,8 @@ def _work_options(command: Command) -> Command:
     player_option = click.option(
         "--player",
         metavar="NAME",
-        help="Have this player play, without seeing hidden cards: fair, greedy, or your own "
-        "module:name.  [default: the solver]",
+        help="Have this player play, without seeing hidden cards: fair, tips, greedy, or your "
+        "own module:name.  [default: the solver]",
     )
     return player_option(_workers_option(check_option(_scheduler_option(command))))
 
@@ -274,7 +274,8 @@ def find(
     """Print the seeds for which an expression holds, one a line.
 
     The columns are seed, verdict, nodes, method, grade, percentile, cause, cause_card, cause_pile
-    and the features that `analyze` prints. For example:
+    and the features that `analyze` prints. The grade is the risk that a deal cannot be won, not
+    how hard a win is to find. For example:
 
     \b
       lafayette find --seeds 32000.. --limit 10 --where \\

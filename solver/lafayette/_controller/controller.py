@@ -40,7 +40,7 @@ from lafayette._game.piles import next_turn, talon
 from lafayette._game.position import liftable
 from lafayette._game.sentences import CardMove, Clause, moves_meant, moves_of_card
 from lafayette._game.view import deduced, unseen_cards, view_of
-from lafayette._players.advice import Hint
+from lafayette._players.hint import Hint
 
 T = TypeVar("T")
 

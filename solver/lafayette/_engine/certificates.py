@@ -27,7 +27,7 @@ _TARGETS = {checker.UP: "up", checker.DOWN: "down"}
 
 def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
     """The moves that the kernel wrote, once they have won in the plain engine."""
-    moves = [move for number in numbers for move in _moves(number)]
+    moves = moves_of(numbers)
     try:
         reached = after(position, moves)
     except IllegalMoveError as error:
@@ -35,6 +35,11 @@ def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
     if not reached.is_won:
         raise SolverError(f"a win ends with cards left in {position.to_dict()}")
     return moves
+
+
+def moves_of(numbers: Iterable[int]) -> list[Move]:
+    """The moves that the kernel wrote."""
+    return list(chain.from_iterable(map(_moves, numbers)))
 
 
 @cache

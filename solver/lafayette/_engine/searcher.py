@@ -60,6 +60,7 @@ Deals = Sequence[int] | Sequence[Position]
 Outcomes = Any
 
 _BLOCK = 8192  # Deals that are packed at once.
+_ORDERS_A_BLOCK = 120
 _NODES_A_SLICE = 1_000_000  # So that results come in a few times a second.
 _OUTPUT_WORDS = 2**18  # Few lines and proofs need more.
 
@@ -127,24 +128,32 @@ class Searcher:
                 else:
                     yield UNKNOWN, None
 
-    def decide_orders(self, view: Position, cards: Sequence[Card], orders: Any) -> Outcomes:
-        """The outcomes of a position whose unseen places hold `cards` in each of these orders.
+    def decide_orders(
+        self, view: Position, cards: Sequence[Card], orders: Any, nodes: int, *, check: bool = False
+    ) -> Iterator[Outcomes]:
+        """As `decide`, for a position whose unseen places hold `cards` in each of these orders.
 
-        An order is a row of indices into `cards`: for the reserve, and then for the talon.
+        `orders` has rows of indices into `cards`: for the talon, and then down the reserve.
         """
         import numpy as np
 
         numbers = card_numbers(view.base)
-        filling = np.array([numbers[card] for card in cards], np.intp)[orders]
-        layouts = np.frombuffer(pack_positions([view]), self._layout_type).repeat(len(orders))
+        rows = np.reshape(orders, (-1, len(cards)) if cards else (1, 0)).astype(np.intp)
         in_reserve, in_talon = (
             [place for place, card in enumerate(pile) if card == UNSEEN]
             for pile in (view.reserve, talon(view))
         )
-        layouts["reserve"][:, in_reserve] = filling[:, : len(in_reserve)]
-        layouts["talon"][:, in_talon] = filling[:, len(in_reserve) :]
-        slices = self._decide_layouts(layouts.ctypes.data, len(layouts), check=False)
-        return np.concatenate(list(slices))
+        for block in np.split(rows, range(_ORDERS_A_BLOCK, len(rows), _ORDERS_A_BLOCK)):
+            filling = np.array([numbers[card] for card in cards], np.intp)[block]
+            layouts = np.frombuffer(pack_positions([view]), self._layout_type).repeat(len(block))
+            layouts["talon"][:, in_talon] = filling[:, : len(in_talon)]
+            layouts["reserve"][:, in_reserve[::-1]] = filling[:, len(in_talon) :]
+            self.context.max_nodes = nodes
+            try:
+                outcomes = list(self._decide_layouts(layouts.ctypes.data, len(block), check))
+            finally:
+                self.context.max_nodes = self.flags.max_nodes
+            yield from outcomes
 
     def relaxed(self, position: Position, front: int, card: Card | None, nodes: int) -> Decision:
         """Whether the game is lost with only the first `front` cards of the stock kept in order.

@@ -12,7 +12,7 @@ from lafayette._errors import InputError
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile
 from lafayette._game.deals import deal
 from lafayette._game.json_form import from_dict
-from lafayette._game.moves import DRAW, SIDES, Move
+from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
 from lafayette._game.position import Position, foundation
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
@@ -77,6 +77,19 @@ def reveals(before: Position, move: Move, after: Position) -> bool:
 def is_one_way(before: Position, move: Move, after: Position) -> bool:
     """Whether the move reveals a card, or takes one from the waste or the reserve for good."""
     return move.source == "w" or after.reserve != before.reserve or reveals(before, move, after)
+
+
+def free_look(view: Position) -> list[Move]:
+    """The turns through the unseen cards of the stock, if they give up nothing."""
+    stock, waste, draw = view.stock, view.waste, view.rules.draw
+    if view.redeals is not None or UNSEEN not in stock + waste:
+        return []
+    if stock and len(waste) % draw:
+        return []  # After a redeal, the rest of this pass would fall into other turns.
+    turns = []
+    if UNSEEN not in stock:
+        turns, stock = [DRAW] * -(-len(stock) // draw) + [REDEAL], stock + waste[::-1]
+    return turns + [DRAW] * -(-(len(stock) - stock.index(UNSEEN)) // draw)
 
 
 def require_heights(rules: Rules) -> None:

@@ -6,10 +6,12 @@ the entry point raises `ValueError`, and `ctx.stage` says at which stage.
 
 from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.budget import begin_stage, end_stage, is_stopped
+from lafayette._kernel.contest import CONTEST, hold_contest
 from lafayette._kernel.context import DEALER, LAYOUT, OUTCOME, WON, Context, Stage
 from lafayette._kernel.dealing import deal_layouts
 from lafayette._kernel.decide import certified, checked, decide, prove, search_exactly
 from lafayette._kernel.machine import entry_point, record_at, words_at
+from lafayette._kernel.plans import PLANS, SCRATCH, lay_out
 from lafayette._kernel.realise import begin_line, realise_step
 
 
@@ -81,3 +83,11 @@ def write_moves(ctx: Context, layout: int, words: int) -> int:
             words_at(words)[count + at] = words_at(ctx.moves)[at]
         count += ctx.move_count
     return count
+
+
+@entry_point
+def choose_plan(ctx: Context, contest: int, plans: int, words: int) -> int:
+    """Hold a contest, and write the moves of its winner. Returns how many."""
+    standing, entered = record_at(CONTEST, contest, 0), record_at(PLANS, plans, 0)
+    hold_contest(ctx, standing, entered)
+    return lay_out(ctx, entered, standing.leader, entered.lengths[standing.leader], SCRATCH, words)

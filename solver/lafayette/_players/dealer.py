@@ -7,14 +7,13 @@ from typing import Any, Protocol
 
 from lafayette._engine.threads import interruptible
 from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._game.deals import deal
 from lafayette._game.game import Game
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.piles import next_turn
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
-from lafayette._players.greedy_player import GreedyPlayer
+from lafayette._players.simple_players import TIPS, GreedyPlayer, TipsPlayer
 from lafayette._plugins import (
     FAILURES,
     OwnCode,
@@ -25,7 +24,14 @@ from lafayette._plugins import (
     plugin_name,
 )
 
-FAIR, GREEDY = PLAYERS = ("fair", "greedy")
+FAIR = "fair"
+_SIMPLE_PLAYERS: dict[str, Callable[[], "Player"]] = {
+    "greedy": GreedyPlayer,
+    "tips": TipsPlayer,
+    "tips-with-memory": partial(TipsPlayer, remembers=True),
+    **{f"tips-without-{tip}": partial(TipsPlayer, tip) for tip in TIPS},
+}
+PLAYERS = (FAIR, *_SIMPLE_PLAYERS)
 
 # A player may remember or toss coins, so a view that comes back does not show that it is stuck.
 MOST_MOVES = 10_000
@@ -76,11 +82,6 @@ def autoplay(position: Position, *, player: str | Plugin = FAIR) -> Playthrough:
     return Dealer(player, position.rules).play(position)
 
 
-def play_seed(seed: int, rules: Rules, player: str | Plugin) -> Playthrough:
-    """`autoplay`, with the seed in its errors."""
-    return Dealer(player, rules).play(deal(seed, rules), seed)
-
-
 def player_name(player: str | Plugin) -> str:
     """What results call the player. Raises `InputError` if there is no such player."""
     if isinstance(player, OwnCode):
@@ -90,13 +91,9 @@ def player_name(player: str | Plugin) -> str:
     if isinstance(player, str) and ":" in player:
         load_plugin(player, "player")
     elif player not in PLAYERS:
-        known = ", ".join(PLAYERS)
+        known = f"{', '.join(PLAYERS[: 1 - len(TIPS)])} to {TIPS[-1]}"
         raise InputError(f"no player {quoted(player)}; choose from {known}, or give module:name")
     return player
-
-
-def terms(rules: Rules, player: str) -> str:
-    return f"{rules}, by the {player} player, who sees only face-up cards"
 
 
 class Dealer:
@@ -151,8 +148,8 @@ def _maker(player: str | Plugin, rules: Rules) -> Callable[[], Player]:
 
         fair = FairPlayer(rules)  # It keeps nothing from view to view.
         return lambda: fair
-    if player == GREEDY:
-        return GreedyPlayer
+    if isinstance(player, str) and player in _SIMPLE_PLAYERS:
+        return _SIMPLE_PLAYERS[player]
     return partial(_OwnPlayer, own_code(player, "player").function)
 
 

@@ -1,48 +1,54 @@
 """The fair player. Its moves are a function of the view, and of nothing else."""
 
-from collections.abc import Sequence
+from functools import cached_property
 
 from lafayette._engine.flags import SearchFlags
+from lafayette._engine.planner import (
+    FEW_PASSES,
+    FIRST_OF_FEW_PASSES,
+    LAST_RESORT,
+    USUAL,
+    Effort,
+    Planner,
+)
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import UNSEEN
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._game.view import deduced, unseen_cards
-from lafayette._players.contest import Contest
-from lafayette._players.detours import straightened
-from lafayette._players.plans import Plan, free_look
+from lafayette._game.view import filled, free_look, unseen_cards
 
-# A win that takes longer to find would hardly be found without seeing the cards.
-SAMPLE_FLAGS = SearchFlags(max_nodes=1500, memory=16)
-_ROUNDS = ((24, 0.998), (72, 0.98), (168, 0))
-
-# When no sample is won that easily, a hard win is still better than none.
-_LAST_RESORT_FLAGS = SearchFlags(max_nodes=20_000, memory=16)
-_LAST_RESORT_ROUNDS = ((8, 0),)
-
+_FEW_REDEALS = 3
 _ENDGAME_FLAGS = SearchFlags(max_nodes=1_000_000, memory=128)
 
 
 class FairPlayer:
+    """Remembers every card, and tries its plans on samples of those that it has not seen."""
+
     def __init__(self, rules: Rules) -> None:
-        self._sample_searcher = Searcher(rules, SAMPLE_FLAGS)
-        self._last_resort_searcher = Searcher(rules, _LAST_RESORT_FLAGS)
-        self.endgame_searcher = Searcher(rules, _ENDGAME_FLAGS)
+        self._rules, self._planner = rules, Planner(rules)
 
-    def moves(self, view: Position) -> Sequence[Move]:
+    @cached_property
+    def endgame_searcher(self) -> Searcher:
+        """The solver for positions in which every card is known."""
+        return Searcher(self._rules, _ENDGAME_FLAGS)
+
+    def moves(self, view: Position) -> list[Move]:
         """Its moves until a card turns up or the game is won. With none, it gives up."""
-        view = deduced(view)
-        if not unseen_cards(view):
-            return straightened(view, self.endgame_searcher.solve(view).moves)
-        plan = self.plan(view)
-        return plan.moves if plan else []
-
-    def plan(self, view: Position) -> Plan | None:
-        """Its way to turn up one of the unseen cards."""
+        unseen, effort = unseen_cards(view), _effort(view)
+        if len(unseen) <= 1:
+            position = filled(view, unseen)
+            moves, _ = self._planner.plan(position, [], effort)
+            return moves or self.endgame_searcher.solve(position).moves
         if look := free_look(view):
             return look
-        plan, score = Contest(view, self._sample_searcher, _ROUNDS).winner()
-        if not score and UNSEEN not in view.stock:
-            plan, _ = Contest(view, self._last_resort_searcher, _LAST_RESORT_ROUNDS).winner()
-        return plan
+        moves, has_hope = self._planner.plan(view, unseen, effort)
+        if not has_hope and UNSEEN not in view.stock:
+            return self._planner.plan(view, unseen, LAST_RESORT)[0] or moves
+        return moves
+
+
+def _effort(view: Position) -> Effort:
+    if view.redeals is None or view.redeals > _FEW_REDEALS:
+        return USUAL
+    return FIRST_OF_FEW_PASSES if UNSEEN in view.stock else FEW_PASSES

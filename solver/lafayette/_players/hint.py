@@ -1,33 +1,105 @@
-"""`hint`: the fair player's advice, with the alternatives and how each fares."""
+"""`hint`: the fair player's advice, with the alternatives and how each fares, or a proved loss."""
 
-from collections.abc import Mapping
-from itertools import chain, islice
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
-
-from lafayette._engine.flags import UNWINNABLE, VERDICTS, SearchFlags
+from lafayette._analysis.losses import Explanation, Knot, explain_loss, explanation
+from lafayette._engine.flags import UNWINNABLE, VERDICTS, WINNABLE, SearchFlags
+from lafayette._engine.planner import sample_orders
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
+from lafayette._game.cards import UNSEEN, Card, Pile
+from lafayette._game.game import Game, after
 from lafayette._game.json_form import from_dict
 from lafayette._game.layout import parse_layout
-from lafayette._game.position import Position
+from lafayette._game.moves import Move, card_move
+from lafayette._game.piles import next_turn, talon
+from lafayette._game.position import Position, turnings
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
-from lafayette._game.view import deduced, is_one_way, reveals, unseen_cards
-from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES, Alternative, Hint, Status
-from lafayette._players.detours import straightened
-from lafayette._players.fair_player import SAMPLE_FLAGS, FairPlayer
-from lafayette._players.plans import Plan, ShortestPlans, cut, free_look
-from lafayette._players.samples import Samples
+from lafayette._game.view import deduced, free_look, is_one_way, reveals, shows_unseen, unseen_cards
+from lafayette._players.fair_player import FairPlayer
+from lafayette._players.simple_players import Line, targets
+from lafayette._worded import Worded
+
+Status = Literal["won", "lost", "open"]
+Ending = Callable[[Position, Move, Position], bool]
+
+DEFAULT_SAMPLES = 100
+MAX_SAMPLES = 100_000
 
 _MOST_ALTERNATIVES = 5
 _ALTERNATIVE_POSITIONS = 40  # How far to look for alternatives,
 _RESCUE_POSITIONS = 1000  # and for any way on when no sample shows one.
 _PROOF_ORDERS = 720
 _NODES_AN_ALTERNATIVE = 100_000
+_NODES_A_SAMPLE = 2000  # At least.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alternative:
+    """One way on, and how many samples have each verdict at the end of its plan."""
+
+    line: list[Move]
+    """The moves up to the first that cannot be undone."""
+    plan: list[Move]
+    """The line, continued until an unseen card turns up."""
+    winnable: int
+    unwinnable: int
+    unknown: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Hint(Worded):
+    """Advice for a player who has not seen every card."""
+
+    _words = "advice:hint"
+
+    status: Status
+    """``won``, ``lost`` if that is proved, and otherwise ``open``."""
+    reason: str | None = None
+    """For a loss, what proves it."""
+    notes: dict[Card, str] = field(default_factory=dict)
+    """For a loss, the cards that the reason is about, each with its part in it."""
+    moves: list[Alternative] = field(default_factory=list)
+    """The ways on, best first."""
+    samples: int
+    """How many orders of the unseen cards each was tried on."""
+    unseen: int
+    position: Position
+
+    @property
+    def line(self) -> list[Move]:
+        """The advice. It is empty if the game is over, or no way on was found."""
+        return self.moves[0].line if self.moves else []
+
+    @property
+    def next_turn(self) -> list[Card]:
+        """The cards of the stock's next turn, after a redeal if need be. The last is on top."""
+        if not next_turn(self.position):
+            return []
+        cards = self.position.stock[::-1] or talon(self.position)
+        return list(cards[: self.position.rules.draw])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of ``hint --json``."""
+        return {
+            "status": self.status,
+            "reason": self.reason,
+            "notes": self.notes,
+            "line": [str(move) for move in self.line],
+            "moves": [asdict(way) for way in self.moves],
+            "samples": self.samples,
+            "unseen": self.unseen,
+            "next_turn": self.next_turn,
+            "rules": self.position.rules.to_dict(),
+        }
 
 
 def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT_SAMPLES) -> Hint:
@@ -36,8 +108,12 @@ def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT
     Every card that is named counts as seen. `samples` is how many orders of the unseen cards
     each alternative is tried on.
     """
-    view = _read(position)
-    return Adviser(view.rules).hint(view, samples)
+    if isinstance(position, str):
+        position = parse_layout(Position, position, {}, allow_unseen=True)
+    elif isinstance(position, Mapping):
+        position = from_dict(Position, position, {}, allow_unseen=True)
+    require_valid(position, allow_unseen=True)
+    return Adviser(position.rules).hint(position, samples)
 
 
 class Adviser:
@@ -45,105 +121,188 @@ class Adviser:
 
     def __init__(self, rules: Rules) -> None:
         self._player = FairPlayer(rules)
+        self._searcher = Searcher(rules, SearchFlags(memory=16))
 
     def hint(self, view: Position, samples: int = DEFAULT_SAMPLES) -> Hint:
         """Advice for a valid view. Inside `Stop.guard` it can be cancelled."""
-        _require_samples(samples)
-        return interruptible(_Adviser(self._player, deduced(view), int(samples)).hint)
+        if not isinstance(samples, Integral) or not 1 <= int(samples) <= MAX_SAMPLES:
+            cause = f"samples must be a number from 1 to {MAX_SAMPLES}, not {quoted(samples)}"
+            raise InputError(cause)
+        question = _Question(self._player, self._searcher, deduced(view), int(samples))
+        return interruptible(question.answer)
 
 
-def _require_samples(samples: int) -> None:
-    if not isinstance(samples, Integral) or not 1 <= int(samples) <= MAX_SAMPLES:
-        raise InputError(f"samples must be a number from 1 to {MAX_SAMPLES}, not {quoted(samples)}")
+class _Question:
+    """The work on one hint."""
 
-
-def _read(position: Position | Mapping[str, Any] | str) -> Position:
-    if isinstance(position, str):
-        return parse_layout(Position, position, {}, allow_unseen=True)
-    if isinstance(position, Mapping):
-        return from_dict(Position, position, {}, allow_unseen=True)
-    require_valid(position, allow_unseen=True)
-    return position
-
-
-def _rank(way: Alternative) -> tuple[int, int]:
-    """Most wins first; with none, most hope."""
-    return -way.winnable, 0 if way.winnable else -way.unknown
-
-
-class _Adviser:
-    def __init__(self, player: FairPlayer, view: Position, samples: int) -> None:
-        self._view, self._unseen = view, len(unseen_cards(view))
-        self._samples = Samples(view, samples)
-        self._player = player
-        nodes = max(_NODES_AN_ALTERNATIVE // len(self._samples), SAMPLE_FLAGS.max_nodes)
-        self._searcher = Searcher(view.rules, SearchFlags(max_nodes=nodes, memory=16))
+    def __init__(
+        self, player: FairPlayer, searcher: Searcher, view: Position, samples: int
+    ) -> None:
+        self._player, self._searcher, self._view = player, searcher, view
+        self._unseen = unseen_cards(view)
+        self._samples = min(samples, math.factorial(len(self._unseen)))
+        self._orders = sample_orders(len(self._unseen), samples)
         self._look = free_look(view)
         # With nothing left to turn up, a plan is no longer than a hint's line.
         self._ends = reveals if self._unseen else is_one_way
 
-    def hint(self) -> Hint:
+    def answer(self) -> Hint:
         if self._view.is_won:
-            return self._hint("won", [])
-        return self._hint_from_samples() if self._unseen else self._hint_from_verdict()
+            return self._hint("won")
+        if not shows_unseen(self._view):
+            return self._from_samples() if self._unseen else self._from_verdict()
+        if not self._look or UNSEEN in self._view.reserve[-1:]:
+            pile = "reserve" if UNSEEN in self._view.reserve[-1:] else "waste"
+            raise InputError(f"name the top card of the {pile}, which lies face up")
+        return self._hint("open", moves=[self._alternative(self._look)])
 
-    def _hint_from_verdict(self) -> Hint:
-        decision = self._player.endgame_searcher.solve(self._view)
-        if decision.verdict == UNWINNABLE:
-            return self._hint("lost", [], "Every card is known, and no line of play wins.")
-        if not decision.moves:
-            return self._hint_from_any_plan()
-        win = straightened(self._view, decision.moves)
-        line = list(cut(self._view, win, is_one_way).moves)
+    def _from_verdict(self) -> Hint:
+        searcher = self._player.endgame_searcher
+        verdict = searcher.solve(self._view, check=True).verdict
+        if verdict == UNWINNABLE:
+            why = explain_loss(searcher, self._view)
+            return self._lost("Every card is known, and no line of play wins.", why)
+        if verdict != WINNABLE:
+            return self._from_any_plan()
+        line = _cut(self._view, self._player.moves(self._view), is_one_way)
         return self._ranked(Alternative(line=line, plan=line, winnable=1, unwinnable=0, unknown=0))
 
-    def _hint_from_samples(self) -> Hint:
-        plan = self._player.plan(self._view)
-        advice = self._ranked(self._alternative(plan)) if plan else self._hint_from_any_plan()
-        if not any(way.winnable for way in advice.moves) and self._every_order_loses():
-            return self._hint("lost", [], "No order of the unseen cards can be won.")
+    def _from_samples(self) -> Hint:
+        plan = self._player.moves(self._view)
+        advice = self._ranked(self._alternative(plan)) if plan else self._from_any_plan()
+        is_in_doubt = advice.status == "open" and not any(way.winnable for way in advice.moves)
+        if is_in_doubt and self._every_order_loses():
+            return self._hint("lost", reason="No order of the unseen cards can be won.")
         return advice
 
-    def _hint_from_any_plan(self) -> Hint:
+    def _from_any_plan(self) -> Hint:
         search = ShortestPlans(self._view, _RESCUE_POSITIONS, self._ends)
         if plan := next(iter(search), None):
             return self._ranked(self._alternative(plan))
-        if search.exhausted:
-            return self._hint("lost", [], "No line of play reaches the cards that are left.")
-        return self._hint("open", [])
+        if not search.exhausted:
+            return self._hint("open")
+        why = explanation(self._view, Knot(None, search.unmoved()))
+        return self._lost("No line of play reaches the cards that are left.", why)
 
     def _every_order_loses(self) -> bool:
-        orders = Samples(self._view, _PROOF_ORDERS)
-        return orders.complete and self._counts(orders, self._view)[UNWINNABLE] == len(orders)
+        count = math.factorial(len(self._unseen))
+        if count > _PROOF_ORDERS:
+            return False
+        orders = sample_orders(len(self._unseen), count)
+        slices = self._searcher.decide_orders(
+            self._view, self._unseen, orders, self._nodes(count), check=True
+        )
+        return all((part["verdict"] == VERDICTS.index(UNWINNABLE)).all() for part in slices)
 
     def _ranked(self, own: Alternative) -> Hint:
         """The player's own choice among the quickest others. It comes first among equals."""
-        plans: dict[Position, Plan] = {}
-        for plan in ShortestPlans(self._view, _ALTERNATIVE_POSITIONS, self._ends):
-            plans.setdefault(self._line(plan).end, plan)
-        plans.pop(cut(self._view, own.line, is_one_way).end, None)
-        others = map(self._alternative, islice(plans.values(), _MOST_ALTERNATIVES - 1))
+        others = list(map(self._alternative, islice(self._others(own), _MOST_ALTERNATIVES - 1)))
         # A free look gives up nothing, so only the solver's limit could count against it.
-        fixed, ranked = ([own], others) if self._look else ([], chain([own], others))
-        return self._hint("open", [*fixed, *sorted(ranked, key=_rank)])
+        fixed, ranked = ([own], others) if self._look else ([], [own, *others])
+        # With few passes, more samples are left undecided than the plans differ by.
+        if own.winnable and self._view.redeals is not None and self._unseen:
+            fixed, ranked = [own], others
+        ranked.sort(key=lambda way: (-way.winnable, 0 if way.winnable else -way.unknown))
+        return self._hint("open", moves=[*fixed, *ranked])
 
-    def _line(self, plan: Plan) -> Plan:
-        return plan if plan == self._look else cut(self._view, plan.moves, is_one_way)
+    def _others(self, own: Alternative) -> Iterator[Line]:
+        """The shortest plans whose lines lead elsewhere than each other's, and than the own."""
+        reached = {after(self._view, own.line)}
+        for plan in ShortestPlans(self._view, _ALTERNATIVE_POSITIONS, self._ends):
+            if (end := after(self._view, self._line(plan))) not in reached:
+                reached.add(end)
+                yield plan
 
-    def _alternative(self, plan: Plan) -> Alternative:
-        counts = self._counts(self._samples, plan.end)
-        return Alternative(line=list(self._line(plan).moves), plan=list(plan.moves), **counts)
+    def _line(self, plan: Line) -> Line:
+        return plan if plan == self._look else _cut(self._view, plan, is_one_way)
 
-    def _counts(self, samples: Samples, end: Position) -> dict[str, int]:
-        verdicts = samples.outcomes(self._searcher, end, np.arange(len(samples)))["verdict"]
-        return {name: int((verdicts == code).sum()) for code, name in enumerate(VERDICTS)}
+    def _alternative(self, plan: Line) -> Alternative:
+        end, counts = after(self._view, plan), Counter[int]()
+        nodes = self._nodes(self._samples)
+        for part in self._searcher.decide_orders(end, self._unseen, self._orders, nodes):
+            counts.update(part["verdict"].tolist())
+        verdicts = {name: counts[code] for code, name in enumerate(VERDICTS)}
+        return Alternative(line=self._line(plan), plan=plan, **verdicts)
 
-    def _hint(self, status: Status, ways: list[Alternative], reason: str | None = None) -> Hint:
+    def _nodes(self, samples: int) -> int:
+        least = _NODES_A_SAMPLE if self._view.redeals is None else _NODES_A_SAMPLE // 2
+        return max(_NODES_AN_ALTERNATIVE // samples, least)
+
+    def _lost(self, proof: str, why: Explanation) -> Hint:
+        return self._hint("lost", reason=f"{proof} {why.reason}", notes=why.notes)
+
+    def _hint(self, status: Status, **fields: Any) -> Hint:
+        unseen = len(self._unseen)
         return Hint(
-            status=status,
-            reason=reason,
-            moves=ways,
-            samples=len(self._samples),
-            unseen=self._unseen,
-            position=self._view,
+            status=status, samples=self._samples, unseen=unseen, position=self._view, **fields
         )
+
+
+def _cut(view: Position, moves: Sequence[Move], ends: Ending) -> Line:
+    """The moves up to the first that ends a line, or all of them."""
+    game = Game(view)
+    for move in moves:
+        before = game.position
+        game.play(move)
+        if ends(before, move, game.position):
+            break
+    return game.moves
+
+
+class ShortestPlans:
+    """The plans from a view, fewest card moves first, from at most `limit` positions.
+
+    It uses the plain rules engine alone, and misses no line: see docs/fair-play.md.
+    """
+
+    def __init__(self, view: Position, limit: int, ends: Ending = reveals) -> None:
+        self._view, self._limit, self._ends = view, limit, ends
+        self._queue: deque[tuple[Line, Position]] = deque([([], view)])
+        self._reached = {view}
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every position short of a plan's end has been tried."""
+        return not self._queue
+
+    def __iter__(self) -> Iterator[Line]:
+        while self._queue and self._limit:
+            self._limit -= 1
+            line, position = self._queue[0]
+            for turns, before, move in _continuations(position):
+                end = before.play(move)
+                if self._ends(before, move, end) or end.is_won:
+                    yield [*line, *turns, move]
+                elif end not in self._reached:
+                    self._reached.add(end)
+                    self._queue.append(([*line, *turns, move], end))
+            self._queue.popleft()
+
+    def unmoved(self) -> Pile:
+        """The cards of the reserve, the stock and the columns' bottoms that no line has moved."""
+
+        def places(position: Position) -> set[tuple[Card, object]]:
+            piles = {"reserve": position.reserve, "stock": talon(position)}
+            held = {(card, name) for name, cards in piles.items() for card in cards}
+            return held | {(pile[0], at) for at, pile in enumerate(position.tableau) if pile}
+
+        always = {card for card, _ in set.intersection(*map(places, self._reached))}
+        view = self._view
+        cards = (*view.reserve[::-1], *talon(view), *(pile[0] for pile in view.tableau if pile))
+        return tuple(card for card in cards if card in always)
+
+
+def _continuations(position: Position) -> Iterator[tuple[Sequence[Move], Position, Move]]:
+    """Each card move, and a turn that reveals a card, with the turns before it and their end."""
+    for move in position.legal_moves():
+        if move.target and move.source != "w":
+            yield (), position, move
+    before = position
+    for turns, turned in turnings(position):
+        if turns and reveals(before, turns[-1], turned):
+            yield turns[:-1], before, turns[-1]
+            return
+        for card in turned.waste[-1:]:
+            for target in targets(turned, card):
+                yield turns, turned, card_move("w", target)
+        before = turned

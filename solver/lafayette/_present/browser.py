@@ -23,7 +23,7 @@ from lafayette._game.position import Position, moved_cards
 from lafayette._game.rules import RULES, Rules
 from lafayette._game.sentences import moves_of_card
 from lafayette._game.view import deduced, view_of
-from lafayette._players.advice import Hint
+from lafayette._players.hint import Hint
 from lafayette._present.events import event_text
 from lafayette._present.pages.board import homes
 from lafayette._present.verdicts import win_length

@@ -14,6 +14,7 @@ from lafayette._game.narration import board_lines, card_moves, counted, narrate,
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._present.heights import heights_lines
+from lafayette._present.words import GRADE_MEANING
 
 if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
@@ -119,6 +120,7 @@ def _win_lines(analysis: Analysis) -> Iterator[str]:
         f"Difficulty: {rank.grade}, with more in its way than {rank.percentile:.1f} % "
         f"of {rank.sample:,} random deals"
     )
+    yield GRADE_MEANING
 
 
 def _meeting(meeting: dict[str, Any]) -> str:

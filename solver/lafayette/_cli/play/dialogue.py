@@ -24,7 +24,7 @@ from lafayette._game.narration import counted, describe
 from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.rules import Rules
 from lafayette._game.sentences import AmbiguousMoveError, parse_sentence
-from lafayette._players.advice import advice_lines
+from lafayette._present.advice import advice_lines
 from lafayette._present.events import event_text, last_chance_lines, question_for, verdict_lines
 
 HELP = """\
@@ -37,6 +37,7 @@ redo         play it again; also redo 3
 restart      go back to the start of this deal
 finish       send the last cards home, once that is all there is to do
 new          a random deal; also new winnable, new easy, new very hard, new 32000
+             (a grade is the risk that the deal cannot be won)
 moves        the moves so far, and those that are legal now
 save FILE    keep the game in FILE, from now on after every move
 fix 7h 7d    with real cards: the card that you called the 7♥ is the 7♦

@@ -115,7 +115,7 @@ def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_p
     home, fits = next_home(ctx, left), children_of(state.tops, ctx.build)
     has_space = count_bits(state.bottoms) < ctx.columns
     spaces = 0 if not has_space else ALL_CARDS if ctx.any_space else SEVENS
-    backs = _can_come_back(ctx, left) if ctx.worry_back else 0
+    backs = can_come_back(ctx, left) if ctx.worry_back else 0
     parents = parents_of((state.bottoms | reserve_top(ctx, state)) & ~fits & ~home, ctx.build)
     grandparents = parents_of(parents & (state.stock | backs) & ~fits, ctx.build)
     wants = _Wants(home, fits, spaces, parents, grandparents)
@@ -127,7 +127,7 @@ def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_p
 
 
 @inlined
-def _can_come_back(ctx: Context, left: int) -> int:
+def can_come_back(ctx: Context, left: int) -> int:
     up, down = ctx.only_up, ctx.only_down
     meeting: int = up & ~(up >> 1) | down & ~(down << 1)
     finished = ~suits_of(left) & (meeting | ALL_CARDS & ~(up | down) & -ctx.transfer)

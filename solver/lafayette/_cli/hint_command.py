@@ -1,4 +1,4 @@
-"""The commands that do not see hidden cards: `hint`, `play` and `autoplay`."""
+"""`hint`: advice from the cards that a player has seen."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from lafayette._cli.deal_argument import game_so_far, moves_option, position_opt
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError
 from lafayette._game.view import deduced, shows_unseen
-from lafayette._players.advice import DEFAULT_SAMPLES, MAX_SAMPLES
+from lafayette._players.hint import DEFAULT_SAMPLES, MAX_SAMPLES, hint
 
 
 @click.command("hint")
@@ -38,13 +38,12 @@ def hint_command(
 
     In a position, write ?? for each unseen card.
     """
-    view = game_so_far(seed, position_file, moves_file, asked, named_is_seen=True).game.view
-    if shows_unseen(deduced(view)):
+    game = game_so_far(seed, position_file, moves_file, asked, named_is_seen=True).game
+    view = deduced(game.view)
+    if game.moves and shows_unseen(view):
         raise InputError(
             "the moves turn up a card that is still ??: name it in the position, "
             "or go on with `lafayette play`, which asks for it"
         )
-    from lafayette._players.hint import hint
-
-    advice = hint(deduced(view), samples=samples)
+    advice = hint(view, samples=samples)
     click.echo(json.dumps(advice.to_dict()) if as_json else str(advice))

@@ -1,90 +1,48 @@
-"""What `hint` answers, as data and in words."""
+"""A hint, and a game that a player has played, in words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import reduce
-from typing import Any, Literal
 
-from lafayette._game.cards import UNSEEN, Card, pretty
+from lafayette._game.cards import UNSEEN, pretty
+from lafayette._game.game import after
 from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.narration import counted, narrate, numbered
-from lafayette._game.piles import next_turn
-from lafayette._game.position import Position, talon
-
-Status = Literal["won", "lost", "open"]
-
-DEFAULT_SAMPLES = 100
-MAX_SAMPLES = 100_000
+from lafayette._game.position import Position
+from lafayette._players.dealer import Playthrough
+from lafayette._players.hint import Hint
+from lafayette._present.verdicts import note_lines
 
 _MOST_STEPS_AHEAD = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class Alternative:
-    """One way on, and how many samples have each verdict at the end of its plan."""
-
-    line: list[Move]
-    """The moves up to the first that cannot be undone."""
-    plan: list[Move]
-    """The line, continued until an unseen card turns up."""
-    winnable: int
-    unwinnable: int
-    unknown: int
+def game_text(position: Position, game: Playthrough) -> str:
+    """How a game ended, and its moves in a form that `verify` reads."""
+    player = f"by the {game.player} player, who sees only face-up cards"
+    lines = [f"{'won' if game.won else 'not won'} under {game.rules}, {player}"]
+    if not game.won:
+        lines.append(f"It stopped with {counted(game.cards_left, 'card')} left.")
+    lines += ["Turns of the stock that only looked at cards are not listed.", ""]
+    return "\n".join([*lines, *numbered(narrate(position, game.moves))]).rstrip()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hint:
-    """Advice for a player who has not seen every card."""
+def hint_text(hint: Hint) -> str:
+    """All that `hint` prints: the advice, the alternatives, and the next turn to check."""
+    parts = (advice_lines(hint), _ranking(hint), _echo(hint))
+    return "\n\n".join(filter(None, map("\n".join, parts)))
 
-    status: Status
-    """``won``, ``lost`` if that is proved, and otherwise ``open``."""
-    reason: str | None
-    """For a loss, what proves it."""
-    notes: dict[Card, str] = field(default_factory=dict)
-    """For a loss, the cards that the reason is about, each with its part in it."""
-    moves: list[Alternative]
-    """The ways on, best first."""
-    samples: int
-    """How many orders of the unseen cards each was tried on."""
-    unseen: int
-    position: Position
 
-    @property
-    def line(self) -> list[Move]:
-        """The advice. It is empty if the game is over, or no way on was found."""
-        return self.moves[0].line if self.moves else []
-
-    @property
-    def next_turn(self) -> list[Card]:
-        """The cards of the stock's next turn, after a redeal if need be. The last is on top."""
-        if not next_turn(self.position):
-            return []
-        cards = self.position.stock[::-1] or talon(self.position)
-        return list(cards[: self.position.rules.draw])
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "status": self.status,
-            "reason": self.reason,
-            "line": [str(move) for move in self.line],
-            "moves": [asdict(way) for way in self.moves],
-            "samples": self.samples,
-            "unseen": self.unseen,
-            "next_turn": self.next_turn,
-            "rules": self.position.rules.to_dict(),
-        }
-
-    def __str__(self) -> str:
-        parts = (advice_lines(self), _ranking(self), _echo(self))
-        return "\n\n".join(filter(None, map("\n".join, parts)))
+def hint_repr(hint: Hint) -> str:
+    """The status, and the advice in notation."""
+    return f"<Hint: {', '.join(filter(None, [hint.status, ' '.join(hint.line)]))}>"
 
 
 def advice_lines(hint: Hint) -> Iterator[str]:
+    """The advice alone, or why there is none."""
     position = hint.position
     if hint.status == "won":
         yield f"won: all 52 cards are home ({position.rules})"
     elif hint.status == "lost":
         yield f"lost under {position.rules}. {hint.reason}"
+        yield from note_lines(hint.notes)
     elif not hint.moves:
         yield f"No way on was found under {position.rules}, but that is no proof that none exists."
     else:
@@ -96,11 +54,11 @@ def advice_lines(hint: Hint) -> Iterator[str]:
         else:
             yield from numbered(narrate(position, hint.line))
         if rest := hint.moves[0].plan[len(hint.line) :]:
-            after = reduce(Position.play, hint.line, position)
+            reached = after(position, hint.line)
             if (steps := sum(bool(move.target) for move in rest)) > _MOST_STEPS_AHEAD:
                 yield f"A new card turns up {steps} steps later. Ask again for the next one."
             else:
-                yield f"To turn up a new card after that: {_in_words(after, rest)}."
+                yield f"To turn up a new card after that: {_in_words(reached, rest)}."
 
 
 def _ranking(hint: Hint) -> Iterator[str]:

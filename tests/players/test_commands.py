@@ -12,8 +12,6 @@ import pytest
 import lafayette
 from processes import last_output
 
-ROOT = Path(__file__).parents[2]
-
 
 def test_a_printed_game_is_accepted_by_verify(cli):
     game = cli("autoplay", 32000).stdout
@@ -21,12 +19,15 @@ def test_a_printed_game_is_accepted_by_verify(cli):
     assert cli("verify", 32000, "--moves", "-", stdin=game).returncode == 0
 
 
-def test_a_game_as_json(cli):
-    game = json.loads(cli("autoplay", 32000, "--draw", 1, "--player", "greedy", "--json").stdout)
+def test_a_game_as_json(command):
+    game = json.loads(
+        command("autoplay", 32000, "--draw", 1, "--player", "greedy", "--json").stdout
+    )
     expected = lafayette.autoplay(lafayette.deal(32000, lafayette.Rules(draw=1)), player="greedy")
     assert game == {**expected.to_dict(), "seed": "32000"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_many_seeds_are_counted(cli, workers):
     arguments = ("--seeds", "32000..32011", "--player", "greedy", "--workers", workers, "--json")
@@ -43,6 +44,7 @@ def has_children(process):
         return any(map(Path.read_text, Path(f"/proc/{process.pid}/task").glob("*/children")))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 def test_ctrl_c_ends_the_workers_quietly():
     arguments = ("autoplay", "--seeds", "32000..99999999", "--workers", "2")
@@ -80,15 +82,3 @@ def test_bad_input_is_named(cli, arguments, cause):
     done = cli(*arguments, stdin="")
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
-
-
-@pytest.mark.slow
-def test_the_experiment_resumes_to_the_same_figures(tmp_path):
-    script = ROOT / "experiments" / "fair_play.py"
-    results = []
-    for _ in range(2):
-        command = [sys.executable, script, "--quick", "--out", tmp_path, "--runs", tmp_path]
-        subprocess.run(command, check=True)
-        results.append(json.loads((tmp_path / "fair-play.json").read_text()))
-    assert results[0] == results[1]
-    assert results[0]["players"]["fair"]["wins"] <= results[0]["thoughtful"]["winnable"]

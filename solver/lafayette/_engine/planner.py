@@ -1,0 +1,113 @@
+"""The fair player's search as Python sees it: a view goes in, and the moves of a plan come out."""
+
+import ctypes
+import math
+import random
+from array import array
+from functools import lru_cache
+from typing import NamedTuple
+
+from lafayette._engine.certificates import moves_of
+from lafayette._engine.flags import SearchFlags
+from lafayette._engine.packing import card_numbers, pack_positions
+from lafayette._engine.workspace import Workspace, new_words
+from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.game import Game
+from lafayette._game.moves import DRAW, REDEAL, Move
+from lafayette._game.position import Position
+from lafayette._game.rules import Rules
+from lafayette._game.view import filled
+from lafayette._kernel.contest import CONTEST, MOST_SAMPLES
+from lafayette._kernel.context import LAYOUT, MOVES_A_STEP
+from lafayette._kernel.plans import LONGEST_PLAN, MOST_PLANS, PLANS, TURN, VIEW
+
+
+class Effort(NamedTuple):
+    """How hard a contest tries. Risks are in thousandths of a lost sample."""
+
+    most_samples: int = MOST_SAMPLES
+    caution: int = 160  # The samples for a view that is as likely to be lost as can be.
+    nodes: int = 1000  # For the dives on one sample.
+    proving_nodes: int = 0  # For the prover, on a sample that they do not win.
+    winning_nodes: int = 2600  # For a win from the view itself.
+    width: int = 0  # Of a beam that takes the place of the dives,
+    wider: int = 0  # and of a second one for the samples that it does not win.
+    lines: int = 120  # How many the search for short plans looks at in a round,
+    short_plans: int = 12  # and how many plans it adds.
+    challenges: int = 3  # Samples that propose plans in the first round. Later ones have more.
+    clear_gain: int = 150  # The least risk that is worth a rival.
+
+
+USUAL = Effort()
+# With few passes, the first has few plans but much chance, and the others need a deep search.
+FIRST_OF_FEW_PASSES = Effort(most_samples=144, caution=300, width=2, lines=10, challenges=0)
+FEW_PASSES = Effort(most_samples=48, winning_nodes=9000, width=8, wider=48, lines=30, challenges=4)
+# When no sample is won that easily, a hard win is still better than none.
+LAST_RESORT = Effort(most_samples=8, proving_nodes=5000, winning_nodes=20_000)
+
+
+class Planner:
+    """Chooses plans under one set of rules. No plan depends on the views before it."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._workspace = Workspace(rules, SearchFlags(memory=16))
+        self._contest, self._plans = (
+            kind.from_buffer(new_words(ctypes.sizeof(kind) // 8)) for kind in (CONTEST, PLANS)
+        )
+        self._layouts = new_words(MOST_PLANS * ctypes.sizeof(LAYOUT) // 8)
+        self._plans.layouts = ctypes.addressof(self._layouts)
+        self._moves = new_words(LONGEST_PLAN * MOVES_A_STEP)
+        self._effort: Effort | None = None
+
+    def plan(self, view: Position, unseen: list[Card], effort: Effort) -> tuple[list[Move], bool]:
+        """The moves until one of the `unseen` cards turns up or the game is won, if any are found.
+
+        With them comes whether they leave a sample that was won.
+        """
+        contest, plans, numbers = self._contest, self._plans, card_numbers(view.base)
+        if effort != self._effort:
+            self._effort = effort
+            for name in Effort._fields[1:]:
+                setattr(contest, name, getattr(effort, name))
+        orders = _contest_orders(len(unseen), effort.most_samples)
+        contest.unseen, contest.orders = len(unseen), orders.buffer_info()[0]
+        contest.samples = len(orders) // len(unseen) if unseen else 1
+        contest.cards[: len(unseen)] = cards = [numbers[card] for card in unseen]
+        plans.hidden = sum(1 << card for card in cards)
+        layouts = pack_positions([filled(view, unseen)])
+        ctypes.memmove(self._layouts, layouts, ctypes.sizeof(layouts))
+
+        count = self._workspace.run("choose_plan", contest, plans, self._moves)
+        moves = moves_of(self._moves[:count])
+        if contest.leader == VIEW:
+            return [], False
+        if plans.steps[contest.leader][plans.lengths[contest.leader] - 1] == TURN:
+            moves = _turned_to_unseen(Game(view, moves))
+        return moves, bool(contest.has_hope)
+
+
+def _turned_to_unseen(game: Game) -> list[Move]:
+    while True:
+        stock = game.position.stock
+        game.play(DRAW if stock else REDEAL)
+        if UNSEEN in stock[-game.position.rules.draw :]:
+            return game.moves
+
+
+def sample_orders(size: int, count: int) -> "array[int]":
+    """Rows of indices: `count` orders of so many cards, or every order if there are no more.
+
+    Each card comes first once in `size` rows, and each pair once in ``size * (size - 1)``.
+    """
+    exact = size if math.factorial(size) <= count else 2
+    chance, rows = random.Random(size), array("q")  # Only `random` is the same in every Python.
+    for row in range(min(count, math.factorial(size))):
+        cards, rest, shift = list(range(size)), row, 0
+        for place in range(size):
+            rest, digit = divmod(rest, len(cards))
+            shift += digit if place < exact else int(chance.random() * len(cards))
+            rows.append(cards.pop(shift % len(cards)))
+    return rows
+
+
+_contest_orders = lru_cache(maxsize=256)(sample_orders)
