@@ -13,7 +13,7 @@ from lafayette._engine.planner import (
 )
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import UNSEEN
-from lafayette._game.moves import Move
+from lafayette._game.moves import DRAW, Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.view import filled, free_look, unseen_cards
@@ -42,6 +42,8 @@ class FairPlayer:
             return moves or self.endgame_searcher.solve(position).moves
         if look := free_look(view):
             return look
+        if (view.redeals or 0) > _FEW_REDEALS and UNSEEN in view.stock:  # It can spare a pass.
+            return [DRAW] * (view.stock[::-1].index(UNSEEN) // view.rules.draw + 1)
         moves, has_hope = self._planner.plan(view, unseen, effort)
         if not has_hope and UNSEEN not in view.stock:
             return self._planner.plan(view, unseen, LAST_RESORT)[0] or moves
