@@ -270,9 +270,7 @@ def burying(found: Record) -> str:
         for row in found["rows"]
     ]
     header = ("`--meet`", "Winnable deals", "Lost by a low card, %", "Lost by a high card, %")
-    note = (
-        f"Seeds {found['seeds']} that offer both, with {found['max_nodes']:,} nodes each."
-    )
+    note = f"Seeds {found['seeds']} that offer both, with {found['max_nodes']:,} nodes each."
     return table(header, rows, f"{note} An interval allows for undecided deals going either way.")
 
 

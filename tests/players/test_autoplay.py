@@ -16,7 +16,7 @@ from reference_cases import seed_verdicts
 VARIANTS = [
     Rules(),
     Rules(draw=1),
-    Rules(draw=7),
+    Rules(draw=4),
     Rules(worry_back=False),
     Rules(transfer=False, whole_columns=True),
     Rules(any_space=True, up_only=True),
@@ -157,7 +157,7 @@ def test_a_deal_that_cannot_be_won_ends():
 def test_bad_arguments_are_named(reserve_unseen):
     with pytest.raises(lafayette.InputError, match="no player 'psychic'"):
         autoplay(deal(1), player="psychic")
-    with pytest.raises(lafayette.InputError, match="lafayette hint"):
+    with pytest.raises(lafayette.InputError, match="only `hint`"):
         autoplay(reserve_unseen(1))
     with pytest.raises(lafayette.InputError, match="expected a Position"):
         autoplay(1)

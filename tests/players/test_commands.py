@@ -60,11 +60,12 @@ def test_ctrl_c_ends_the_workers_quietly():
     assert (process.returncode, errors) == (130, b"")
 
 
-def test_a_hint_in_words_and_as_json(cli, reserve_unseen):
+def test_a_hint_in_words_and_as_json(command, reserve_unseen, tmp_path):
     view = reserve_unseen(32000)
-    words = cli("hint", "--position", "-", "--samples", 20, stdin=str(view)).stdout
+    (tmp_path / "view.txt").write_text(str(view))
+    words = command("hint", "--position", "view.txt", "--samples", 20).stdout
     assert all(part in words for part in ("standard Lafayette", "optimistic", "next turn"))
-    data = cli("hint", "--position", "-", "--samples", 20, "--json", stdin=str(view)).stdout
+    data = command("hint", "--position", "view.txt", "--samples", 20, "--json").stdout
     assert json.loads(data) == lafayette.hint(view, samples=20).to_dict()
 
 

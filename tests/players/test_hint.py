@@ -133,10 +133,11 @@ def test_a_blocked_table_is_lost_however_many_cards_are_unseen():
 
 
 def test_a_loss_that_rests_on_the_solver_is_certified(monkeypatch):
-    known = deal(32014)
+    known = deal(20000160)
     few_unseen = replace(known, reserve=("??",) * 3 + known.reserve[3:])
     assert [hint(view).status for view in (known, few_unseen)] == ["lost", "lost"]
     assert hint(known).notes
+    assert hint(few_unseen).reason == "No order of the unseen cards can be won."
 
     def without_proofs(workspace, entry_point, *arguments, check=False, **settings):
         """A check that is asked for runs out of nodes."""

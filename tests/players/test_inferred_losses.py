@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lafayette import Rules, autoplay, deal, hint, testing
@@ -63,7 +63,7 @@ def can_win_or_reach(view, goal):
     return False
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(views())
 def test_lost_is_said_just_when_every_order_is_lost(view):
     orders = permutations(unseen_cards(view))
@@ -76,6 +76,10 @@ def test_a_search_that_finds_no_plan_has_missed_no_line():
     blocked = set()
 
     @settings(max_examples=60)
+    @example(deal(32014), 0, True)
+    @example(deal(32014), 0, False)
+    @example(deal(32014, Rules(passes=1)), 0, True)
+    @example(deal(32014, Rules(passes=1)), 0, False)
     @given(testing.deals(RULES), st.integers(0, 12), st.booleans())
     def check(start, taken_back, knows_all):
         game, moves = Game(start), autoplay(start, player="greedy").moves

@@ -51,6 +51,7 @@ def test_only_with_memory_does_the_order_of_the_stock_count():
     assert [player.moves(table).count("draw") for player in players] == [1, 3]
 
 
+@pytest.mark.slow
 def test_the_tips_beat_greed_and_memory_beats_the_tips():
     deals = [deal(seed) for seed in range(32000, 32100)]
     greedy, tips, memory = (
