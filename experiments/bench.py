@@ -2,11 +2,11 @@
 
 Sections (default: speed):
   speed     nodes a second, CPU a deal, undecided deals, and a signature of the node counts
-  stages    each stage's share of the deals and of the nodes
+  stages    each stage's deals, nodes and CPU time, under several rules
   proofs    the size of the certificates of losses
   short     the length of the wins that `solve` gives
-  start     the first compile, and warm commands
-  peers     whole commands beside release 1.0.0 and other solvers, for each one whose path is given
+  start     warm commands, and the first one of a wheel and of a checkout
+  peers     whole commands beside another release and Solvitaire, for each whose path is given
 
 A change that is meant to leave the search as it is must leave the signature as it is.
 """
@@ -14,9 +14,6 @@ A change that is meant to leave the search as it is must leave the signature as 
 import gzip
 import hashlib
 import json
-import os
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
@@ -26,10 +23,10 @@ import numpy as np
 import pandas as pd
 
 import lafayette
-from bench_peers import compare_with_peers, run_command
+from bench_peers import compare_with_peers, start_up
 from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
-from lafayette._engine.flags import LOST, METHODS, OPEN, WON, SearchFlags
+from lafayette._engine.flags import LOST, OPEN, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.narration import card_moves
 
@@ -39,13 +36,19 @@ HARD_FOR_PLAIN = [
     *(3620, 4649, 4729, 4788, 4901, 5067, 5308, 5719, 5902, 7955, 8147, 8891),
 ]
 
+FAMILIES = {  # With how many times fewer deals.
+    "standard deals": (Rules(), 1),
+    "of Canfield": (Rules(game="canfield"), 20),
+    "with three passes": (Rules(passes=3), 400),
+}
+
 Table = Iterator[tuple[str, ...]]
 
 
 def timed(seeds: Sequence[int], rules: Rules, flags: SearchFlags) -> tuple[pd.DataFrame, float]:
     """Each deal's outcome, and the CPU seconds of them all."""
     searcher = Searcher(rules, flags)
-    list(searcher.decide(seeds[:1]))  # Compiling is not to be timed.
+    list(searcher.decide(seeds[:1]))  # Loading is not to be timed.
     start = time.thread_time()
     outcomes = np.concatenate(list(searcher.decide(seeds)))
     return pd.DataFrame(outcomes), time.thread_time() - start
@@ -71,13 +74,21 @@ def speed(options: Options) -> Table:
 
 
 def stages(options: Options) -> Table:
-    yield "Ended in", "Won", "Not won", "Share of deals", "Share of nodes"
-    deals, _ = timed(seeds_from(FIRST_SEED, options.deals), Rules(), SearchFlags())
-    for number, method in enumerate(METHODS):
-        if len(some := deals[deals.method == number]):
-            won, share = (some.verdict == WON).sum(), some.nodes.sum() / deals.nodes.sum()
-            shares = f"{len(some) / len(deals):.3%}", f"{share:.0%}"
-            yield method, f"{won:,}", f"{len(some) - won:,}", *shares
+    columns = {}
+    for name, (rules, fewer) in FAMILIES.items():
+        searcher, seeds = Searcher(rules), seeds_from(FIRST_SEED, max(options.deals // fewer, 2))
+        searcher.time_stages()
+        list(searcher.decide(seeds, check=True))
+        columns[f"{len(seeds):,} {name}"] = {
+            stage: f"{done.deals:,} / {done.nodes / len(seeds):,.0f} / "
+            f"{done.seconds / len(seeds) * 1e6:,.1f}"
+            for stage, done in searcher.stage_counts().items()
+            if done.deals or done.nodes
+        }
+    yield "Stage", *columns
+    for stage in searcher.stage_counts():
+        if any(stage in column for column in columns.values()):
+            yield stage, *(column.get(stage, "") for column in columns.values())
 
 
 def proofs(options: Options) -> Table:
@@ -108,22 +119,9 @@ def short(options: Options) -> Table:
         yield name, *(f"{value:.0f}" for value in np.percentile(counts, [50, 95, 100]))
 
 
-def start(options: Options) -> Table:
-    yield "Command", "Seconds"
-    program = [sys.executable, "-m", "lafayette"]
-    cold = ["solve 32000", "solve 32014", "batch --seeds 32000..41999 --out run"]
-    for command in cold * (not options.quick):
-        with tempfile.TemporaryDirectory() as scratch:
-            variables = os.environ | {"NUMBA_CACHE_DIR": scratch}
-            done = run_command([*program, *command.split()], env=variables, cwd=scratch)
-            yield f"`{command}`, compiling", f"{done.seconds:.0f}"
-    for command in ("solve 32000", "analyze 32000", "deal 32000"):
-        times = [run_command([*program, *command.split()]).seconds for _ in range(3)]
-        yield f"`{command}`, warm", f"{np.median(times):.2f}"
-
-
 SECTIONS: dict[str, Callable[[Options], Table]] = {
-    **{section.__name__: section for section in (speed, stages, proofs, short, start)},
+    **{section.__name__: section for section in (speed, stages, proofs, short)},
+    "start": start_up,
     "peers": lambda options: compare_with_peers(options, FIRST_SEED),
 }
 
@@ -133,7 +131,7 @@ def main(options: Options) -> None:
         raise lafayette.InputError(
             f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}"
         )
-    timed(seeds_from(FIRST_SEED, 200), Rules(), SearchFlags())  # This compiles the prover.
+    timed(seeds_from(FIRST_SEED, 200), Rules(), SearchFlags())  # This builds the kernel.
     for name in options.sections or ["speed"]:
         for number, row in enumerate(SECTIONS[name](options)):
             print(f"| {' | '.join(row)} |", flush=True)
@@ -149,8 +147,9 @@ if __name__ == "__main__":
     script.size("--plain-nodes", 2_000_000, 2_000, "the budget for a hard deal of --plain")
     script.size("--wins", 1000, 3, "wins to shorten")
     script.add_argument(
-        "--release", type=Path, metavar="DIR", help="a folder that holds release 1.0.0's package"
+        "--release", type=Path, metavar="PATH", help="another release's `lafayette` program"
     )
+    script.add_argument("--wheel", type=Path, metavar="FILE", help="a wheel of this release")
     script.add_argument("--solvitaire", type=Path, metavar="PATH", help="Solvitaire's binary")
     script.add_argument(
         "--canfield",

@@ -1,21 +1,25 @@
-"""Whole warm `batch --workers 1` commands beside other solvers, by CPU time. See bench.py."""
+"""Whole commands beside another release and another solver, by CPU time. See bench.py."""
 
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 import lafayette
 from common import Options, seeds_from, span
 
 SOLVITAIRE_FLAGS = "--type canfield --classify --streamliners smart-solvability --timeout 10000"
-_REPEATS = 5
+VARIANTS = {"--passes 2": 100, "--passes 3": 200, "--up-only": 1000}  # With how many deals.
+OURS = [sys.executable, "-m", "lafayette"]
+_REPEATS = 7
 PEER_WORDS = {"solved": "winnable", "unsolvable": "unwinnable"}
 
 
@@ -43,28 +47,76 @@ def _cpu_of_children() -> float:
     return used.ru_utime + used.ru_stime
 
 
+def start_up(options: Options) -> Iterator[tuple[str, ...]]:
+    """Warm commands, the first one of a wheel, and the build of a checkout."""
+    yield "Measure", "Figure", "Against", "Ratio"
+    other = [options.release] if options.release else OURS
+    commands = [[*OURS, "solve", 32000], [*OURS, "solve", 32014], [*other, "deal", 32000]]
+    times = [[_alone(command).cpu for command in commands] for _ in range(_REPEATS)]
+    win, loss, deal = map(median, zip(*times, strict=True))
+    yield _ratio_row("CPU of a warm `solve` of a win, against the other's `deal`", win, deal)
+    yield _ratio_row("The same of a loss", loss, deal)
+    if options.wheel:
+        with tempfile.TemporaryDirectory() as site:
+            install = ["install", "--no-deps", "--target", site, options.wheel]
+            run_command([sys.executable, "-m", "pip", *install])
+            place = {"env": os.environ | {"PYTHONPATH": site, "NUMBA_CACHE_DIR": site}, "cwd": site}
+            first, *warm = (run_command(commands[0], **place).seconds for _ in range(_REPEATS))
+        yield _ratio_row("The first `solve` of a wheel, against a warm one", first, median(warm))
+    if options.release and not options.quick:
+        ours, theirs = _first_batch(Path(lafayette.__file__).parent), _first_batch(None, other)
+        yield _ratio_row(
+            "The first checked `batch` of a checkout, against the other's", ours, theirs
+        )
+
+
+def _alone(command: Sequence[object], **options: Any) -> Finished:
+    """Run a program on its own copy of the package."""
+    variables = os.environ | options.pop("env", {})
+    if command[0] != sys.executable:
+        variables = {name: value for name, value in variables.items() if name != "PYTHONPATH"}
+    return run_command(command, env=variables, **options)
+
+
+def _first_batch(package: Path | None, program: Sequence[object] = OURS) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        if package:
+            shutil.copytree(package, f"{folder}/lafayette", ignore=lambda *_: ["__pycache__"])
+        empty = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "PYTHONPATH"), folder)
+        command = [*program, "batch", "--seeds", "32000..41999", "--check", "--out", "run"]
+        return _alone(command, env=empty, cwd=folder).seconds
+
+
+def _ratio_row(name: str, figure: float, against: float) -> tuple[str, ...]:
+    return name, f"{figure:.3g} s", f"{against:.3g} s", f"{figure / against:.2f}"
+
+
 def compare_with_peers(options: Options, first_seed: int) -> Iterator[tuple[str, ...]]:
+    """Warm `batch --workers 1` commands."""
     yield "Work", "Peer", "lafayette", "Ratio", "Undecided: peer, ours", "Contradictions"
     if options.release:
-        seeds = seeds_from(first_seed, 10 * options.deals)
-        older = {"env": os.environ | {"PYTHONPATH": str(options.release)}}
-        _batch("--seeds", span(seeds[:200]), **older)  # Compiling is not to be timed.
-        theirs, ours = _batch("--seeds", span(seeds), **older), _batch("--seeds", span(seeds))
-        yield _cpu_row(f"{len(seeds):,} Lafayette deals, release 1.0.0", theirs, ours)
+        for rules, deals in {"": 5 * options.deals, **VARIANTS}.items():
+            seeds = seeds_from(first_seed, min(deals, options.deals // 50) if rules else deals)
+            arguments, other = [*rules.split(), "--seeds"], [options.release]
+            _batch(other, *arguments, span(seeds[: 10 if rules else 200]))  # This may compile.
+            theirs = _batch(other, *arguments, span(seeds))
+            for check in ("--check", "--no-check"):
+                ours = _batch(OURS, *arguments, span(seeds), check)
+                work = f"{len(seeds):,} deals, ours `{f'{rules} {check}'.strip()}`"
+                yield _cpu_row(work, theirs, ours)
     if options.solvitaire:
         cases = [json.loads(line) for line in options.canfield.read_text().splitlines()]
-        ours = _batch_positions([case["position"] for case in cases])
+        positions = "\n".join(json.dumps(case["position"]) for case in cases)
         theirs = _solvitaire(options.solvitaire, [case["solvitaire_seed"] for case in cases])
-        yield _cpu_row(f"{len(cases)} Canfield deals, Solvitaire", theirs, ours)
-        # So few deals take us less than starting does. Repeats show their own cost.
-        repeated = _batch_positions([case["position"] for case in cases] * (1 + _REPEATS))
-        own = ours._replace(cpu=(repeated.cpu - ours.cpu) / _REPEATS)
-        yield _cpu_row("The same, without our start-up", theirs, own)
+        for check in ("--check", "--no-check"):
+            runs = [_batch(OURS, "--positions", "-", check, input=positions) for _ in range(3)]
+            work = f"{len(cases)} Canfield deals, Solvitaire, ours `{check}`"
+            yield _cpu_row(work, theirs, sorted(runs, key=lambda run: run.cpu)[1])
 
 
 def _cpu_row(name: str, theirs: Score, ours: Score) -> tuple[str, ...]:
     times = (f"{score.cpu:.3g} s of CPU" for score in (theirs, ours))
-    return name, *times, f"{theirs.cpu / ours.cpu:.1f} times", *_agreement(theirs, ours)
+    return name, *times, f"{theirs.cpu / ours.cpu:.2f} times", *_agreement(theirs, ours)
 
 
 def _agreement(theirs: Score, ours: Score) -> tuple[str, str]:
@@ -76,14 +128,10 @@ def _agreement(theirs: Score, ours: Score) -> tuple[str, str]:
     )
 
 
-def _batch_positions(positions: list[dict[str, Any]]) -> Score:
-    return _batch("--positions", "-", input="\n".join(map(json.dumps, positions)))
-
-
-def _batch(*arguments: object, **options: Any) -> Score:
+def _batch(program: Sequence[object], *arguments: object, **options: Any) -> Score:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "lafayette", "batch", "--workers", 1, "--out", folder]
-        cpu = run_command([*command, *arguments], **options).cpu
+        command = [*program, "batch", "--workers", 1, "--out", folder]
+        cpu = _alone([*command, *arguments], **options).cpu
         rows = lafayette.open_run(folder).to_pandas()
     return Score(rows.verdict.tolist(), cpu)
 

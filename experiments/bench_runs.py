@@ -26,6 +26,7 @@ from lafayette._runs.store import joined, part_numbers, read_part, slots_within,
 
 FIRST_SEED = 20_000_000
 MIB = 2**20
+START_UP_SECONDS, SAMPLES_A_SECOND = 1, 200
 
 Line = tuple[str, str, str]
 
@@ -98,6 +99,22 @@ def solving(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
     yield f"Use of two cores, {deals:,} deals", busy, "90% or more"
     yield "Share of that time spent storing", f"{whole.storing / whole.seconds:.1%}", "under 5%"
     yield disk_line("solved", scratch / "whole", deals)
+
+
+def interpreter(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
+    """How long the GIL is held once a batch has started, as py-spy samples it from outside."""
+    seeds, samples = f"{FIRST_SEED}..{FIRST_SEED + 2 * deals - 1}", scratch / "samples"
+    command = ["-m", "lafayette", "batch", "--seeds", seeds, "--out", "gil", "--workers", 2, *flags]
+    words = [sys.executable, *map(str, command)]
+    with subprocess.Popen(words, cwd=scratch, stdout=subprocess.DEVNULL) as run:
+        time.sleep(START_UP_SECONDS)
+        spy = f"py-spy record --gil --nonblocking -f raw -r {SAMPLES_A_SECOND} -p {run.pid} -o"
+        start = time.perf_counter()
+        subprocess.run([*spy.split(), samples], stdout=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - start
+    held = sum(int(line.rpartition(" ")[2]) for line in samples.read_text().splitlines())
+    share = f"{held / SAMPLES_A_SECOND / seconds:.2%} of {seconds:.0f} s"
+    yield f"The GIL is held, {2 * deals:,} deals, 2 workers", share, "under 1%"
 
 
 def hard_deal(scratch: Path, deals: int, flags: list[object], seed: int | None) -> Iterator[Line]:
@@ -200,6 +217,8 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
         "checking": checking(scratch, deals // 5, flags),
         "reading": reading(scratch, scratch / "model", rows),
     }
+    if options.only == "gil":  # It needs py-spy, and the right to trace a process.
+        yield from interpreter(scratch, deals, flags)
     for name, part in parts.items():
         if options.only in (None, name):
             yield from part
@@ -208,7 +227,7 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure how runs scale.")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it works")
-    parser.add_argument("--only", choices=["solving", "hard-deal", "checking", "reading"])
+    parser.add_argument("--only", choices=["solving", "hard-deal", "checking", "reading", "gil"])
     parser.add_argument("--hard-seed", type=int, help="by default, the hardest of the million")
     parser.add_argument("--max-nodes", type=int)
     options = parser.parse_args()

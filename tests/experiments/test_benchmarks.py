@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import lafayette
-
 pytestmark = pytest.mark.slow
 
 WINS_EVERYTHING = "\nprint('0, 12, solved')"
@@ -25,8 +23,8 @@ def test_a_peer_that_is_wrong_is_contradicted(script, tmp_path):
     peer = tmp_path / "peer"
     peer.write_text(f"#!{sys.executable}{WINS_EVERYTHING}")
     peer.chmod(0o755)
-    own = Path(lafayette.__file__).parents[1]
+    own = Path(sys.executable).with_name("lafayette")
     done = script("bench", "--quick", "peers", "--solvitaire", peer, "--release", own)
     assert done.returncode == 0, done.stderr
-    itself, canfield, _ = (int(row.split("|")[-2]) for row in done.stdout.strip().splitlines()[2:])
-    assert (itself, canfield > 0) == (0, True)
+    *itself, _, canfield = (int(row.split("|")[-2]) for row in done.stdout.strip().splitlines()[2:])
+    assert (itself, canfield > 0) == ([0] * 8, True)
