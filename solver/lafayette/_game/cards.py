@@ -1,5 +1,7 @@
 """Cards are two-letter strings, rank then suit: ``"TH"`` is the Ten of Hearts."""
 
+from functools import lru_cache
+
 Card = str
 Pile = tuple[Card, ...]
 
@@ -51,6 +53,7 @@ def builds_on(card: Card, parent: Card, base: str, build: str) -> bool:
     return height(card, base) + 1 == height(parent, base)
 
 
+@lru_cache(maxsize=1024)
 def parse_card(text: str) -> Card | None:
     """The card that ``TH``, ``10h`` or ``10♥`` names, or None."""
     card = text.strip().translate(_TO_LETTERS).upper().replace("10", "T")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from numbers import Integral
 from typing import Any
 
@@ -59,9 +59,14 @@ def bound(position: P, rules: Rules, seed: int | None = None) -> P:
 
 
 def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
-    return list(_form_faults(position)) or [
-        *_unseen_faults(position, allow_unseen),
-        *_deck_faults(position),
+    """All that is wrong with a position, in words."""
+    if found := list(_form_faults(position)):
+        return found
+    cards = list(chain.from_iterable(cards for _, cards in _named_piles(position)))
+    is_whole_deck = len(cards) == len(DECK) and {*cards} == {*DECK}
+    return [
+        *(() if is_whole_deck else _unseen_faults(position, allow_unseen)),
+        *(() if is_whole_deck else _deck_faults(position)),
         *_column_faults(position),
         *_size_faults(position),
         *_height_faults(position),
@@ -90,7 +95,7 @@ def _holds(items: object, is_right: Callable[[object], bool]) -> bool:
 
 
 def _is_pile(cards: object) -> bool:
-    return _holds(cards, lambda card: isinstance(card, str))
+    return isinstance(cards, tuple | list) and all(map(isinstance, cards, repeat(str)))
 
 
 def _is_count(value: object, most: int) -> bool:
