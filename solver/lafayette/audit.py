@@ -16,7 +16,8 @@ import random
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 from statistics import NormalDist
@@ -171,6 +172,17 @@ def part(text: str) -> tuple[int, int]:
     return first, step
 
 
+def remembering(count: Callable[..., int]) -> Callable[..., int]:
+    """The checker's `unlisted_columns` with a memory, which halves the time for a loss.
+
+    That function looks only at the cards of its chain, so the others are left out of the key.
+    """
+    known = lru_cache(maxsize=2**16)(count)
+    return lambda chain, cards, free, bottoms, bare, heads: known(
+        chain, cards & chain, free & chain, bottoms & chain, bare & chain, heads
+    )
+
+
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
     parser.add_argument("file", metavar="FILE", help="as `lafayette export --certificates` writes")
@@ -191,4 +203,5 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    checker.unlisted_columns = remembering(checker.unlisted_columns)
     sys.exit(main(sys.argv[1:]))
