@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from lafayette import checker
 from lafayette._analysis.losses import EVERY_WAY_FAILS, Cause, explain_loss
-from lafayette._engine.certificates import Certificate, certificate_of_win
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     METHOD_MEANINGS,
@@ -22,7 +21,7 @@ from lafayette._engine.flags import (
     Policy,
     SearchFlags,
 )
-from lafayette._engine.searcher import Decision, Searcher
+from lafayette._engine.searcher import Certificate, Decision, Searcher, certificate_of_win
 from lafayette._engine.threads import Stop, current_stop, in_background, interruptible
 from lafayette._errors import InputError, SolverError, quoted
 from lafayette._game.moves import Move

@@ -58,7 +58,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS:  # Click looks here for a name to suggest.
-            self.commands |= {name: click.Command(name) for name in _COMMANDS}
+            self.commands.update({name: click.Command(name) for name in _COMMANDS})
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             _refuse_repeats(click.Context(command, ctx, name), rest)

@@ -9,13 +9,13 @@ from ctypes import sizeof
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
+from lafayette._engine.certificates import Certificate as Certificate
 from lafayette._engine.certificates import (
-    Certificate,
     certificate_of_loss,
-    certificate_of_win,
     move_texts,
     winning_moves,
 )
+from lafayette._engine.certificates import certificate_of_win as certificate_of_win
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     LOST,
