@@ -24,12 +24,14 @@ from lafayette._engine.flags import POLICIES
 from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError, SolverError
 from lafayette._game.deals import deal
 from lafayette._game.game import Game
+from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._version import __version__
 
 if _TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis, analyze
+    from lafayette._analysis.difficulty import Difficulty
     from lafayette._analysis.features import features
     from lafayette._analysis.losses import Cause
     from lafayette._analysis.review import Choice, Review
@@ -55,12 +57,14 @@ __all__ = [
     "Cause",
     "Choice",
     "Comparison",
+    "Difficulty",
     "Estimate",
     "Game",
     "Hint",
     "IllegalMoveError",
     "InputError",
     "InvalidPositionError",
+    "Move",
     "Playthrough",
     "Plot",
     "Position",
@@ -91,20 +95,21 @@ __all__ = [
 
 # Imported on first use, because NumPy and pandas take most of a second to load.
 _LATE_IMPORTS = {
-    "Estimate": "lafayette._present.words",
-    "Plot": "lafayette._present.plots",
+    "Alternative": "lafayette._players.hint",
     "Analysis": "lafayette._analysis.analyze",
     "Cause": "lafayette._analysis.losses",
     "Choice": "lafayette._analysis.review",
+    "Comparison": "lafayette._runs.summary",
+    "Difficulty": "lafayette._analysis.difficulty",
+    "Estimate": "lafayette._present.words",
+    "Hint": "lafayette._players.hint",
+    "Playthrough": "lafayette._players.dealer",
+    "Plot": "lafayette._present.plots",
     "Result": "lafayette._analysis.solve",
     "Review": "lafayette._analysis.review",
-    "Comparison": "lafayette._runs.summary",
     "Run": "lafayette._runs.run",
     "Series": "lafayette._runs.series",
     "Stats": "lafayette._runs.summary",
-    "Alternative": "lafayette._players.hint",
-    "Hint": "lafayette._players.hint",
-    "Playthrough": "lafayette._players.dealer",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
     "autoplay_seeds": "lafayette._runs.series",

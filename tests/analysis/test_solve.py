@@ -115,6 +115,17 @@ def test_a_win_is_numbered_on_from_the_moves_played(tmp_path):
     assert "\n\n 3. " in solved(WON, "--moves", tmp_path / "moves").stdout
 
 
+def test_a_loss_that_cannot_be_certified_is_unknown_and_names_the_limit():
+    def results(seed):
+        position, search = lafayette.deal(seed, Rules(passes=2)), {"memory": 1, "max_nodes": 10**5}
+        return [lafayette.solve(position, check=c, brief=True, **search) for c in (False, True)]
+
+    pairs = map(results, range(32000, 32100))
+    found, checked = next((a, b) for a, b in pairs if a.verdict != b.verdict)
+    assert (found.verdict, checked.verdict, checked.checked) == ("unwinnable", "unknown", False)
+    assert (checked.method, "larger --memory" in checked.reason) == ("memory-limit", True)
+
+
 def test_a_shortened_win_that_the_checker_refuses_is_an_error(monkeypatch):
     def shorten(searcher, position, moves):
         return ShortWin(moves[:-1], 0)

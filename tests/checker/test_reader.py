@@ -3,6 +3,7 @@
 import copy
 import gzip
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -133,6 +134,14 @@ def peak_memory_of_refusal(path, cause):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_pipe_is_read_though_it_has_no_size():
+    reader, writer = os.pipe()
+    os.write(writer, b"[1, 2, 3]")
+    os.close(writer)
+    assert checker.read(f"/dev/fd/{reader}") == [1, 2, 3]
+    os.close(reader)
 
 
 def test_a_huge_file_is_not_read_to_its_end(tmp_path):
