@@ -31,7 +31,7 @@ FIRST_SEED = 40_000_000  # No player was tuned on these.
 THOUGHTFUL, STANDARD, THREE_PASSES = "thoughtful", Rules(), Rules(passes=3)
 TIPS = range(1, 8)
 TWINS = 36  # Deals that look alike, the real one among them.
-MOST_POSITIONS = 600
+MOST_POSITIONS = 3000
 TIMED_GAMES = 300
 
 
@@ -125,7 +125,7 @@ def forced_share(start: Position, plan: Sequence[str], seed: int) -> float | Non
 
 def first_ends(start: Position) -> list[Position] | None:
     """Every position in which the reserve's second card has just turned up, if they are few."""
-    waiting, reached, ends = [start], {alike(start)}, []
+    waiting, reached, ends = [start], {alike(start)}, list[Position]()
     for position in waiting:
         for after in card_moves(position):
             if alike(after) not in reached:
