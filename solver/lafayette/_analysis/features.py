@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, RANKS, Card, Pile, height, is_red
 from lafayette._game.deals import FIRST_STRONG_SEED, deal, parse_seed
@@ -50,6 +48,7 @@ def features(
 
 def trait_frame(positions: Iterable[Position]) -> "pd.DataFrame":
     """The counts of these positions, a row each."""
+    import numpy as np
     import pandas as pd
 
     counts = (count for position in positions for count in traits(position).values())
@@ -58,7 +57,9 @@ def trait_frame(positions: Iterable[Position]) -> "pd.DataFrame":
 
 def seed_column(seeds: Sequence[int]) -> Any:
     """A column of seeds as a run has it: numbers if they all fit 64 bits, and otherwise text."""
-    fit = max(seeds, default=0) <= np.iinfo(np.int64).max
+    import numpy as np
+
+    fit = max(seeds, default=0) < 2**63
     return np.array(seeds, np.int64) if fit else [str(seed) for seed in seeds]
 
 
