@@ -199,9 +199,6 @@ class _Question:
         others = list(map(self._alternative, islice(self._others(own), _MOST_ALTERNATIVES - 1)))
         # A free look gives up nothing, so only the solver's limit could count against it.
         fixed, ranked = ([own], others) if self._look else ([], [own, *others])
-        # With few passes, more samples are left undecided than the plans differ by.
-        if own.winnable and self._view.redeals is not None and self._unseen:
-            fixed, ranked = [own], others
         ranked.sort(key=lambda way: (-way.winnable, 0 if way.winnable else -way.unknown))
         return self._hint("open", moves=[*fixed, *ranked])
 
