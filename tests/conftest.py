@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import subprocess
@@ -24,6 +25,14 @@ QUIET_BROWSER = [
     "--disable-sync",
     "--no-first-run",
 ]
+
+
+def pytest_sessionstart(session):
+    """Build the kernel before any test, so that no command has to say that it is building."""
+    import lafayette
+
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would compile anew.
+    lafayette.solve(lafayette.deal(32000), brief=True)
 
 
 @pytest.fixture

@@ -132,8 +132,9 @@ def test_the_lines_of_the_hardest_deals_are_spared(rules):
 
 
 def test_a_full_table_gives_the_loss_if_its_proof_fits_and_else_names_the_limit():
-    tight, seen = Searcher(Rules(), SearchFlags(memory=1)), Counter()
-    for position in map(deal, HARD_LOSSES):
+    seen = Counter()
+    for position in (*map(deal, HARD_LOSSES), deal(32001, Rules(passes=2))):
+        tight = Searcher(position.rules, SearchFlags(memory=1))
         assert tight.solve(position).verdict == "unwinnable"
         if tight.context.has_dropped:
             decision = tight.solve(position, check=True)

@@ -23,6 +23,7 @@ SETTINGS = [
     {"rules": Rules(reserve=17, columns=5)},
     {"rules": Rules(build="any-suit")},
     {"rules": Rules(build="same-suit", space_runs=False)},
+    {"rules": Rules(meet=8)},
     {"plain": True},
 ]
 

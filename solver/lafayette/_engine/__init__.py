@@ -1,4 +1,4 @@
 """The one door to the kernel: positions in, verdicts and lines out.
 
-The layers above import `searcher`, `flags` and `threads`.
+The layers above import `searcher`, `planner`, `flags` and `threads`.
 """

@@ -55,6 +55,8 @@ from lafayette._kernel.context import (
     Layout,
 )
 
+__all__ = ["Certificate", "Decision", "Outcomes", "Searcher", "certificate_of_win"]
+
 Deals = Sequence[int] | Sequence[Position]
 # A NumPy array of `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = Any

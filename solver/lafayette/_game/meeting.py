@@ -9,18 +9,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import SUITS, Card, Pile, height, parse_card
 from lafayette._plugins import FAILURES, OwnCode, failure, plugin_name
 
-if TYPE_CHECKING:
-    from lafayette._game.position import Position
+Position = Any  # A position holds its rules, so its class cannot be imported here.
 
 FREE = "free"  # How a suit without a height is written.
 
-PolicyFunction = Callable[["Position"], Mapping[str, int]]
+PolicyFunction = Callable[[Position], Mapping[str, int]]
 Policy = str | PolicyFunction
 
 _PAIR = re.compile(r"([^\s\d=:,;-])\s*[=:]?\s*([0-9]{1,9}|free)(?:[\s,;]+|$)", re.IGNORECASE)
@@ -117,7 +116,7 @@ def meet_text(meet: object) -> str:
     return FREE if meet is None else str(meet)
 
 
-def policy_heights(policy: str, position: "Position", seed: int | None = None) -> dict[str, int]:
+def policy_heights(policy: str, position: Position, seed: int | None = None) -> dict[str, int]:
     """A policy's answer, by suit. An error of a user's own names the seed or the position."""
     if not isinstance(policy, OwnPolicy):
         return {suit: _within_reach(position, suit, BUILT_IN[policy]) for suit in SUITS}
@@ -140,7 +139,7 @@ def policy_heights(policy: str, position: "Position", seed: int | None = None) -
     return {suit: int(answer[suit]) for suit in SUITS}
 
 
-def _within_reach(position: "Position", suit: str, policy: Callable[["Position", str], int]) -> int:
+def _within_reach(position: Position, suit: str, policy: Callable[[Position, str], int]) -> int:
     """In the middle of a game, the nearest height that the foundations have not passed."""
     index = SUITS.index(suit)
     return max(position.up[index], min(policy(position, suit), 13 - position.down[index]))
@@ -149,7 +148,7 @@ def _within_reach(position: "Position", suit: str, policy: Callable[["Position",
 # The built-in policies. Each gives the height of one suit.
 
 
-def _meeting_point(position: "Position", suit: str) -> int:
+def _meeting_point(position: Position, suit: str) -> int:
     """The suit's mean height, weighted towards the cards that are likely to be freed last."""
     front = (position.waste + position.stock[::-1])[:9]
     late: list[tuple[Card, int]] = [("7" + suit, 200)]
@@ -172,7 +171,7 @@ class Costs(NamedTuple):
 BEST, VISIBLE = Costs(8.9, 16, 2, 4), Costs(8.9, 8, 2, 0)
 
 
-def _fewest_blocked(costs: Costs, position: "Position", suit: str) -> int:
+def _fewest_blocked(costs: Costs, position: Position, suit: str) -> int:
     """The cheapest height. A card is *blocked* if one that must go home first lies deeper."""
     drawn, draw = position.waste + position.stock[::-1], position.rules.draw
     piles: list[tuple[int, Pile, Pile]] = [(costs.first_turn, drawn[:draw], ())]
@@ -191,7 +190,7 @@ def _fewest_blocked(costs: Costs, position: "Position", suit: str) -> int:
     return total.index(min(total))
 
 
-BUILT_IN: dict[str, Callable[["Position", str], int]] = {
+BUILT_IN: dict[str, Callable[[Position, str], int]] = {
     "best": partial(_fewest_blocked, BEST),
     "visible": partial(_fewest_blocked, VISIBLE),
     "meeting-point": _meeting_point,
