@@ -118,7 +118,7 @@ class Searcher:
     def proofs(self, deals: Deals) -> Iterator[tuple[str, Any]]:
         """Each deal's checked verdict, with a win's moves as text or a loss's certificate."""
         for first in range(0, len(deals), _BLOCK):
-            block = deals[first : first + _BLOCK]
+            block: Any = deals[first : first + _BLOCK]
             for item, layout in zip(block, self.packed(block), strict=False):
                 verdict = self.workspace.run("decide_layout", layout, check=False)
                 if verdict == WON:

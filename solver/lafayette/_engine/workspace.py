@@ -3,7 +3,7 @@
 import ctypes
 import mmap
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
@@ -36,6 +36,8 @@ class StageCount(NamedTuple):
 def new_words(count: int) -> Any:
     """An array of zeroed int64s, whose pages cost nothing until they are touched."""
     pages = mmap.mmap(-1, 8 * count, flags=mmap.MAP_PRIVATE)
+    with suppress(AttributeError, OSError):  # Large pages speed up large tables, on Linux.
+        pages.madvise(mmap.MADV_HUGEPAGE)
     return (ctypes.c_int64 * count).from_buffer(pages)
 
 

@@ -1,4 +1,6 @@
-"""A card is a number, 14 * lane + height, and a set of cards is the mask of those bits.
+"""Cards, sets of cards and steps, as numbers.
+
+A card is a number, 14 * lane + height, and a set of cards is the mask of those bits.
 
     bit   54 ...... 42   40 ...... 28   26 ...... 14   12 ...... 0
           K  hearts  A   K  spades  A   K diamonds A   K  clubs  A

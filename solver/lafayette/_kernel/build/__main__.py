@@ -2,7 +2,7 @@
 
 Numba only translates each function into LLVM's language. The whole is then linked and optimised
 once, which takes a fraction of the time of Numba's way, a function at a time with all it calls.
-That needs `_Unit`, our one hook into Numba's private parts, and so its version is bounded.
+That needs hooks into Numba's private parts, all in `_translated`, and so its version is bounded.
 """
 
 import gc
@@ -15,12 +15,13 @@ import numba
 from llvmlite import binding as llvm
 from numba.core import codegen
 from numba.core.registry import cpu_target
+from numba.core.types import Boolean, Integer
 from numba.extending import register_jitable
 
 from lafayette import checker
 from lafayette._kernel import entries
 from lafayette._kernel.build.runtime import C_LIBRARY, RUNTIME
-from lafayette._kernel.build.twins import OPTIONS, Record
+from lafayette._kernel.build.twins import OPTIONS, Pointer, Record
 from lafayette._kernel.context import CONTEXT
 from lafayette._kernel.machine import MARKS
 
@@ -57,6 +58,7 @@ def _translated() -> tuple[Any, set[str]]:
     generator = cpu_target.target_context.codegen()
     cpu_target.target_context.refresh()  # Numba's own runtime is still made in its own way.
     generator._library_class, generator.set_env = _Unit, lambda name, environment: None
+    _remember_operators(cpu_target.typing_context)
     _register_functions()
     names = {}
     for name, function in getmembers(entries, isfunction):
@@ -69,6 +71,20 @@ def _translated() -> tuple[Any, set[str]]:
     for mangled, name in names.items():
         whole.get_function(mangled).name = name
     return whole, set(names.values())
+
+
+def _remember_operators(typing: Any) -> None:
+    """Have Numba work out only once what an operator gives, where it would for each use."""
+    resolve, known = typing.resolve_function_type, {}
+
+    def remembered(function: Any, arguments: Any, named: Any) -> Any:
+        if named or not all(isinstance(kind, Integer | Boolean | Pointer) for kind in arguments):
+            return resolve(function, arguments, named)
+        if (key := (function, *arguments)) not in known:
+            known[key] = resolve(function, arguments, named)
+        return known[key]
+
+    typing.resolve_function_type = remembered
 
 
 def _register_functions() -> None:
@@ -148,7 +164,7 @@ def main(levels: list[str]) -> None:
     for done, level in enumerate(levels):
         _report(_TRANSLATING + share * (done + 0.2))
         module, machine = whole.clone(), _machine(level)
-        _optimise(module, machine, 3)
+        _optimise(module, machine, 2)
         _require_known_symbols(module)
         _report(_TRANSLATING + share * (done + 0.6))
         Path(f"{level}.o").write_bytes(machine.emit_object(module))

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, compiler
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import (
     AbstractTemplate,
@@ -33,9 +33,25 @@ from lafayette._kernel import checking, machine
 from lafayette._kernel.context import CONTEXT, PILE, TUNING
 
 WORD, _FLAG, _INT = ir.IntType(64), ir.IntType(1), ir.IntType(32)
+
+
+class _Pipeline(compiler.Compiler):  # type: ignore[misc]
+    """Numba's passes, less those for features that the kernel does not use."""
+
+    _UNUSED = "nopython_rewrites with_lifting literal_unroll LiteralPropagation find_literally"
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        unused = self._UNUSED.split()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in unused]
+        pipeline.finalize()
+        return [pipeline]
+
+
 # No kernel divides by zero, and a function that cannot raise compiles to tighter code. A function
 # is translated anew for each set of options that its callers have, so all have the same.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+OPTIONS["pipeline_class"] = _Pipeline
 _TWIN = {"strict": False, "jit_options": OPTIONS}
 
 

@@ -1,4 +1,6 @@
-"""The stack of the exact search. A frame is a state that waits for its turn:
+"""The memory of the exact search: the states that it has visited, and its stack.
+
+A frame of the stack is a state that waits for its turn:
 
     words 0 to 2   the key
     word 3         score | entered 1 | the step that led here 12

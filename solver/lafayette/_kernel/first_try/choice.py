@@ -130,15 +130,16 @@ def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_p
 def can_come_back(ctx: Context, left: int) -> int:
     up, down = ctx.only_up, ctx.only_down
     meeting: int = up & ~(up >> 1) | down & ~(down << 1)
-    finished = ~suits_of(left) & (meeting | ALL_CARDS & ~(up | down) & -ctx.transfer)
+    finished: int = ~suits_of(left) & (meeting | ALL_CARDS & ~(up | down) & -ctx.transfer)
     return (left >> 1 | left << 1) & ALL_CARDS & ~left | finished
 
 
 @inlined
 def _use_of(ctx: Context, wants: _Wants, card: int) -> int:
     weights = tuning(ctx)
-    as_parent = weights.parent * (wants.parents >> card & 1)
-    return as_parent + weights.grandparent * (wants.grandparents >> card & 1)
+    points: int = weights.parent * (wants.parents >> card & 1)
+    points += weights.grandparent * (wants.grandparents >> card & 1)
+    return points
 
 
 @inlined
