@@ -32,21 +32,29 @@ Meet = int | str | None
 
 
 def solved(meet: Meet, deals: int, options: Options) -> lafayette.Run:
-    """The run of one rule. Hard ones get the smaller budget, or they would take all the time."""
+    """The run of one rule. Its budget is doubled while over 1 deal in 1,000 is undecided.
+
+    A hard rule stays on a small budget, or it would take all the time.
+    """
     name = "free" if meet is None else str(meet)
-    say(f"--meet {name} on {deals:,} deals")
-    return lafayette.batch(
-        seeds_from(FIRST_SEED, deals),
-        out=options.runs / "heights" / name,
-        rules=Rules(meet=meet),
-        max_nodes=options.low_nodes if meet in HARD else options.max_nodes,
-        workers=options.workers,
-    )
+    budget = options.low_nodes if meet in HARD else options.max_nodes
+    while True:
+        say(f"--meet {name} on {deals:,} deals, with {budget:,} nodes")
+        run = lafayette.batch(
+            seeds_from(FIRST_SEED, deals),
+            out=options.runs / "heights" / name,
+            rules=Rules(meet=meet),
+            max_nodes=budget,
+            workers=options.workers,
+        )
+        if meet in HARD or options.quick or 1000 * run.stats().unknown <= deals:
+            return run
+        budget *= 2
 
 
 def figures(run: lafayette.Run) -> Record:
-    stats = run.stats()
-    return {name: stats[name] for name in STATS} | {"max_nodes": stats["search"]["max_nodes"]}
+    stats, budget = run.stats(), int(run.to_pandas().max_nodes.max())
+    return {name: stats[name] for name in STATS} | {"max_nodes": budget}
 
 
 def difference(run: lafayette.Run, other: lafayette.Run) -> Record:

@@ -243,12 +243,14 @@ def _bound(cell: Record) -> list[object]:
 
 
 def _bound_note(found: Record) -> str:
-    cells = [found["free"], *found["cells"]]
-    most, *less = sorted({cell["max_nodes"] for cell in cells}, reverse=True)
-    smaller = ", ".join(str(cell["meet"]) for cell in found["cells"] if cell["max_nodes"] < most)
+    usual, others = found["free"]["max_nodes"], dict[int, list[str]]()
+    for cell in found["cells"]:
+        if cell["max_nodes"] != usual:
+            others.setdefault(cell["max_nodes"], []).append(str(cell["meet"]))
+    exceptions = "".join(f"; {nodes:,} for {', '.join(meets)}" for nodes, meets in others.items())
     return (
-        f"Seeds from {found['first_seed']} on, with {most:,} nodes a deal"
-        f"{f' ({less[0]:,} for {smaller})' if less else ''}. {checked(*cells)}"
+        f"Seeds from {found['first_seed']} on, with {usual:,} nodes a deal{exceptions}. "
+        f"{checked(found['free'], *found['cells'])}"
     )
 
 
