@@ -137,9 +137,9 @@ def can_come_back(ctx: Context, left: int) -> int:
 @inlined
 def _use_of(ctx: Context, wants: _Wants, card: int) -> int:
     weights = tuning(ctx)
-    points: int = weights.parent * (wants.parents >> card & 1)
-    points += weights.grandparent * (wants.grandparents >> card & 1)
-    return points
+    as_parent: int = weights.parent * (wants.parents >> card & 1)
+    as_grandparent: int = weights.grandparent * (wants.grandparents >> card & 1)
+    return as_parent + as_grandparent
 
 
 @inlined
