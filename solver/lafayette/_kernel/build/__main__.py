@@ -33,11 +33,11 @@ class _Unit(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Keeps the code that Numba makes for a function, and neither optimises nor loads it."""
 
     modules: ClassVar[list[Any]] = []
-    not_inlined: ClassVar[set[str]] = set()
+    not_inlined: ClassVar[tuple[str, ...]] = ()  # How their symbols start.
 
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
-            if function.blocks and self.name not in self.not_inlined:
+            if function.blocks and not function.name.startswith(self.not_inlined):
                 function.attributes.add("alwaysinline")
         self.modules.append(llvm.parse_assembly(str(module)))
         _report(_TRANSLATING * min(len(self.modules) / (_UNITS_A_FUNCTION * len(MARKS)), 1))
@@ -91,7 +91,7 @@ def _register_functions() -> None:
     marks = {function: "compiled" for _, function in getmembers(checker, isfunction)} | MARKS
     del marks[checker.require]
     marks[checker.play] = "inlined"  # So that a turn of the stock becomes a tight loop.
-    _Unit.not_inlined = {each.__name__ for each, mark in marks.items() if mark != "inlined"}
+    _Unit.not_inlined = tuple(_symbol(each) for each, mark in marks.items() if mark != "inlined")
     for function, mark in marks.items():
         if mark in ("recursive", "spliced"):  # Only a dispatcher can call itself.
             inline = "always" if mark == "spliced" else "never"
@@ -101,6 +101,12 @@ def _register_functions() -> None:
                     caller.__globals__[function.__name__] = dispatcher
         else:
             register_jitable(**OPTIONS)(function)
+
+
+def _symbol(function: Any) -> str:
+    """How a function's symbol starts. It names the module, since the checker has namesakes."""
+    parts = *function.__module__.split("."), function.__name__
+    return "_ZN" + "".join(f"{len(part)}{part}" for part in parts)
 
 
 def _linked(modules: list[Any]) -> Any:

@@ -2,13 +2,15 @@
 
     word 0       the numbers of its two children: with the pivot 32 | without it 32
     word 1       the maker's number | pivot 8 | worth 6 | cut 6 | redeals 6 | waste 6 | reserve 6
-    words 2..6   front, bottoms, later, tableau, home
-    word 7       0, or the cases that it was split into
+    words 2..6   front, bottoms, later, tableau, home. With the bottoms, which are in the tableau,
+                 are any cases that it was split into, which are not.
+    word 7       the `_digest` of what it shares with all the entries below it
     words 8..11  the notes, under rules that have any
 
 An entry is known by its address, and to others by its number from 1. A bucket holds those of equal
 reserve, bottoms and front, as a tree: each entry may have a *pivot*, one card in one pile, and the
-entries below it that say so are passed over for a state that does not.
+entries below it that say so are passed over for a state that does not. So are all the entries below
+one, if the state lacks something that they share.
 
 When the entries fill their room, the half that was cheapest to learn is dropped. That can only make
 the search learn something again.
@@ -28,7 +30,7 @@ from lafayette._kernel.machine import (
 from lafayette._kernel.prover.sketch import Facts, Sketch, mixed, noted_cards, notes_sides
 from lafayette._kernel.stock import places_this_pass, reachable_places
 
-_CHILDREN, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _CASES, _NOTES = range(9)
+_CHILDREN, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _SHARED, _NOTES = range(9)
 _WASTE, _REDEALS, _CUT, _WORTH, _PIVOT_CARD, _PIVOT_PILE = range(6, 42, 6)
 _NUMBER = _PIVOT_PILE + 2
 _HALF = 32
@@ -55,7 +57,7 @@ def _field(entry: int, shift: int) -> int:
 
 @inlined
 def cases_of(entry: int) -> int:
-    cases: int = words_at(entry)[_CASES]
+    cases: int = words_at(entry)[_BOTTOMS] & ~words_at(entry)[_TABLEAU]
     return cases
 
 
@@ -89,7 +91,7 @@ def sketch_of(ctx: Context, entry: int) -> Sketch:
         words[_LATER],
         _field(entry, _WASTE),
         _field(entry, _REDEALS),
-        words[_BOTTOMS],
+        words[_BOTTOMS] & words[_TABLEAU],
         words[_TABLEAU],
         words[_HOME],
         notes,
@@ -108,9 +110,10 @@ def covers(ctx: Context, entry: int, state: Sketch) -> bool:
     """Whether the entry stands for every position that the state stands for."""
     words = words_at(entry)
     unknown = words[_TABLEAU] & ~state.tableau | words[_HOME] & ~state.home
-    if unknown | words[_LATER] & ~(state.front | state.later) | words[_BOTTOMS] ^ state.bottoms:
+    if unknown | words[_LATER] & ~(state.front | state.later):
         return False
     dead = sketch_of(ctx, entry)
+    unknown = dead.bottoms ^ state.bottoms
     for note in range(4):
         unknown |= dead.notes[note] & ~state.notes[note]
     unknown |= dead.front ^ state.front & ctx.stock_front[_field(entry, _CUT)]
@@ -157,8 +160,13 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
 @inlined
 def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -> int:
     piles, waiting = (0, state.front | state.later, state.tableau, state.home), 1
+    lacking = ~_digest(piles)
     while number:
         entry = _entry(ctx, number)
+        if words_at(entry)[_SHARED] & lacking:
+            waiting -= 1
+            number = ctx.branches[waiting]
+            continue
         children = words_at(entry)[_CHILDREN]
         prefetch(_entry(ctx, children >> _HALF))
         prefetch(_entry(ctx, children & (1 << _HALF) - 1))
@@ -187,6 +195,12 @@ def _has_pivot(entry: int, piles: Piles) -> int:
 
 
 @inlined
+def _digest(piles: Piles) -> int:
+    """The tableau and home in one word. A state's has every bit of an entry's that covers it."""
+    return piles[2] | piles[3] << 7
+
+
+@inlined
 def _piles_of(entry: int) -> Piles:
     words = words_at(entry)
     return 0, words[_LATER], words[_TABLEAU], words[_HOME]
@@ -204,8 +218,8 @@ def learn_dead(ctx: Context, dead: Sketch, cases: int, nodes: int) -> int:
     cut = _cut_of(ctx, dead.front)
     words, worth = words_at(entry), highest_bit(nodes | 1)
     piles = dead.reserve | dead.waste << _WASTE | dead.redeals << _REDEALS
-    words[_PILES], words[_CASES] = piles | cut << _CUT | worth << _WORTH, cases
-    words[_FRONT], words[_BOTTOMS], words[_LATER] = dead.front, dead.bottoms, dead.later
+    words[_PILES] = piles | cut << _CUT | worth << _WORTH
+    words[_FRONT], words[_BOTTOMS], words[_LATER] = dead.front, dead.bottoms | cases, dead.later
     words[_TABLEAU], words[_HOME] = dead.tableau, dead.home
     for note in range(ctx.entry_bytes // 8 - _NOTES):
         words[_NOTES + note] = dead.notes[note]
@@ -232,12 +246,14 @@ def _index(ctx: Context, number: int) -> None:
     entry = _entry(ctx, number)
     words, piles = words_at(entry), _piles_of(entry)
     words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(255 << _PIVOT_CARD)
-    key = mixed(words[_BOTTOMS], _field(entry, 0))
+    words[_SHARED] = _digest(piles)
+    key = mixed(words[_BOTTOMS] & words[_TABLEAU], _field(entry, 0))
     ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
     (link, mark), shift = _bucket(ctx, key, words[_FRONT]), 0
     words_at(link)[0] |= mark
     while words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1:
         link = _entry(ctx, words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1)
+        words_at(link)[_SHARED] &= words[_SHARED]
         if not _field(link, _PIVOT_PILE) & 3:
             _choose_pivot(link, piles, mixed(number, 0))
         shift = _HALF * _has_pivot(link, piles)
