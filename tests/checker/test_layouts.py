@@ -71,3 +71,9 @@ def test_a_layout_exists_just_when_the_checker_says_so(count):
         assert checker.has_layout(rules, sketch, free, 0, 1) == (spaces >= 1)
         assert {card: checker.can_show(rules, sketch, free, card) for card in shows} == shows
     assert 0.3 < sum(case[3] >= 0 for case in cases(count)) / count < 0.8
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_each_card_is_in_just_one_chain(build):
+    cards = [card for chain in checker.CHAINS[build] for card in checker.cards_of(chain)]
+    assert sorted(cards) == checker.cards_of(checker.DECK)

@@ -1,1 +1,1 @@
-"""The command line: parse, call, print. Numba and pandas load inside the commands."""
+"""The command line: parse, call, print. NumPy and pandas load inside the commands."""

@@ -23,8 +23,8 @@ _COMMANDS = {
     "analyze": "solve_command:analyze_command",
     "autoplay": "autoplay_command:autoplay_command",
     "batch": "run_commands:batch",
-    "check-engine": "table_commands:check_engine_command",
-    "deal": "table_commands:deal_command",
+    "check-engine": "rules_commands:check_engine_command",
+    "deal": "rules_commands:deal_command",
     "export": "run_commands:export",
     "find": "run_commands:find",
     "hint": "hint_command:hint_command",
@@ -34,7 +34,7 @@ _COMMANDS = {
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",
     "sweep": "run_commands:sweep",
-    "verify": "table_commands:verify_command",
+    "verify": "rules_commands:verify_command",
 }
 _COMPLETE = "_LAFAYETTE_COMPLETE"
 _NO_ROOM = re.compile("failed to map segment|can't start new thread")

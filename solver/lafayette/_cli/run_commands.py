@@ -171,7 +171,7 @@ def sweep(
     """
     form, deals = chosen_form(form, as_json), typed_seeds(seeds, seeds_file)
     from lafayette._runs.sweep import grids_of, run_sweep
-    from lafayette._runs.sweeps import sweep_table
+    from lafayette._runs.sweep_folder import sweep_table
 
     fixed = asked | _stated(flags) | ({} if player is None else {"player": player})
     with _resumable(out):

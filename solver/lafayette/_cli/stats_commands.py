@@ -60,7 +60,7 @@ def stats(
     form = chosen_form(form, as_json)
     from lafayette._runs.sample import Sample
     from lafayette._runs.summary import compare, summarize
-    from lafayette._runs.sweeps import is_one_sweep, sweep_table
+    from lafayette._runs.sweep_folder import is_one_sweep, sweep_table
 
     if is_one_sweep([*runs, versus] if versus else runs):
         show_result(sweep_table(runs[0], confidence), form)

@@ -1,1 +1,1 @@
-"""The rules in plain Python: the truth that all else is checked against. No Numba here."""
+"""The rules in plain Python: the truth that all else is checked against."""

@@ -17,7 +17,7 @@ from lafayette._present.words import (
 )
 from lafayette._runs.commands import for_others
 from lafayette._runs.summary import Comparison, Stats
-from lafayette._runs.sweeps import SweepTable, flat_rows, row_label, spelled, value_label
+from lafayette._runs.sweep_folder import SweepTable, flat_rows, row_label, spelled, value_label
 
 Result = Stats | Comparison | SweepTable
 

@@ -31,7 +31,7 @@ from lafayette._runs.commands import Recipe, command_line, for_others, repeat_ru
 from lafayette._runs.sample import Sample
 from lafayette._runs.store import NAMES, NO_ROWS, Rows, joined, labels
 from lafayette._runs.summary import Stats, summarize
-from lafayette._runs.sweeps import (
+from lafayette._runs.sweep_folder import (
     SweepTable,
     is_one_sweep,
     repeat_sweep,

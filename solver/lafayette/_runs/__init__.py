@@ -2,5 +2,5 @@
 
 `deals` reads which deals are meant, `work` says what is done with each, and `pool` shares that
 among workers. `batch` puts the three together and writes through `store`. `sample` reads a run
-back, for `summary`, `export` and `find`. A `sweep` is a batch for each of many settings.
+back, for `summary`, `bundle` and `find`. A `sweep` is a batch for each of many settings.
 """

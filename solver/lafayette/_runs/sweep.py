@@ -19,7 +19,7 @@ from lafayette._runs.batch import run_batch
 from lafayette._runs.deals import Deals, deals_of, valid_rules
 from lafayette._runs.manifest import BUDGET, MANIFEST, SEED_RANGE, SOLVER, without_folder
 from lafayette._runs.pool import notify
-from lafayette._runs.sweeps import (
+from lafayette._runs.sweep_folder import (
     DEFAULTS,
     Grid,
     Settings,
