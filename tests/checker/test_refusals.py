@@ -34,7 +34,7 @@ def fresh():
     """The solver's own certificates, for tight endgames and for whole deals."""
     deals = with_verdict("unwinnable", [dealt(seed) for seed in range(32000, 34000)])
     found = []
-    for position in (*islice(lost_endgames(1), 400), *deals):
+    for position in (*islice(lost_endgames(1), 600), *deals):
         solver = searcher(position.rules)
         found.append((position, solver.certificate(position, solver.solve(position))))
     return [(position, one) for position, one in found if len(one["states"]) <= 20]

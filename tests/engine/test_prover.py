@@ -32,6 +32,16 @@ SPLIT_HEARTS = Position.from_dict(
     },
     Rules(transfer=False),
 )
+# With whole columns the 6♥ cannot leave the 7♠, which would otherwise go up.
+COVERED_SEVEN = Position.from_dict(
+    {
+        "tableau": [["7S", "6H"], ["7C"], [], []],
+        "stock": ["5H"],
+        "up": {"C": 6, "D": 13, "H": 4, "S": 6},
+        "down": {"C": 6, "H": 7, "S": 6},
+    },
+    Rules(whole_columns=True),
+)
 positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable_positions(
     testing.rules(), max_moves=80
 )
@@ -61,6 +71,7 @@ def kernels_successors(ctx, state):
 
 @settings(max_examples=150)
 @example(SPLIT_HEARTS, 0, 0, True)
+@example(COVERED_SEVEN, 0, 0, True)
 @given(positions, st.integers(0, 51), st.integers(0, 2**32), st.booleans())
 def test_the_moves_of_a_sketch_are_the_checkers(position, cut, seed, whole):
     """With a free card the kernel may allow more, and with none it must not."""
