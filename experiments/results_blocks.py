@@ -376,8 +376,8 @@ def upper_bound(played: Record) -> str:
     return (
         f"For {forced['examined']} of the wins thrown away by the first plan, every first plan "
         f"could be tried. They account for\n{forced['games']} games that no choice could have "
-        f"saved. So the best play wins **at least {cost.lead()} points less** than the winnable\n"
-        f"share (95 % interval {cost.detail()})."
+        f"saved, or {cost} points.\nSo the best play wins **less than the winnable "
+        f"share**, by at least the low end of that interval."
     )
 
 
