@@ -110,7 +110,7 @@ def worker_count(workers: int | None) -> int:
 class Threads:
     """A worker on each of some threads. Unlike an executor's, they do not hold up the exit."""
 
-    task_seconds = 0.4
+    task_seconds = 0.8
     backlog = 3
 
     def __init__(self, start: Callable[[], Worker], count: int) -> None:
