@@ -78,6 +78,13 @@ def test_a_saved_game_keeps_its_cards_its_moves_and_what_can_be_redone(game):
         assert getattr(again, field) == getattr(game, field)
 
 
+@pytest.mark.parametrize("seed", [7, None])
+def test_a_saved_game_opens_after_a_program_has_written_its_numbers_as_decimals(seed):
+    game = Game(deal(7, Rules(passes=2, meet=9)), ["draw"], seed=seed)
+    again = from_saved(json.loads(saved_text(game), parse_int=float))
+    assert saved_text(again) == saved_text(game)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
