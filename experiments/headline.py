@@ -1,8 +1,8 @@
 """The win rate of standard Lafayette. Stop it at any time: the same command goes on.
 
 It solves a million deals at a time, replays every win, certifies every loss, and searches any that
-is undecided again on growing budgets. Each million is held against what is published. At the end
-it writes summary.json, millions.csv and hardest.csv, and the figure of CITATION.cff.
+is undecided again on a far larger budget. Each million is held against what is published. At the
+end it writes summary.json, millions.csv and hardest.csv, and the figure of CITATION.cff.
 """
 
 import hashlib
@@ -36,8 +36,7 @@ from common import (
 )
 
 NAME = "lafayette-standard"
-GROWTH = 4
-RETRY = {"workers": 1, "memory": 4096}  # Deals that need a retry are too few to share.
+RETRY: Record = {"workers": 1, "memory": 8192}  # Deals that need a retry are too few to share.
 HARDEST = 100
 VERDICTS_STORED = range(FIRST_SEED, FIRST_SEED + 10_000_000)  # In not-won.parquet.
 SUMMED = ("deals", "winnable", "unwinnable", "unknown", "checked", "certified", "nodes")
@@ -45,16 +44,13 @@ SUMMED = ("deals", "winnable", "unwinnable", "unknown", "checked", "certified", 
 
 def solve_and_check(seeds: range, folder: Path, options: Options) -> "lafayette.Run":
     """The run of these seeds, with every deal decided and checked."""
-    nodes, flags = options.max_nodes, {"workers": options.workers}
-    while True:
-        run = lafayette.batch(seeds, folder, check=True, max_nodes=nodes, **flags)
-        stats = run.stats()
-        if stats["checked"] + stats["certified"] == len(seeds):
-            return run
-        if nodes >= options.largest_budget:
-            sys.exit(f"{folder}: {stats['unknown']:,} are undecided. Raise --largest-budget.")
-        nodes, flags = min(nodes * GROWTH, options.largest_budget), {**RETRY}
-        say(f"{stats['unknown']:,} deals are undecided; trying {nodes:,} nodes")
+    run = lafayette.batch(seeds, folder, max_nodes=options.max_nodes, workers=options.workers)
+    if undecided := run.stats().unknown:
+        say(f"{undecided:,} deals are undecided; trying {options.largest_budget:,} nodes")
+        run = lafayette.batch(seeds, folder, max_nodes=options.largest_budget, **RETRY)
+    if (stats := run.stats()).checked + stats.certified < len(seeds):
+        sys.exit(f"{folder}: {stats.unknown:,} are undecided. Raise --largest-budget.")
+    return run
 
 
 def seeds_digest(seeds: Iterable[int]) -> str:
@@ -129,6 +125,7 @@ def summary(records: list[Record]) -> Record:
         **total,
         **{"rate": total["winnable"] / total["deals"], "low": low, "high": high},
         **{"seeds": seeds, "source": f"seeds {seeds}"},
+        "search": max((stats["search"] for stats in every), key=lambda used: used["max_nodes"]),
         "versions": _added(stats["versions"] for stats in every),
         "methods": {
             verdict: _added(stats["methods"][verdict] for stats in every)
@@ -222,6 +219,6 @@ if __name__ == "__main__":
     script.add_argument("--publish", action="store_true", help="solve nothing; write what is done")
     script.size("--deals", 100_000_000, 600, f"seeds, from {FIRST_SEED} on")
     script.size("--block", 1_000_000, 200, "seeds to solve at a time")
-    script.size("--max-nodes", 20_000_000, QUICK_NODES, "nodes for each deal at first")
-    script.size("--largest-budget", 1_280_000_000, 10**8, "nodes for the last retry")
+    script.size("--max-nodes", 1_000_000, QUICK_NODES, "nodes for each deal at first")
+    script.size("--largest-budget", 1_000_000_000, 10**8, "nodes for each that is undecided then")
     script.run(main)

@@ -92,11 +92,12 @@ def narrowing(stats: Record) -> Plot:
 def headline_run(stats: Record) -> str:
     methods = [stats["methods"][verdict] for verdict in VERDICTS]
     names = dict.fromkeys(name for deals in methods for name in deals)
+    hardest = pd.read_csv(stats["folder"] / "hardest.csv").iloc[0]
     return table(
         ("Decided by", *VERDICTS.values()),
         [(f"`{name}`", *(deals.get(name, 0) for deals in methods)) for name in names],
-        f"Seeds {stats['seeds']}, with up to {stats['search']['max_nodes']:,} nodes each and the "
-        f"policy `{stats['search']['policy']}`.",
+        f"Seeds {stats['seeds']}, with the policy `{stats['search']['policy']}`. The hardest deal, "
+        f"{hardest.seed}, took {hardest.nodes:,} nodes.",
     )
 
 
