@@ -28,7 +28,7 @@ from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
 from lafayette._engine.flags import LOST, OPEN, SearchFlags
 from lafayette._engine.searcher import Searcher
-from lafayette._game.narration import card_moves
+from lafayette._formats.narration import card_moves
 
 FIRST_SEED = 60_000_000  # Nothing was tuned on these.
 HARD_FOR_PLAIN = [
@@ -38,7 +38,7 @@ HARD_FOR_PLAIN = [
 
 FAMILIES = {  # With how many times fewer deals.
     "standard deals": (Rules(), 1),
-    "of Canfield": (Rules(game="canfield"), 20),
+    "of Canfield": (Rules(game="canfield-solvitaire"), 20),
     "with three passes": (Rules(passes=3), 400),
 }
 
@@ -60,7 +60,9 @@ def speed(options: Options) -> Table:
     plain = SearchFlags(plain=True, max_nodes=options.plain_nodes)
     for name, (deals, seconds) in {
         "Lafayette deals": timed(seeds, Rules(), SearchFlags()),
-        "Canfield deals": timed(seeds[: len(seeds) // 20], Rules(game="canfield"), SearchFlags()),
+        "Canfield deals": timed(
+            seeds[: len(seeds) // 20], Rules(game="canfield-solvitaire"), SearchFlags()
+        ),
         "hard deals, `--plain`": timed(HARD_FOR_PLAIN, Rules(), plain),
     }.items():
         yield (

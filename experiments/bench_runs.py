@@ -21,8 +21,8 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import RunPlan, read_manifest, write_manifest
-from lafayette._runs.store import joined, part_numbers, read_part, slots_within, write_part
+from lafayette._store.manifest import RunPlan, read_manifest, write_manifest
+from lafayette._store.parts import joined, part_numbers, read_part, slots_within, write_part
 
 FIRST_SEED = 20_000_000
 MIB = 2**20
@@ -34,7 +34,7 @@ Line = tuple[str, str, str]
 COMMAND = """
 import atexit, pathlib, time
 from lafayette._cli.main import main
-from lafayette._runs.writer import Writer
+from lafayette._jobs.writer import Writer
 
 def timed(writer, store=Writer.store):
     start = time.perf_counter()

@@ -31,7 +31,7 @@ def estimate(options: Options) -> Record:
         seeds_from(FIRST_SEED, options.deals),
         out=options.runs / RULE_RUNS / "canfield",
         check=True,
-        rules=lafayette.Rules(game="canfield"),
+        rules=lafayette.Rules(game="canfield-solvitaire"),
         max_nodes=options.max_nodes,
         workers=options.workers,
     ).stats()

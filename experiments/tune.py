@@ -23,7 +23,7 @@ UNDECIDED_SECONDS = 0.1  # What a deal is taken to cost beyond the budget.
 # Each family's rules, with as many deals as take about 15 ms.
 WORK = {
     "standard": [(Rules(), 400)],
-    "one_way": [(Rules(game="canfield"), 24), (Rules(up_only=True), 8)],
+    "one_way": [(Rules(game="canfield-solvitaire"), 24), (Rules(up_only=True), 8)],
     "few_passes": [(Rules(passes=2), 1), (Rules(passes=3), 2)],
 }
 RATE, PULL = 0.05, 0.0005  # In steps: towards the quicker setting, and back towards the start.

@@ -46,7 +46,9 @@ def test_it_needs_only_the_checker_and_the_standard_library(tmp_path):
     assert len(Path(audit.__file__).read_text().splitlines()) <= 220
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(game="canfield"), Rules(reserve=0, columns=7)])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(game="canfield-solvitaire"), Rules(reserve=0, columns=7)]
+)
 @pytest.mark.parametrize("seed", [1, 31999, 32000, 2**32, 10**20 - 1])
 def test_it_deals_what_the_solver_deals(seed, rules):
     dealt = Position.from_dict(audit.dealt(seed, rules.to_dict()), rules)
@@ -88,7 +90,7 @@ DOCTORED = {
     "its own rules": (changed(1, rules={"draw": 1}), "seed 32010: "),
     "its own heights": (changed(1, meet=9), "seed 32010: "),
     "other rules": (with_rules(draw=1), "seed 32010: move"),
-    "another game": (with_rules(game="canfield"), "the header: "),
+    "another game": (with_rules(game="canfield-solvitaire"), "the header: "),
     "an unknown rule": (with_rules(jokers=2), "the header: "),
     "a policy with no heights": (with_rules(meet="best"), "seed 32010: it does not say"),
     "a range twice": (

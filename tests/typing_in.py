@@ -1,6 +1,6 @@
 from lafayette import Game
-from lafayette._game.move_reader import clauses_in
-from lafayette._game.sentences import moves_meant
+from lafayette._formats.move_reader import clauses_in
+from lafayette._formats.sentences import moves_meant
 
 
 def said_moves(position, text):

@@ -36,19 +36,19 @@ if _TYPE_CHECKING:
     from lafayette._analysis.losses import Cause
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result, certify, solve
+    from lafayette._jobs.batch import batch
+    from lafayette._jobs.find import find
+    from lafayette._jobs.series import Series, autoplay_seeds
+    from lafayette._jobs.sweep import sweep
     from lafayette._players.dealer import Playthrough, autoplay
     from lafayette._players.hint import Alternative, Hint, hint
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.plots import Plot
     from lafayette._present.reports import report
     from lafayette._present.words import Estimate
-    from lafayette._runs.batch import batch
-    from lafayette._runs.find import find
-    from lafayette._runs.run import Run, open_run
-    from lafayette._runs.series import Series, autoplay_seeds
-    from lafayette._runs.summary import Comparison, Stats
-    from lafayette._runs.sweep import sweep
     from lafayette._statistics import interval
+    from lafayette._store.run import Run, open_run
+    from lafayette._store.summary import Comparison, Stats
 
 __all__ = [
     "POLICIES",
@@ -99,7 +99,7 @@ _LATE_IMPORTS = {
     "Analysis": "lafayette._analysis.analyze",
     "Cause": "lafayette._analysis.losses",
     "Choice": "lafayette._analysis.review",
-    "Comparison": "lafayette._runs.summary",
+    "Comparison": "lafayette._store.summary",
     "Difficulty": "lafayette._analysis.difficulty",
     "Estimate": "lafayette._present.words",
     "Hint": "lafayette._players.hint",
@@ -107,23 +107,23 @@ _LATE_IMPORTS = {
     "Plot": "lafayette._present.plots",
     "Result": "lafayette._analysis.solve",
     "Review": "lafayette._analysis.review",
-    "Run": "lafayette._runs.run",
-    "Series": "lafayette._runs.series",
-    "Stats": "lafayette._runs.summary",
+    "Run": "lafayette._store.run",
+    "Series": "lafayette._jobs.series",
+    "Stats": "lafayette._store.summary",
     "analyze": "lafayette._analysis.analyze",
     "autoplay": "lafayette._players.dealer",
-    "autoplay_seeds": "lafayette._runs.series",
-    "batch": "lafayette._runs.batch",
+    "autoplay_seeds": "lafayette._jobs.series",
+    "batch": "lafayette._jobs.batch",
     "certify": "lafayette._analysis.solve",
     "features": "lafayette._analysis.features",
-    "find": "lafayette._runs.find",
+    "find": "lafayette._jobs.find",
     "hint": "lafayette._players.hint",
     "interval": "lafayette._statistics",
-    "open_run": "lafayette._runs.run",
+    "open_run": "lafayette._store.run",
     "replay_page": "lafayette._present.pages.replay_page",
     "report": "lafayette._present.reports",
     "solve": "lafayette._analysis.solve",
-    "sweep": "lafayette._runs.sweep",
+    "sweep": "lafayette._jobs.sweep",
 }
 
 

@@ -18,7 +18,7 @@ from typing import Any, Self, cast
 
 from lafayette._errors import InputError, quoted
 
-Plugin = Callable[..., Any]
+UserCallable = Callable[..., Any]
 
 # What users' code may raise. Ctrl-C is not its fault.
 FAILURES = (Exception, SystemExit)
@@ -28,7 +28,7 @@ _LIBRARIES = (f"{Path(os.__file__).parent}{os.sep}", f"{Path(__file__).parent}{o
 _CLASS_TRIVIA = {"__module__", "__doc__", "__firstlineno__", "__slotnames__", "__annotations__"}
 
 
-class OwnCode(str):
+class Plugin(str):
     """A user's policy or player. It is its name, ``module:name``, and is imported on first use."""
 
     role = "function"
@@ -40,7 +40,7 @@ class OwnCode(str):
     _imports: "_Imports | None" = None
 
     @cached_property
-    def function(self) -> Plugin:
+    def function(self) -> UserCallable:
         function = load_plugin(self, self.role)
         self.imported_as, self._imports = str(self), _importer.imports
         return function
@@ -86,7 +86,7 @@ class OwnCode(str):
         """Two lambdas have one name, and must not pass for each other in a cache."""
         if not (is_alike := str.__eq__(self, other) is True) or self is other:
             return is_alike
-        if isinstance(other, OwnCode) and self.is_loaded and other.is_loaded:
+        if isinstance(other, Plugin) and self.is_loaded and other.is_loaded:
             return self.function is other.function or self.digest == other.digest
         return True
 
@@ -99,18 +99,18 @@ class OwnCode(str):
 _before_running: dict[str, str] = {}
 
 
-def own_code(given: str | Plugin, role: str) -> OwnCode:
-    """The `OwnCode` for ``module:name`` or for a callable."""
-    if isinstance(given, OwnCode):
+def own_code(given: str | UserCallable, role: str) -> Plugin:
+    """The `Plugin` for ``module:name`` or for a callable."""
+    if isinstance(given, Plugin):
         return given
-    code = OwnCode(given if isinstance(given, str) else plugin_name(given))
+    code = Plugin(given if isinstance(given, str) else plugin_name(given))
     code.role = role
     if not isinstance(given, str):
         code.function = given
     return code
 
 
-def load_plugin(name: str, role: str) -> Plugin:
+def load_plugin(name: str, role: str) -> UserCallable:
     """The function or class ``module:name``, or ``file.py:name``. Errors call it the `role`."""
     source, _, attribute = name.rpartition(":")
     where = f"{role} {quoted(str(name), 200)}"
@@ -126,10 +126,10 @@ def load_plugin(name: str, role: str) -> Plugin:
         raise InputError(f"{where}: {module!r} has no {attribute}") from None
     if not callable(plugin):
         raise InputError(f"{where}: {attribute} is not a function or a class")
-    return cast(Plugin, plugin)
+    return cast(UserCallable, plugin)
 
 
-def plugin_name(plugin: Plugin) -> str:
+def plugin_name(plugin: UserCallable) -> str:
     """``module:name``. An object goes by the name of its class, and a partial shows its values."""
 
     def shown(value: object) -> str:

@@ -56,7 +56,7 @@ def shuffled(seed: int) -> list[str]:
 def dealt(seed: int, rules: dict[str, Any]) -> dict[str, Any]:
     """The opening position of a seed: the reserve, a card a column, and the rest to the stock."""
     cards, position = shuffled(seed), dict[str, Any]()
-    if is_canfield := rules["game"] == "canfield":
+    if is_canfield := rules["start"] == "first":
         rank, suit = tuple(cards.pop(0))
         position = {"base": rank, "up": {suit: 1}}
     reserve, stock = rules["reserve"], rules["reserve"] + rules["columns"]
@@ -83,9 +83,9 @@ def read_header(line: bytes) -> tuple[dict[str, Any], str, list[str]]:
     for low, high in pairwise(sorted(map(span, ranges), key=lambda each: each.start)):
         require(low.stop <= high.start, f"{label} {high.start} is there twice")
     stated = checker.typed(header["rules"], dict, "rules")
-    rules = {"game": "lafayette", **checker.STANDARD, **stated}
+    rules = checker.every_rule(stated)
     plain = rules | {"meet": None} if has_policy(rules) else rules
-    checker.read_rules(plain, rules["game"] == "canfield")
+    checker.read_rules(plain)
     return rules, label, ranges
 
 

@@ -43,6 +43,7 @@ CHAINS = {
 }
 UNLIMITED = 2**62  # Redeals.
 STOCK, WASTE, RESERVE, UP, DOWN, COLUMN = 0, 1, 2, 3, 7, 11  # Piles: each side has four.
+ANY_RUN, WHOLE_RUN, NO_RUN = range(3)
 TOO_MANY = 99  # Columns.
 
 Sets = tuple[int, int, int, int]
@@ -58,6 +59,11 @@ class Rules(NamedTuple):
     whole_columns: bool
     any_space: bool
     space_runs: bool
+    wrap: bool
+    refill: bool
+    waste_spaces: bool
+    run_moves: int  # Which runs of two or more cards may move.
+    fixed: int  # The cards that never leave a foundation.
     may_go_up: int  # The cards that an up foundation ever takes,
     may_go_down: int  # and a down one.
 
@@ -87,9 +93,16 @@ def beneath(card: int, side: int) -> int:
 def parents(rules: Rules, card: int) -> int:
     """The cards that this one may lie on in a column."""
     for chain in rules.chains:
+        if chain & card and rules.wrap and height(card) == 12:
+            return wrapped(chain)
         if chain & card:
             return chain & ACES << height(card) + 1
     return 0
+
+
+def wrapped(chain: int) -> int:
+    """The base cards that the chain's highest cards lie on. Thirteen is odd, so colours swap."""
+    return (chain & ACES << 1) >> 1
 
 
 def may_go(rules: Rules, side: int) -> int:
@@ -111,9 +124,12 @@ def require(condition: object, fault: str) -> None:
 
 def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: int) -> None:
     """Make one move. A target of UP or DOWN is the card's own foundation on that side."""
+    require(min(source, target) >= 0 and max(source, target) < COLUMN + rules.columns, "no pile")
+    require(source != target and size > 0, "nothing moves")
     origin = piles[source]
     require(len(origin) >= size, "the pile has too few cards")
     if source == STOCK or target == STOCK:
+        require(source + target == WASTE, "the stock turns only to the waste and back")
         require(source == STOCK or not piles[STOCK], "the stock still has cards")
         for _ in range(min(rules.draw, len(origin)) if source == STOCK else len(origin)):
             piles[target].append(origin.pop())
@@ -122,8 +138,10 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
     require(size == 1 or min(source, target) >= COLUMN, "only columns move runs")
     if UP <= source < COLUMN:
         require(rules.worry_back, "no card may leave a foundation")
+        require(not card & rules.fixed, "a base card stays on its foundation")
         require(rules.transfer or target >= COLUMN, "transfers are not allowed")
     if target < COLUMN:
+        require(target in (UP, DOWN), "no card is played to that pile")
         side, target = target, target + suit_number(card)
         require(card & may_go(rules, side), "the rules keep the card from that foundation")
         require(sum(piles[target]) == beneath(card, side), "the foundation does not take the card")
@@ -132,11 +150,14 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
     else:
         require(card & takes_space(rules), "an empty column does not take the card")
         require(size == 1 or rules.space_runs, "an empty column takes no run")
+        require(source == WASTE or not rules.waste_spaces, "only the waste fills an empty column")
+    if size > 1 and rules.run_moves != ANY_RUN:
+        require(rules.run_moves == WHOLE_RUN and size == len(origin), "that run may not move")
     if rules.whole_columns and min(source, target) >= COLUMN:
         require(size == len(origin), "a column moves only as a whole")
     for depth in range(size):
         piles[target].append(origin.pop(depth - size))
-    if source >= COLUMN and not origin and piles[RESERVE]:
+    if rules.refill and source >= COLUMN and not origin and piles[RESERVE]:
         origin.append(piles[RESERVE].pop())
 
 
@@ -410,12 +431,32 @@ def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, S
 
 # Reading. Nothing is guessed: what is not understood is refused.
 
-SWITCHES = {"worry_back": True, "transfer": True, "space_runs": True}
-SWITCHES |= {"whole_columns": False, "any_space": False}
+SWITCHES = {"worry_back": True, "transfer": True, "space_runs": True, "refill": True}
+SWITCHES |= {"whole_columns": False, "any_space": False, "wrap": False, "waste_spaces": False}
 STANDARD = {"draw": 3, "passes": None, "reserve": 13, "columns": 4, "build": "alternate"}
-STANDARD |= {"up_only": False, "meet": None}
-CANFIELD = {"worry_back": False, "any_space": True, "up_only": True, "meet": None}
-MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|1[0-3]))?")
+STANDARD |= {"up_only": False, "meet": None, "start": "none", "run_moves": "any"}
+STANDARD |= {"open_reserve": False, **SWITCHES}
+RUN_MOVES = {"any": ANY_RUN, "whole": WHOLE_RUN, "none": NO_RUN}
+AT_HOME = {"none": 0, "first": 1, "aces": 4, "twos": 4}  # How many cards each start puts there.
+CANFIELD = {"start": "first", "worry_back": False, "any_space": True, "up_only": True}
+PYSOLFC = CANFIELD | {"wrap": True, "run_moves": "whole"}
+RAINBOW = PYSOLFC | {"draw": 1, "passes": 1, "build": "any-suit"}
+STOREHOUSE = PYSOLFC | {"draw": 1, "passes": 3, "build": "same-suit", "start": "twos"}
+GAMES: dict[str, dict[str, Any]] = {
+    "lafayette": {},
+    "canfield": CANFIELD,  # As files of format 1 may call the next.
+    "canfield-solvitaire": CANFIELD,
+    "canfield-strict": CANFIELD | {"whole_columns": True, "waste_spaces": True},
+    "canfield-pysolfc": PYSOLFC,
+    "superior-canfield": PYSOLFC | {"refill": False, "open_reserve": True},
+    "casino-canfield": PYSOLFC | {"draw": 1, "passes": 1},
+    "rainfall": PYSOLFC | {"draw": 1, "passes": 3},
+    "rainbow": RAINBOW,
+    "chameleon": RAINBOW | {"reserve": 12, "columns": 3},
+    "storehouse": STOREHOUSE,
+    "acme": STOREHOUSE | {"passes": 2, "start": "aces", "wrap": False, "run_moves": "none"},
+}
+MOVE = re.compile(r"(w|r|t[1-7]|(?:up|down)[CDHS])-(up|down|t[1-7])(?::([2-9]|[1-5][0-9]))?")
 NAMES = {rank + suit for rank in RANKS for suit in SUITS}
 PILES = {"w": WASTE, "r": RESERVE, "up": UP, "down": DOWN}
 PILES |= {side + suit: PILES[side] + SUITS.index(suit) for side in ("up", "down") for suit in SUITS}
@@ -460,20 +501,30 @@ def read_meeting(meet: Any, up_only: bool) -> tuple[int, int]:
     return up, down
 
 
-def read_rules(stated: Any, canfield: bool) -> tuple[Rules, int, int]:
-    """The rules of play, and the most redeals and reserve cards that a position may have."""
-    fixed = {"game": "canfield", **CANFIELD} if canfield else {"game": "lafayette"}
-    rules = fields(stated, {**STANDARD, **SWITCHES, **fixed}, "rules")
-    require(rules == rules | fixed, "the rules contradict the game")
-    require(typed(rules["build"], str, "build") in CHAINS, "the build is unknown")
+def every_rule(stated: Any, has_base: bool = False) -> dict[str, Any]:
+    """Every rule by name: as stated, or else as the game has it."""
+    unnamed = "canfield-solvitaire" if has_base else "lafayette"
+    game = typed(typed(stated, dict, "rules").get("game", unnamed), str, "game")
+    require(game in GAMES, "the game is unknown")
+    return fields(stated, {"game": game, **STANDARD, **GAMES[game]}, "rules")
+
+
+def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
+    """The rules of play, and the most redeals that a position may have. See `every_rule`."""
+    for name, values in (("build", CHAINS), ("start", AT_HOME), ("run_moves", RUN_MOVES)):
+        require(typed(rules[name], str, name) in values, f"the {name} is unknown")
     switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
+    typed(rules["open_reserve"], bool, "open_reserve")
+    number(rules["reserve"], 0, 20, "reserve")
     draw, columns = number(rules["draw"], 1, 7, "draw"), number(rules["columns"], 1, 7, "columns")
     passes = rules["passes"]
     redeals = UNLIMITED if passes is None else number(passes, 1, 10**6, "passes") - 1
     up, down = read_meeting(rules["meet"], typed(rules["up_only"], bool, "up_only"))
-    chains = CHAINS[rules["build"]]
-    of_play = Rules(draw, columns, chains, may_go_up=up, may_go_down=down, **switches)
-    return of_play, redeals, number(rules["reserve"], 0, 20, "reserve")
+    fixed = ACES if AT_HOME[rules["start"]] else 0
+    require(not fixed or not down, "a game with a base rank has no down foundations")
+    cards = {"chains": CHAINS[rules["build"]], "fixed": fixed, "may_go_up": up, "may_go_down": down}
+    of_play = Rules(draw, columns, run_moves=RUN_MOVES[rules["run_moves"]], **cards, **switches)
+    return of_play, redeals
 
 
 def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
@@ -481,7 +532,9 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
     empty: dict[str, Any] = {"reserve": [], "stock": [], "waste": [], "up": {}, "down": {}}
     empty |= {"tableau": None, "base": "A", "redeals": None, "rules": {}}
     position = fields(data, empty, "the position")
-    rules, redeals, most_in_reserve = read_rules(position["rules"], "base" in data)
+    named = every_rule(position["rules"], "base" in data)
+    rules, redeals = read_rules(named)
+    require(("base" in data) == (rules.fixed != 0), "the rules contradict the base rank")
     if position["redeals"] is not None:
         require(redeals < UNLIMITED, "redeals are counted only when passes are limited")
         redeals = number(position["redeals"], 0, redeals, "redeals")
@@ -500,11 +553,12 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
     cards = sorted(card for pile in piles for card in pile)
     require(cards == cards_of(DECK), "it must hold each card once")
     for column in piles[COLUMN:]:
-        require(column or not piles[RESERVE], "a column is empty while the reserve has cards")
+        is_due = rules.refill and piles[RESERVE]
+        require(column or not is_due, "a column is empty while the reserve has cards")
         for depth in range(1, len(column)):
             require(column[depth - 1] & parents(rules, column[depth]), "a column is not a run")
-    require(len(piles[RESERVE]) <= most_in_reserve, "the reserve has too many cards")
-    most_in_talon = 52 - most_in_reserve - rules.columns - ("base" in data)
+    require(len(piles[RESERVE]) <= named["reserve"], "the reserve has too many cards")
+    most_in_talon = 52 - named["reserve"] - rules.columns - AT_HOME[named["start"]]
     require(len(piles[STOCK] + piles[WASTE]) <= most_in_talon, "the talon has too many cards")
     return rules, piles, redeals, base
 

@@ -49,7 +49,7 @@ def test_the_counts_of_a_small_position():
         Rules(),
         Rules(draw=1),
         Rules(draw=4),
-        Rules(game="canfield"),
+        Rules(game="canfield-solvitaire"),
         Rules(passes=1, build="same-suit", columns=7),
         Rules(reserve=0, build="any-suit", columns=1),
     ],

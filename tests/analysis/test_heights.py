@@ -32,7 +32,7 @@ def test_each_cell_is_the_verdict_of_a_naive_search_at_that_height():
 
 
 def test_there_is_no_choice_without_down_foundations():
-    assert heights(deal(1, Rules(game="canfield")), FLAGS) is None
+    assert heights(deal(1, Rules(game="canfield-solvitaire")), FLAGS) is None
 
 
 def test_what_the_budget_leaves_open_is_unknown():

@@ -8,7 +8,7 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import analyze
 from lafayette._analysis.review import bracket
-from lafayette._game.narration import narrate, numbered
+from lafayette._formats.narration import narrate, numbered
 from naive import naive_verdict
 
 

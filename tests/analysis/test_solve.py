@@ -17,7 +17,7 @@ from lafayette._cli.main import cli as commands
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._engine.threads import SearchStoppedError, current_stop
-from lafayette._game.narration import card_moves
+from lafayette._formats.narration import card_moves
 from lafayette._game.position import cards_left
 from reference_cases import judged_positions
 

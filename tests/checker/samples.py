@@ -30,7 +30,9 @@ def any_rules(rng):
         **{name: getattr(Rules(), name) != (rng.random() < 0.3) for name in SWITCHES},
     )
     if rng.random() < 0.1:
-        return replace(rules, game="canfield", worry_back=False, any_space=True, up_only=True)
+        return replace(
+            rules, game="canfield-solvitaire", worry_back=False, any_space=True, up_only=True
+        )
     is_bound = not rules.up_only and rng.random() < 0.4
     return replace(rules, meet=any_heights(rng)) if is_bound else rules
 

@@ -15,9 +15,9 @@ from lafayette import Game, InputError, Position, Rules, deal
 from lafayette._cli import play as command
 from lafayette._cli.main import cli as commands
 from lafayette._cli.play.console import table_text
+from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._game.cards import parse_card
 from lafayette._game.game import after
-from lafayette._game.saved_game import from_saved, saved_text
 from lafayette._game.view import face_up, view_of
 
 SAVED = Path(__file__).with_name("saved-games")
@@ -142,7 +142,10 @@ def test_solve_names_the_last_chance_and_goes_back_there(play):
     ("flags", "rules"),
     [
         ("", Rules()),
-        ("--game canfield --draw 1 --columns 5", Rules(game="canfield", draw=1, columns=5)),
+        (
+            "--game canfield-solvitaire --draw 1 --columns 5",
+            Rules(game="canfield-solvitaire", draw=1, columns=5),
+        ),
         ("--reserve 0 --passes 2", Rules(reserve=0, passes=2)),
     ],
     ids=str,

@@ -14,9 +14,9 @@ SMALL = Path(__file__).parents[1] / "game/small.txt"
 
 
 def test_deal_round_trips_with_its_rules(cli):
-    layout = cli("deal", "#ms7", "--game", "canfield", "--draw", 1).stdout
+    layout = cli("deal", "#ms7", "--game", "canfield-solvitaire", "--draw", 1).stdout
     again = cli("deal", "--position", "-", "--json", stdin=layout)
-    assert json.loads(again.stdout) == deal(7, Rules(game="canfield", draw=1)).to_dict()
+    assert json.loads(again.stdout) == deal(7, Rules(game="canfield-solvitaire", draw=1)).to_dict()
 
 
 def test_deal_loads_neither_numba_nor_pandas():

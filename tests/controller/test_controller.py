@@ -191,7 +191,7 @@ def test_the_answers_of_a_lost_game_lead_back_to_a_win(thrown_away):
 def test_the_heights_are_those_of_the_position_reached():
     controller = table(NEARLY_WON, "t1-up")
     assert controller.heights().value == lafayette.analyze(controller.game.position).heights
-    assert table(deal(1, Rules(game="canfield"))).heights().value is None
+    assert table(deal(1, Rules(game="canfield-solvitaire"))).heights().value is None
 
 
 def test_a_hint_is_that_of_the_view():
@@ -253,7 +253,7 @@ def test_searchers_are_kept_but_never_shared_and_only_a_few():
 
 def test_a_picked_deal_is_winnable_and_of_its_grade():
     random.seed(1)
-    canfield = Rules(game="canfield")
+    canfield = Rules(game="canfield-solvitaire")
     analysis = lafayette.analyze(
         deal(SOLVER.pick_seed(canfield, winnable=True, grade="hard"), canfield)
     )

@@ -23,7 +23,9 @@ def outcomes(deals, rules=None, **flags):
     return np.concatenate(list(Searcher(rules or Rules(), SearchFlags(**flags)).decide(deals)))
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(whole_columns=True), Rules(game="canfield")])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(whole_columns=True), Rules(game="canfield-solvitaire")]
+)
 @pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("budget", [1, 7, 60, 700])
 def test_a_spent_budget_gives_unknown_and_never_another_verdict(rules, plain, budget):
@@ -66,9 +68,9 @@ def test_another_thread_can_stop_a_search_and_the_searcher_goes_on(plain):
     "rules",
     [
         Rules(),
-        Rules(game="canfield"),
+        Rules(game="canfield-solvitaire"),
         Rules(reserve=0, columns=1, passes=1),
-        Rules(game="canfield", reserve=20, columns=7, passes=10**6),
+        Rules(game="canfield-solvitaire", reserve=20, columns=7, passes=10**6),
     ],
 )
 def test_seeds_reach_the_kernel_as_their_positions_do(rules):
@@ -116,7 +118,7 @@ def test_the_table_of_tunables_fills_the_kernels_record():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_no_tuning_changes_a_verdict(seed):
-    rules = [Rules(), Rules(game="canfield"), Rules(passes=4)][seed % 3]
+    rules = [Rules(), Rules(game="canfield-solvitaire"), Rules(passes=4)][seed % 3]
     searcher, pick = Searcher(rules, SearchFlags(max_nodes=5000)), random.Random(seed).randint
     usual = np.concatenate(list(searcher.decide(SEEDS[:100])))["verdict"]
     values = {

@@ -131,7 +131,9 @@ def test_stored_lines_are_spared():
     assert found["winnable"] > 50 * found["unknown"]
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(up_only=True), Rules(game="canfield")], ids=str)
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(up_only=True), Rules(game="canfield-solvitaire")], ids=str
+)
 def test_the_lines_of_the_hardest_deals_are_spared(rules):
     searcher, seeds = Searcher(rules, SearchFlags(max_nodes=20_000)), range(50_000, 50_300)
     outcomes = [row for some in searcher.decide(seeds) for row in some.tolist()]

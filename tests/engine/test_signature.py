@@ -18,7 +18,7 @@ SETTINGS = [
     {"rules": Rules(whole_columns=True)},
     {"rules": Rules(any_space=True)},
     {"rules": Rules(up_only=True)},
-    {"rules": Rules(game="canfield")},
+    {"rules": Rules(game="canfield-solvitaire")},
     {"rules": Rules(passes=2)},
     {"rules": Rules(reserve=17, columns=5)},
     {"rules": Rules(build="any-suit")},

@@ -64,7 +64,7 @@ def test_seeds_agree_with_an_independent_search():
 def test_canfield_agrees_with_solvitaire():
     cases = read_cases("canfield")
     found = verdicts(
-        [Position.from_dict(case["position"]) for case in cases], Rules(game="canfield")
+        [Position.from_dict(case["position"]) for case in cases], Rules(game="canfield-solvitaire")
     )
     assert_all_decided_as(found, [case["verdict"] for case in cases])
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Game, IllegalMoveError, InputError, Rules, deal
-from lafayette._game.saved_game import from_saved, saved_text, to_saved
+from lafayette._formats.saved_game import from_saved, saved_text, to_saved
 from lafayette._game.view import face_up, view_of
 from lafayette.testing import deals, rules
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lafayette import InputError, Position, Rules, deal
-from lafayette._game.files import read_moves
-from lafayette._game.move_reader import ListedGame
-from lafayette._game.narration import narrate, numbered
+from lafayette._formats.files import read_moves
+from lafayette._formats.move_reader import ListedGame
+from lafayette._formats.narration import narrate, numbered
 from lafayette.testing import deals, end_games, rules
 from typing_in import said_moves
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import InputError, Position, Rules, deal
-from lafayette._game.files import (
+from lafayette._formats.files import (
     MAX_FILE,
     MAX_LINE,
     MAX_LINES,
@@ -19,7 +19,7 @@ from lafayette._game.files import (
     read_position,
     read_positions,
 )
-from lafayette._game.move_reader import ListedGame
+from lafayette._formats.move_reader import ListedGame
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, rules
 from reference_cases import read_cases

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 
 from lafayette import InputError, Position, Rules, deal
 from lafayette._cli.main import cli
+from lafayette._formats.typed import typed_rules
 from lafayette._game.rules import as_flags, rules_from
-from lafayette._game.typed import typed_rules
 from lafayette.testing import rules
 
 
@@ -41,7 +41,7 @@ def test_bad_rules_are_refused(bad):
 
 def test_numpys_values_become_plain_ones():
     given = Rules(game=np.str_("canfield"), draw=np.int64(1))
-    assert repr(given) == repr(Rules(game="canfield", draw=1))
+    assert repr(given) == repr(Rules(game="canfield-solvitaire", draw=1))
 
 
 def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):
@@ -57,8 +57,8 @@ def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):
 )
 def test_a_setting_that_canfield_overrules_is_refused(rule):
     with pytest.raises(InputError, match=f"Canfield cannot be played with {next(iter(rule))}"):
-        Rules(game="canfield", **rule)
+        Rules(game="canfield-solvitaire", **rule)
 
 
 def test_canfields_own_settings_are_accepted():
-    assert Rules(**Rules(game="canfield").to_dict()).up_only
+    assert Rules(**Rules(game="canfield-solvitaire").to_dict()).up_only

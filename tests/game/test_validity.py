@@ -78,7 +78,7 @@ def test_a_hand_built_position_has_its_form_checked(change):
 def test_rules_must_fit_the_position():
     assert "up-only" in faults_of(SMALL, Rules(up_only=True))[0]
     assert "clashes" in faults_of(SMALL | {"rules": {"draw": 1}}, Rules(draw=2))[0]
-    assert "no base rank" in faults_of(SMALL, Rules(game="canfield"))[0]
+    assert "no base rank" in faults_of(SMALL, Rules(game="canfield-solvitaire"))[0]
 
 
 json_values = st.recursive(

@@ -8,7 +8,7 @@ from reference_cases import read_cases
 
 @pytest.mark.parametrize("row", read_cases("canfield_variants"), ids=lambda row: str(row["rules"]))
 def test_verdicts_are_solvitaires(row):
-    rules = Rules(game="canfield", **row["rules"])
+    rules = Rules(game="canfield-solvitaire", **row["rules"])
     for verdict in ("winnable", "unwinnable"):
         ours = {seed: solve(deal(seed, rules), brief=True).verdict for seed in row[verdict]}
         assert ours == dict.fromkeys(row[verdict], verdict)

@@ -20,7 +20,7 @@ VARIANTS = [
     Rules(worry_back=False),
     Rules(transfer=False, whole_columns=True),
     Rules(any_space=True, up_only=True),
-    Rules(game="canfield"),
+    Rules(game="canfield-solvitaire"),
     Rules(meet=9),
     Rules(passes=3, draw=2, reserve=5, columns=7),
     Rules(columns=6, reserve=0, build="same-suit", space_runs=False),

@@ -55,7 +55,9 @@ def test_following_hints_never_loops_in_tight_positions_of_any_variant():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [Rules(game="canfield"), Rules(draw=5, transfer=False)], ids=str)
+@pytest.mark.parametrize(
+    "rules", [Rules(game="canfield-solvitaire"), Rules(draw=5, transfer=False)], ids=str
+)
 @pytest.mark.parametrize("seed", range(32000, 32004))
 def test_following_hints_never_loops_from_a_deal(seed, rules):
     follow_hints(deal(seed, rules))

@@ -24,7 +24,9 @@ class OnePass:
         return "draw" if view.stock else None
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(game="canfield", passes=1, columns=6)], ids=str)
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(game="canfield-solvitaire", passes=1, columns=6)], ids=str
+)
 def test_a_view_names_just_the_cards_that_have_been_face_up(rules):
     player, position = OnePass(), deal(32000, rules)
     game, seen = autoplay(position, player=player), set()

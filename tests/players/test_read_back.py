@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, autoplay, deal, hint, testing
-from lafayette._game.files import read_moves
+from lafayette._formats.files import read_moves
+from lafayette._formats.move_reader import ListedGame
 from lafayette._game.game import Game
-from lafayette._game.move_reader import ListedGame
 from lafayette._present.advice import game_text
 
 

@@ -173,7 +173,7 @@ def test_every_value_of_every_rule_has_its_own_phrase():
 
 
 def test_rules_are_in_a_players_words():
-    canfield = Rules(game="canfield", draw=1, passes=2)
+    canfield = Rules(game="canfield-solvitaire", draw=1, passes=2)
     assert rules_in_words(canfield) == "Canfield with 1 card a turn and 2 passes"
     assert "wraps from King to Ace" in rules_in_full(canfield)[0]
     assert "9 clubs, 8 diamonds" in rules_in_words(Rules(meet={"C": 9, "D": 8, "H": 9, "S": 10}))

@@ -14,10 +14,10 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Position, Rules
 from lafayette._engine.flags import SearchFlags
+from lafayette._formats.narration import narrate
 from lafayette._game.cards import pretty
 from lafayette._game.game import Game
 from lafayette._game.moves import parse_move
-from lafayette._game.narration import narrate
 from lafayette._present.pages.replay_page import page_of, replay_page, step_frames
 from naive import naive_verdict
 
@@ -174,7 +174,7 @@ def test_an_analysis_pictures_the_heights():
 
 
 def test_the_rules_are_in_words():
-    position = lafayette.deal(32001, Rules(game="canfield", draw=1, whole_columns=True))
+    position = lafayette.deal(32001, Rules(game="canfield-solvitaire", draw=1, whole_columns=True))
     html = replay_page(position, lafayette.solve(position, max_nodes=2), 32001)
     assert "Under Canfield with 1 card a turn and only whole columns moving" in html
     assert "wraps from King to Ace" in html

@@ -16,9 +16,9 @@ import lafayette
 from lafayette import Estimate, Plot, Rules, report
 from lafayette._present import reports
 from lafayette._present.reports import HARDEST, Measures
-from lafayette._runs.sample import Sample
-from lafayette._runs.store import labels
-from lafayette._runs.summary import summarize
+from lafayette._store.parts import labels
+from lafayette._store.sample import CombinedRuns
+from lafayette._store.summary import summarize
 from runs.support import forge
 
 AWKWARD = "<img src=x onerror=alert(1)> & 'co' $(x)"
@@ -62,7 +62,7 @@ def files_in(folder):
 # The commands on a page
 
 HISTORIES = {
-    "a plain run": [f"batch {SEEDS} --game canfield --draw 2 --max-nodes 300"],
+    "a plain run": [f"batch {SEEDS} --game canfield-solvitaire --draw 2 --max-nodes 300"],
     "an undecided run": [f"batch {SEEDS} --max-nodes 5"],
     "a run that was widened, retried and checked in part": [
         "batch --seeds 32010..32019 --max-nodes 60",
@@ -181,7 +181,7 @@ def test_the_command_to_look_at_the_hardest_deal_gives_its_verdict(nodes, comman
 def test_the_plots_rest_on_the_rows(tmp_path):
     run = lafayette.batch(range(99_900, 100_100), tmp_path / "a", max_nodes=300)
     measures, rows = Measures(), run.to_pandas()
-    stats = summarize(Sample([run.path]), also=measures.add)
+    stats = summarize(CombinedRuns([run.path]), also=measures.add)
     counts = [stats.winnable, stats.unwinnable, stats.unknown]
     assert measures.effort.sum(axis=1).tolist() == measures.history[-1] == counts
     for won, lost, unknown in measures.history:
@@ -191,7 +191,7 @@ def test_the_plots_rest_on_the_rows(tmp_path):
 
 def test_ties_in_the_hardest_deals_are_ordered_and_counted(tmp_path):
     forge(tmp_path / "a", "W" * 20 + "?", first=99_990)
-    blocks = list(Sample([tmp_path / "a"]).blocks())
+    blocks = list(CombinedRuns([tmp_path / "a"]).blocks())
     for order in (blocks, blocks[::-1]):
         measures = Measures()
         for rows in order:

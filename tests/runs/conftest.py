@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import lafayette
-from lafayette._runs.work import Deciding
+from lafayette._jobs.work import Deciding
 from runs.support import BUDGET, SEEDS
 
 

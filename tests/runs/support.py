@@ -8,8 +8,8 @@ import numpy as np
 
 import lafayette
 from lafayette._engine.flags import DEFAULT_FLAGS
-from lafayette._runs.manifest import Manifest, RunPlan, unrecorded, write_manifest
-from lafayette._runs.store import PART_SIZE, RESULT_ROW, name_codes, write_part
+from lafayette._store.manifest import Manifest, RunPlan, unrecorded, write_manifest
+from lafayette._store.parts import PART_SIZE, RESULT_ROW, name_codes, write_part
 
 SEEDS = range(99_000, 101_000)  # They span two parts.
 BUDGET = {"max_nodes": 300, "memory": 16}
@@ -21,7 +21,7 @@ _LETTERS = {"W": "winnable", "L": "unwinnable", "?": "unknown"}
 _SLOWED = """
 import time
 from lafayette._cli.main import main
-from lafayette._runs import dispatch, work, writer
+from lafayette._jobs import dispatch, work, writer
 
 def slowly(worker, share, do=work.Deciding.__call__):
     time.sleep(0.02)

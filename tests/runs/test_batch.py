@@ -11,9 +11,9 @@ from pandas.testing import assert_frame_equal
 import lafayette
 from lafayette import InputError, Rules
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
-from lafayette._runs.deals import deals_of
-from lafayette._runs.pool import Threads
-from lafayette._runs.work import Deciding
+from lafayette._jobs.deals import deals_of
+from lafayette._jobs.pool import Threads
+from lafayette._jobs.work import Deciding
 from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)

@@ -8,7 +8,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError, Rules, SolverError, audit, checker
-from lafayette._runs import bundle
+from lafayette._jobs import bundle
 from runs.support import forge
 
 STORED = Path(__file__).parent
@@ -35,7 +35,7 @@ def assert_as_stats(found, run):
     [
         (range(31990, 32030), Rules()),
         ([32026, 7, 8, 10**20 - 1, 32014], Rules()),
-        (range(32000, 32010), Rules(game="canfield")),
+        (range(32000, 32010), Rules(game="canfield-solvitaire")),
         (range(32000, 32010), Rules(passes=3, draw=2, reserve=9, columns=5)),
         (range(32000, 32010), Rules(meet=9)),
         (range(32000, 32010), Rules(meet="best")),

@@ -130,7 +130,7 @@ def test_a_paused_worker_is_reported_and_does_not_hang_the_batch(
     dask, tmp_path, monkeypatch, capsys
 ):
     dask.add_worker("--memory-limit", "40MiB")
-    monkeypatch.setattr("lafayette._runs.cluster._STUCK_SECONDS", 1)
+    monkeypatch.setattr("lafayette._jobs.cluster._STUCK_SECONDS", 1)
     with pytest.raises(OSError, match=r"every worker stays paused.*--memory-limit"):
         lafayette.batch(range(32_000, 10**9), tmp_path, scheduler=dask.address)
     assert "Dask has paused the worker tcp://127.0.0.1" in capsys.readouterr().err
@@ -163,7 +163,7 @@ def test_a_lost_scheduler_is_a_clear_error(dask, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("lafayette._runs.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("lafayette._jobs.cluster._CONNECT_SECONDS", 1)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
@@ -180,7 +180,7 @@ def test_a_bad_address_is_refused(tmp_path, address):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "lafayette._runs.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "lafayette._jobs.cluster", raising=False)
     with pytest.raises(ImportError, match='"cluster" extra'):
         lafayette.batch(SEEDS, tmp_path, scheduler="")
 

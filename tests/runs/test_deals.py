@@ -6,7 +6,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs.deals import typed_seeds
+from lafayette._jobs.deals import typed_seeds
 
 SEEDS = [32_014, 7, 37_500_088_040_934_891_520]
 A, B, C = SEEDS

@@ -6,7 +6,7 @@ import pytest
 import lafayette
 from lafayette import InputError, Rules, find
 from lafayette._engine.searcher import Searcher
-from lafayette._runs import find as finding
+from lafayette._jobs import find as finding
 from runs.support import forge
 
 SEEDS = range(32000, 32120)

@@ -12,8 +12,8 @@ import pytest
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs.deals import deals_of
-from lafayette._runs.manifest import read_manifest
+from lafayette._jobs.deals import deals_of
+from lafayette._store.manifest import read_manifest
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
 STORED = Path(__file__).with_name("format-1")

@@ -63,7 +63,7 @@ def test_a_players_run_goes_on_and_only_with_the_same_code(tmp_path):
 
 def test_a_run_by_another_release_of_our_player_is_not_continued(tmp_path, monkeypatch):
     batch(SEEDS[:1], tmp_path, player="greedy", workers=1)
-    monkeypatch.setattr("lafayette._runs.work.__version__", "9.0")
+    monkeypatch.setattr("lafayette._jobs.work.__version__", "9.0")
     with pytest.raises(InputError, match=f"--player of release {lafayette.__version__}"):
         batch(SEEDS, tmp_path, player="greedy")
 

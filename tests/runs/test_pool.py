@@ -10,12 +10,12 @@ from contextlib import closing
 import pytest
 
 from lafayette import InputError
-from lafayette._runs import pool
-from lafayette._runs.pool import Job, in_order
+from lafayette._jobs import pool
+from lafayette._jobs.pool import Job, in_order
 from processes import last_output
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-IMPORTS = "from lafayette._runs.pool import Job, in_order"
+IMPORTS = "from lafayette._jobs.pool import Job, in_order"
 
 
 def in_processes(function, items, workers=2):

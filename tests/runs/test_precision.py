@@ -2,8 +2,8 @@ import pytest
 
 from lafayette import InputError, Rules
 from lafayette._engine.flags import SearchFlags
-from lafayette._runs.batch import sample_size, seeds_for, shortfall
-from lafayette._runs.work import Work
+from lafayette._jobs.batch import sample_size, seeds_for, shortfall
+from lafayette._jobs.work import Work
 from runs.support import forge
 
 

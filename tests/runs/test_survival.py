@@ -15,8 +15,8 @@ from pandas.testing import assert_frame_equal
 
 import lafayette
 from lafayette import InputError
-from lafayette._runs import pool, work, writer
-from lafayette._runs.work import Deciding
+from lafayette._jobs import pool, work, writer
+from lafayette._jobs.work import Deciding
 from processes import last_output
 from runs.support import (
     BATCH,

@@ -8,7 +8,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError, Rules, report, sweep
-from lafayette._runs.batch import run_batch
+from lafayette._jobs.batch import run_batch
 from runs.support import forge
 
 SEEDS = range(32_000, 32_030)
@@ -170,7 +170,7 @@ def test_an_interrupted_sweep_says_how_to_go_on_and_shows_what_it_has(command, m
             raise KeyboardInterrupt
         run_batch(folder, *arguments, **work)
 
-    monkeypatch.setattr("lafayette._runs.sweep.run_batch", interrupted)
+    monkeypatch.setattr("lafayette._jobs.sweep.run_batch", interrupted)
     assert "To resume" in command(*SMALL, "--vary", "draw=1,2").stderr
     done = command("stats", "s", "--json")
     assert [row["settings"] for row in rows_of(done)] == [{"draw": 1}]

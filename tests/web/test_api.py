@@ -9,9 +9,9 @@ import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Game, InputError, Rules
 from lafayette._analysis.difficulty import difficulty
+from lafayette._formats.saved_game import from_saved, saved_text, to_saved
 from lafayette._game.cards import pretty
 from lafayette._game.rules import RULES
-from lafayette._game.saved_game import from_saved, saved_text, to_saved
 from lafayette._web.api import Api, Search
 from lafayette._web.links import MOST_MOVES, game_at, link_to
 from naive import naive_verdict

@@ -154,7 +154,7 @@ def test_a_whole_game_by_dragging_with_a_reload(visit):
 
 
 def test_a_whole_game_of_canfield_by_touch(visit):
-    game, steps = steps_of_a_win(32003, game="canfield")
+    game, steps = steps_of_a_win(32003, game="canfield-solvitaire")
     table = visit(game, PHONE, has_touch=True, is_mobile=True)
     for _, card, target, played in steps:
         if table.page.is_visible("#offers >> text=Finish"):
@@ -397,7 +397,9 @@ def test_a_deal_and_its_rules_are_chosen_and_read_on_the_page(visit):
     page.select_option("[name=game]", "Canfield")
     page.click("#deal")
     table.wait("h1 >> text=Canfield")
-    assert table.game.start == lafayette.deal(32001, Rules(game="canfield", draw=1, passes=2))
+    assert table.game.start == lafayette.deal(
+        32001, Rules(game="canfield-solvitaire", draw=1, passes=2)
+    )
     page.go_back()
     page.go_back()
     table.wait("h1 >> text=Deal 32000")

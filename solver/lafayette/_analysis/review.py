@@ -13,9 +13,9 @@ from typing import Any
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._engine.threads import interruptible
+from lafayette._formats.narration import card_moves, describe, narrate
 from lafayette._game.game import Game, after
 from lafayette._game.moves import Move
-from lafayette._game.narration import card_moves, describe, narrate
 from lafayette._game.position import Position, turnings
 from lafayette._game.rules import Rules
 

@@ -24,8 +24,8 @@ from lafayette._engine.flags import (
 from lafayette._engine.searcher import Certificate, Decision, Searcher, certificate_of_win
 from lafayette._engine.threads import Stop, current_stop, in_background, interruptible
 from lafayette._errors import InputError, SolverError, quoted
+from lafayette._formats.narration import card_moves, counted
 from lafayette._game.moves import Move
-from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid

@@ -9,19 +9,20 @@ from typing import Any
 import click
 
 from lafayette._analysis.review import review_game
+from lafayette._cli.batch_command import play_many
 from lafayette._cli.deal_argument import chosen_position, position_option
+from lafayette._cli.job_options import seeds_from_option
 from lafayette._cli.options import confidence_option, json_option, rule_options
 from lafayette._cli.output import PATH, page_option, takes_stdout, write_page
-from lafayette._cli.run_commands import play_many, seeds_from_option
 from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError
 from lafayette._game.deals import parse_seed
 from lafayette._game.game import Game
 from lafayette._game.position import Position
 from lafayette._game.rules import rules_from
+from lafayette._jobs.deals import typed_seeds
 from lafayette._players.dealer import FAIR, Dealer
 from lafayette._present.advice import game_text
-from lafayette._runs.deals import typed_seeds
 
 
 @click.command("autoplay")

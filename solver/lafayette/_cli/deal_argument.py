@@ -10,14 +10,14 @@ import click
 from lafayette._cli.options import Command, rule_options
 from lafayette._cli.output import warn
 from lafayette._errors import InputError, located
+from lafayette._formats.files import file_name, read_moves, read_position
+from lafayette._formats.move_reader import ListedGame, MoveList
+from lafayette._formats.narration import card_moves
+from lafayette._formats.saved_game import is_saved_game, restore_undone, stated_opening
 from lafayette._game.deals import deal, parse_seed
-from lafayette._game.files import file_name, read_moves, read_position
 from lafayette._game.game import Game
-from lafayette._game.move_reader import ListedGame, MoveList
-from lafayette._game.narration import card_moves
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, as_flags, rules_from
-from lafayette._game.saved_game import is_saved_game, restore_undone, stated_opening
 from lafayette._game.view import named_cards, unseen_cards, view_of
 
 INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.

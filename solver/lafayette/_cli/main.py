@@ -22,18 +22,18 @@ from lafayette._version import __version__
 _COMMANDS = {
     "analyze": "solve_command:analyze_command",
     "autoplay": "autoplay_command:autoplay_command",
-    "batch": "run_commands:batch",
+    "batch": "batch_command:batch",
     "check-engine": "rules_commands:check_engine_command",
     "deal": "rules_commands:deal_command",
-    "export": "run_commands:export",
-    "find": "run_commands:find",
+    "export": "export_command:export",
+    "find": "find_command:find",
     "hint": "hint_command:hint_command",
     "play": "play:play_command",
     "report": "stats_commands:report",
     "serve": "serve_command:serve_command",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",
-    "sweep": "run_commands:sweep",
+    "sweep": "batch_command:sweep",
     "verify": "rules_commands:verify_command",
 }
 _COMPLETE = "_LAFAYETTE_COMPLETE"

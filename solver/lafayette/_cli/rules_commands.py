@@ -17,9 +17,9 @@ from lafayette._cli.deal_argument import (
 )
 from lafayette._cli.options import json_option, rule_options
 from lafayette._errors import InputError, located
-from lafayette._game.files import read_certificate, read_moves
-from lafayette._game.move_reader import ListedGame
-from lafayette._game.narration import card_moves, counted
+from lafayette._formats.files import read_certificate, read_moves
+from lafayette._formats.move_reader import ListedGame
+from lafayette._formats.narration import card_moves, counted
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import rules_from
 

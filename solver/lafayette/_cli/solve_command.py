@@ -22,10 +22,10 @@ from lafayette._cli.output import (
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
 from lafayette._errors import InputError, SolverError
 from lafayette._files import Kind
-from lafayette._game.files import file_name
+from lafayette._formats.files import file_name
+from lafayette._formats.narration import card_moves, counted
 from lafayette._game.game import Game
 from lafayette._game.moves import Move
-from lafayette._game.narration import card_moves, counted
 from lafayette._game.position import Position
 
 if TYPE_CHECKING:

@@ -58,16 +58,16 @@ def stats(
     Several runs are combined, each deal once.
     """
     form = chosen_form(form, as_json)
-    from lafayette._runs.sample import Sample
-    from lafayette._runs.summary import compare, summarize
-    from lafayette._runs.sweep_folder import is_one_sweep, sweep_table
+    from lafayette._store.sample import CombinedRuns
+    from lafayette._store.summary import compare, summarize
+    from lafayette._store.sweep_folder import is_one_sweep, sweep_table
 
     if is_one_sweep([*runs, versus] if versus else runs):
         show_result(sweep_table(runs[0], confidence), form)
     elif versus:
-        show_result(compare(Sample(runs), Sample([versus]), confidence), form)
+        show_result(compare(CombinedRuns(runs), CombinedRuns([versus]), confidence), form)
     else:
-        show_result(summarize(Sample(runs), confidence), form)
+        show_result(summarize(CombinedRuns(runs), confidence), form)
 
 
 @click.command()

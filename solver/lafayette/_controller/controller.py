@@ -31,14 +31,14 @@ from lafayette._controller.outlook import finishing_moves, in_turns, is_stuck
 from lafayette._controller.solver import Searchers, Solver
 from lafayette._engine.threads import SearchStoppedError, Stop, awaited, in_background
 from lafayette._errors import IllegalMoveError, InputError
+from lafayette._formats.move_reader import clauses_in
+from lafayette._formats.narration import card_moves, counted, describe, narrate, why_refused
+from lafayette._formats.sentences import CardMove, Clause, moves_meant, moves_of_card
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.game import Game, Place
-from lafayette._game.move_reader import clauses_in
 from lafayette._game.moves import Move, parse_move
-from lafayette._game.narration import card_moves, counted, describe, narrate, why_refused
 from lafayette._game.piles import next_turn, talon
 from lafayette._game.position import liftable
-from lafayette._game.sentences import CardMove, Clause, moves_meant, moves_of_card
 from lafayette._game.view import deduced, unseen_cards, view_of
 from lafayette._players.hint import Hint
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
+from lafayette._formats.narration import Step
 from lafayette._game.cards import Card, Pile
 from lafayette._game.game import Place
 from lafayette._game.moves import Move
-from lafayette._game.narration import Step
 from lafayette._game.position import Position
 
 T = TypeVar("T")

@@ -34,8 +34,9 @@ _SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
 def pack_rules(ctx: Context, rules: Rules) -> None:
     """Each rule goes to the field of its name. The others show in each layout."""
     numbers = {"passes": rules.passes or 0, "build": BUILDS.index(rules.build)}
+    numbers["run_moves"] = ("any", "whole", "none").index(rules.run_moves)
     for name, value in (rules.to_dict() | numbers).items():
-        if name not in ("game", "reserve", "up_only", "meet"):
+        if name in ctx.shapes:
             setattr(ctx, name, value)
     ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
 
@@ -52,7 +53,7 @@ def _one_way_cards(rules: Rules) -> tuple[int, int]:
 
 def new_dealer(rules: Rules) -> Dealer:
     dealer, numbers = DEALER(), card_numbers("A")
-    dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.game == "canfield"
+    dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.has_base
     for row, deck in zip(dealer.decks, (WEAK_DECK, STRONG_DECK), strict=True):
         row[:] = [numbers[DECK[card]] for card in deck]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)

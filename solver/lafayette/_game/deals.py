@@ -76,7 +76,7 @@ def shuffled(seed: int) -> list[int]:
 
 def dealing_order(rules: Rules) -> tuple[range, range, range]:
     """Where the reserve, the columns and the stock lie in the shuffled deck, bottom card first."""
-    is_canfield = rules.game == "canfield"  # Its first card is the base.
+    is_canfield = rules.has_base  # Its first card is the base.
     reserve = range(is_canfield, is_canfield + rules.reserve)
     columns = range(reserve.stop, reserve.stop + rules.columns)
     return reserve, columns[::-1] if is_canfield else columns, range(51, columns.stop - 1, -1)
@@ -90,7 +90,7 @@ def deal(seed: int | str, rules: Rules | None = None) -> Position:
     rules, number = rules or STANDARD, parse_seed(seed)
     cards = [DECK[index] for index in shuffled(number)]
     reserve, columns, stock = dealing_order(rules)
-    base_card = cards[0] if rules.game == "canfield" else None
+    base_card = cards[0] if rules.has_base else None
     position = Position(
         reserve=tuple(cards[i] for i in reserve),
         tableau=tuple((cards[i],) for i in columns),

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import SUITS, Card, Pile, height, parse_card
-from lafayette._plugins import FAILURES, OwnCode, failure, plugin_name
+from lafayette._plugins import FAILURES, Plugin, failure, plugin_name
 
 Position = Any  # A position holds its rules, so its class cannot be imported here.
 
@@ -41,7 +41,7 @@ class Heights(dict[str, int | None]):
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
 
-class OwnPolicy(OwnCode):
+class OwnPolicy(Plugin):
     """A user's policy, which goes by its name, ``module:name``, and is imported on first use."""
 
     role = "policy"

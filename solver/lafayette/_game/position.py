@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lafayette._errors import IllegalMoveError
+from lafayette._formats.json_form import from_dict, to_dict
+from lafayette._formats.layout import layout, parse_layout
 from lafayette._game.cards import SUITS, UNSEEN, Card, Pile, height
-from lafayette._game.json_form import from_dict, to_dict
-from lafayette._game.layout import layout, parse_layout
 from lafayette._game.moves import (
     COLUMNS,
     DRAW,

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import BUILDS, SUITS
+from lafayette._game.games import GAMES, STORED_CANFIELD
 from lafayette._game.meeting import Heights, OwnPolicy, Policy, checked_meet, meet_text
 
-GAMES = ("lafayette", "canfield")
 UNLIMITED = "unlimited"  # How None is written.
 MAX_COLUMNS = 7
 
 _SWITCH = (False, True)
-_FIXED_IN_CANFIELD = {"worry_back": False, "any_space": True, "up_only": True, "meet": None}
 
 
 class Rule(NamedTuple):
@@ -73,14 +72,14 @@ def _rule(standard: object, values: Sequence[Any], help: str) -> Any:
 class Rules:
     """A variant of the game. What is left out is as in standard Lafayette.
 
-    ``game="canfield"`` implies ``worry_back=False``, ``any_space=True`` and ``up_only=True``,
-    and refuses the opposite. ``passes=None`` allows any number of passes.
+    `game` sets the other rules, and any that is given changes one.
+    ``passes=None`` allows any number of passes.
 
     `meet` is how many cards of each suit go up: a number, a map by suit, or None for a free
     choice. It may also be a policy, which `deal` turns into heights for each deal.
     """
 
-    game: str = _rule("lafayette", GAMES, "The game.")
+    game: str = _rule("lafayette", tuple(GAMES), "The game.")
     draw: int = _rule(3, range(1, 8), "Turn N cards at a time.")
     worry_back: bool = _rule(True, _SWITCH, "Nothing leaves a foundation.")
     transfer: bool = _rule(True, _SWITCH, "Worry back to columns only.")
@@ -98,16 +97,28 @@ class Rules:
         "Each suit's lowest N cards go only up, and the rest only down. Also by suit, as "
         "C=9,D=8,H=9,S=10, or as a policy says of each deal: best, or your own module:name.",
     )
+    start: str = _rule(
+        "none",
+        ("none", "first", "aces", "twos"),
+        "The cards that start at home and set the base rank: the first dealt, or all four.",
+    )
+    wrap: bool = _rule(False, _SWITCH, "A column builds on past the base rank.")
+    run_moves: str = _rule(
+        "any", ("any", "whole", "none"), "Which runs move: any, only a whole column, or none."
+    )
+    refill: bool = _rule(True, _SWITCH, "The reserve does not refill an empty column.")
+    waste_spaces: bool = _rule(False, _SWITCH, "A space takes only the waste's card.")
+    open_reserve: bool = _rule(False, _SWITCH, "The whole reserve lies face up.")
 
     def __post_init__(self) -> None:
-        is_canfield = isinstance(self.game, str) and self.game == "canfield"
-        fixed = _FIXED_IN_CANFIELD if is_canfield else {}
+        game = RULES["game"].standard if self.game is ... else RULES["game"].checked(self.game)  # type: ignore[comparison-overlap]
         for name, rule in RULES.items():
             given = getattr(self, name)
-            value = fixed.get(name, rule.standard) if given is ... else rule.checked(given)
-            if value != fixed.get(name, value):
-                raise InputError(f"Canfield cannot be played with {name} {rule.text(value)}")
+            default = GAMES[game].rules.get(name, rule.standard)
+            value = default if given is ... else rule.checked(given)
             object.__setattr__(self, name, value)
+        if self.has_base and not (self.up_only and self.meet is None):
+            raise InputError(f"start {self.start} needs up-only, and cannot be played with meet")
         heights = self.meet.values() if isinstance(self.meet, Heights) else [self.meet]
         if self.up_only and not set(heights) <= {None, 13}:
             words = RULES["meet"].words(self.meet)
@@ -115,7 +126,7 @@ class Rules:
 
     def __str__(self) -> str:
         changes = [RULES[name].words(value) for name, value in differences(self).items()]
-        game = self.game.capitalize()
+        game = GAMES[self.game].title
         return f"{game} with {', '.join(changes)}" if changes else f"standard {game}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -135,6 +146,11 @@ class Rules:
     def may_go(self, side: str, suit: str, height: int) -> bool:
         """Whether the suit's card of this height, 0 to 12, may ever go to that foundation."""
         return (height if side == "up" else 12 - height) < self.most_on(side, suit)
+
+    @property
+    def has_base(self) -> bool:
+        """Whether cards start at home. Their rank is the base, and they never leave."""
+        return self.start != "none"
 
     @property
     def has_down(self) -> bool:
@@ -174,6 +190,8 @@ def rules_from(stated: Mapping[str, Any]) -> Rules:
     for name in stated:
         if name not in RULE_NAMES:
             raise InputError(f"unknown rule {quoted(name)}; the rules are {', '.join(RULE_NAMES)}")
+    if stated.get("game") == "canfield":
+        stated = {**stated, "game": STORED_CANFIELD}
     rules = Rules(**stated)
     if isinstance(rules.meet, OwnPolicy) and type(stated["meet"]) is str:
         raise InputError(f"meet {quoted(rules.meet)} names code, which only --meet itself may do")
@@ -181,4 +199,4 @@ def rules_from(stated: Mapping[str, Any]) -> Rules:
 
 
 def stock_size(rules: Rules) -> int:
-    return 52 - (rules.game == "canfield") - rules.reserve - rules.columns
+    return 52 - {"none": 0, "first": 1}.get(rules.start, 4) - rules.reserve - rules.columns

@@ -166,7 +166,7 @@ def _size_faults(position: Piles) -> Iterator[str]:
     cards, most = len(position.stock) + len(position.waste), stock_size(position.rules)
     if cards > most:
         yield f"the stock and the waste have {cards} cards, and hold at most {most}"
-    if position.base != "A" and position.rules.game != "canfield":
+    if position.base != "A" and not position.rules.has_base:
         yield "only Canfield has a base rank"
 
 

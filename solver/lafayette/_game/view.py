@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from lafayette._errors import InputError
+from lafayette._formats.json_form import from_dict
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile
 from lafayette._game.deals import deal
-from lafayette._game.json_form import from_dict
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
 from lafayette._game.position import Position, foundation
 from lafayette._game.rules import Rules

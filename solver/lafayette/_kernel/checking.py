@@ -25,6 +25,11 @@ def checkers_rules(ctx: Context, layout: Layout) -> checker.Rules:
         ctx.whole_columns != 0,
         ctx.any_space != 0,
         ctx.space_runs != 0,
+        ctx.wrap != 0,
+        ctx.refill != 0,
+        ctx.waste_spaces != 0,
+        ctx.run_moves,
+        ctx.fixed,
         checker.DECK & ~layout.only_down,
         checker.DECK & ~layout.only_up,
     )

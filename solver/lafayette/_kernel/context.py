@@ -135,6 +135,11 @@ CONTEXT = record(
     columns=(),
     build=(),
     space_runs=(),
+    wrap=(),
+    refill=(),
+    waste_spaces=(),
+    run_moves=(),
+    fixed=(),
     # The search flags.
     max_nodes=(),
     policy=(),

@@ -16,8 +16,8 @@ from lafayette._game.validity import require_valid
 from lafayette._players.simple_players import TIPS, GreedyPlayer, TipsPlayer
 from lafayette._plugins import (
     FAILURES,
-    OwnCode,
     Plugin,
+    UserCallable,
     failure,
     load_plugin,
     own_code,
@@ -71,7 +71,7 @@ class Playthrough:
         return f"<Playthrough by {self.player}: {end}, {len(self.moves)} moves>"
 
 
-def autoplay(position: Position, *, player: str | Plugin = FAIR) -> Playthrough:
+def autoplay(position: Position, *, player: str | UserCallable = FAIR) -> Playthrough:
     """Play a position without seeing its stock, or its reserve below the top card.
 
     `player` is a built-in player's name, or a function that takes a view and returns a move, or
@@ -82,9 +82,9 @@ def autoplay(position: Position, *, player: str | Plugin = FAIR) -> Playthrough:
     return Dealer(player, position.rules).play(position)
 
 
-def player_name(player: str | Plugin) -> str:
+def player_name(player: str | UserCallable) -> str:
     """What results call the player. Raises `InputError` if there is no such player."""
-    if isinstance(player, OwnCode):
+    if isinstance(player, Plugin):
         return str(player)
     if callable(player):
         return plugin_name(player)
@@ -99,7 +99,7 @@ def player_name(player: str | Plugin) -> str:
 class Dealer:
     """Runs one player's games under one set of rules, on one thread at a time."""
 
-    def __init__(self, player: str | Plugin, rules: Rules) -> None:
+    def __init__(self, player: str | UserCallable, rules: Rules) -> None:
         self.name, self.rules = player_name(player), rules
         self._searches = player == FAIR
         self._new_player = _maker(player, rules)
@@ -141,7 +141,7 @@ def play_out(game: Game, player: Player) -> None:
             raise _illegal(error) from None
 
 
-def _maker(player: str | Plugin, rules: Rules) -> Callable[[], Player]:
+def _maker(player: str | UserCallable, rules: Rules) -> Callable[[], Player]:
     """A function that gives the player of the next game."""
     if player == FAIR:
         from lafayette._players.fair_player import FairPlayer
@@ -156,7 +156,7 @@ def _maker(player: str | Plugin, rules: Rules) -> Callable[[], Player]:
 class _OwnPlayer:
     """A user's function or class, which is asked for one move at a time."""
 
-    def __init__(self, plugin: Plugin) -> None:
+    def __init__(self, plugin: UserCallable) -> None:
         self._choose = _call(plugin) if isinstance(plugin, type) else plugin
         if not callable(self._choose):
             raise InputError("is a class with no method __call__(self, view)")
@@ -169,7 +169,7 @@ class _OwnPlayer:
             raise _illegal(error) from None
 
 
-def _call(function: Plugin, *views: Position) -> Any:
+def _call(function: UserCallable, *views: Position) -> Any:
     try:
         return function(*views)
     except FAILURES as error:

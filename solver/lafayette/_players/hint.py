@@ -14,10 +14,10 @@ from lafayette._engine.planner import sample_orders
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
+from lafayette._formats.json_form import from_dict
+from lafayette._formats.layout import parse_layout
 from lafayette._game.cards import UNSEEN, Card, Pile
 from lafayette._game.game import Game, after
-from lafayette._game.json_form import from_dict
-from lafayette._game.layout import parse_layout
 from lafayette._game.moves import Move, card_move
 from lafayette._game.piles import next_turn, talon
 from lafayette._game.position import Position, turnings

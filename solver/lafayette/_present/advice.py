@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from lafayette._formats.narration import counted, narrate, numbered
 from lafayette._game.cards import UNSEEN, pretty
 from lafayette._game.game import after
 from lafayette._game.moves import DRAW, REDEAL, Move
-from lafayette._game.narration import counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._players.dealer import Playthrough
 from lafayette._players.hint import Hint

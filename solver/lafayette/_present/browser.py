@@ -13,15 +13,15 @@ from lafayette._analysis.solve import Result
 from lafayette._controller.events import CardsWanted, Event, Moved, State, Won
 from lafayette._controller.outlook import in_turns
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
+from lafayette._formats.narration import card_moves, describe, narrate
+from lafayette._formats.sentences import moves_of_card
 from lafayette._game.cards import Card, pretty
 from lafayette._game.game import Game
 from lafayette._game.meeting import BUILT_IN
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move
-from lafayette._game.narration import card_moves, describe, narrate
 from lafayette._game.piles import column_names, foundation, pile, pile_name, talon
 from lafayette._game.position import Position, moved_cards
 from lafayette._game.rules import RULES, Rules
-from lafayette._game.sentences import moves_of_card
 from lafayette._game.view import deduced, view_of
 from lafayette._players.hint import Hint
 from lafayette._present.events import event_text
@@ -150,7 +150,7 @@ def history(game: Game) -> list[str]:
 def rule_fields() -> list[Data]:
     """The rules that a player can choose, those with values before the switches."""
     fields = []
-    canfield, plain = Rules(game="canfield").to_dict(), Rules().to_dict()
+    canfield, plain = Rules(game="canfield-solvitaire").to_dict(), Rules().to_dict()
     for name, rule in sorted(RULES.items(), key=lambda item: item[1].is_switch):
         is_listed = not rule.is_switch and len(rule.values) <= _MOST_CHOICES
         choices = [(value, _choice(name, value)) for value in rule.values] if is_listed else None

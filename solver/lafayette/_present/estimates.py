@@ -15,9 +15,9 @@ from lafayette._present.words import (
     verdict_word,
     who,
 )
-from lafayette._runs.commands import for_others
-from lafayette._runs.summary import Comparison, Stats
-from lafayette._runs.sweep_folder import SweepTable, flat_rows, row_label, spelled, value_label
+from lafayette._store.commands import for_others
+from lafayette._store.summary import Comparison, Stats
+from lafayette._store.sweep_folder import SweepTable, flat_rows, row_label, spelled, value_label
 
 Result = Stats | Comparison | SweepTable
 

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lafayette._game.narration import counted
+from lafayette._formats.narration import counted
 
 _TEMPLATES = Environment(
     loader=PackageLoader("lafayette._present", "."),

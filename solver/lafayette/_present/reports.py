@@ -27,11 +27,12 @@ from lafayette._present.plots import (
     ratios,
 )
 from lafayette._present.words import Estimate
-from lafayette._runs.commands import Recipe, command_line, for_others, repeat_runs
-from lafayette._runs.sample import Sample
-from lafayette._runs.store import NAMES, NO_ROWS, Rows, joined, labels
-from lafayette._runs.summary import Stats, summarize
-from lafayette._runs.sweep_folder import (
+from lafayette._statistics import CONFIDENCE, valid_confidence
+from lafayette._store.commands import Recipe, command_line, for_others, repeat_runs
+from lafayette._store.parts import NAMES, NO_ROWS, Rows, joined, labels
+from lafayette._store.sample import CombinedRuns
+from lafayette._store.summary import Stats, summarize
+from lafayette._store.sweep_folder import (
     SweepTable,
     is_one_sweep,
     repeat_sweep,
@@ -40,7 +41,6 @@ from lafayette._runs.sweep_folder import (
     sweep_table,
     value_label,
 )
-from lafayette._statistics import CONFIDENCE, valid_confidence
 
 HARDEST = 12
 
@@ -132,7 +132,7 @@ def report_on(folders: Sequence[Path], confidence: float) -> Report:
     if is_one_sweep(folders):
         table = sweep_table(folders[0], confidence)
         return _sweep_report(table, repeat_sweep(table, _fresh_name(folders)))
-    return _runs_report(Sample(folders), confidence, _fresh_name(folders))
+    return _runs_report(CombinedRuns(folders), confidence, _fresh_name(folders))
 
 
 def _fresh_name(folders: Sequence[Path]) -> str:
@@ -196,7 +196,7 @@ class Measures:
         return self._history if totals in self._history else [*self._history, totals]
 
 
-def _runs_report(sample: Sample, confidence: float, again: str) -> Report:
+def _runs_report(sample: CombinedRuns, confidence: float, again: str) -> Report:
     measures = Measures()
     stats = summarize(sample, confidence, also=measures.add)
     rules, whose = for_others(sample.rules, {})[0], words.who(spelled(stats.player))
@@ -243,7 +243,7 @@ def _effort_plot(measures: Measures, stats: Stats) -> Plot:
     return replace(plot, caption=caption)
 
 
-def _hardest(sample: Sample, measures: Measures) -> dict[str, Any]:
+def _hardest(sample: CombinedRuns, measures: Measures) -> dict[str, Any]:
     deals, rows = labels(measures.hardest), measures.hardest
     fields = rows[["nodes", "verdict", "method"]].tolist()
     run = next((r for r in sample.readings if deals[0] in r.plan.places), sample.readings[0])

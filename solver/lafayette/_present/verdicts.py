@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
+from lafayette._formats.narration import board_lines, card_moves, counted, narrate, numbered
 from lafayette._game.cards import SUIT_NAMES, Card, pretty
 from lafayette._game.moves import SIDES
-from lafayette._game.narration import board_lines, card_moves, counted, narrate, numbered
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._present.heights import heights_lines
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result
-    from lafayette._runs.bundle import Proved
+    from lafayette._jobs.bundle import Proved
 
 EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}

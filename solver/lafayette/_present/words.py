@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from lafayette._game.narration import counted as counted
+from lafayette._formats.narration import counted as counted
 from lafayette._game.rules import Rules, differences
 from lafayette._statistics import lead_of
 from lafayette._statistics import level as level
@@ -195,7 +195,7 @@ _PHRASES: dict[str, Callable[[Any], str] | tuple[str, str]] = {
 
 def rules_in_full(rules: Rules) -> list[str]:
     """All the rules in force, in sentences for someone who has not played."""
-    canfield = rules.game == "canfield"
+    canfield = rules.has_base
     return [
         f"Send all 52 cards to the foundations. {_foundations(rules)}",
         f"{'The column builds' if rules.columns == 1 else f'The {rules.columns} columns build'} "
@@ -210,7 +210,7 @@ def rules_in_full(rules: Rules) -> list[str]:
 
 
 def _foundations(rules: Rules) -> str:
-    if rules.game == "canfield":
+    if rules.has_base:
         return "Each suit builds up from the rank of the first card, and wraps from King to Ace."
     if rules.up_only:
         return "Each suit builds up from the Ace."

@@ -13,16 +13,16 @@ from lafayette._controller.events import Event
 from lafayette._controller.solver import GRADES, Solver
 from lafayette._engine.threads import Stop
 from lafayette._errors import IllegalMoveError, InputError, located, quoted
+from lafayette._formats.files import parse_json
+from lafayette._formats.saved_game import from_saved, saved_text
+from lafayette._formats.typed import visible
 from lafayette._game.cards import DECK, UNSEEN, Card, height
 from lafayette._game.deals import deal, parse_seed
-from lafayette._game.files import parse_json
 from lafayette._game.game import Game
 from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES
 from lafayette._game.piles import pile_name
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, rules_from
-from lafayette._game.saved_game import from_saved, saved_text
-from lafayette._game.typed import visible
 from lafayette._game.view import entered, opening
 from lafayette._present import browser
 from lafayette._present.browser import Data
@@ -187,7 +187,7 @@ def _entered(body: Data, rules: Rules) -> Position:
     if any(UNSEEN in piles[name] for name in ("base", *SIDES)):
         raise InputError("the cards of the foundations lie face up, so they must be named")
     base = next(iter(piles["base"]), None)
-    if (rules.game == "canfield") != bool(base):
+    if (rules.has_base) != bool(base):
         raise InputError("Canfield, and no other game, needs the card that started the foundations")
     if _field(body, "atStart", bool):
         for name in ("r",) * bool(rules.reserve) + columns:

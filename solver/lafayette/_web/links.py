@@ -12,10 +12,10 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.files import parse_json
+from lafayette._formats.files import parse_json
+from lafayette._formats.saved_game import FORMAT, KIND, from_saved, to_saved
 from lafayette._game.game import Game
 from lafayette._game.rules import RULES, STANDARD, differences
-from lafayette._game.saved_game import FORMAT, KIND, from_saved, to_saved
 from lafayette._game.view import view_of
 
 VERSION = "1"

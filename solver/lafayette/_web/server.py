@@ -21,7 +21,7 @@ from starlette.routing import Route
 from lafayette._controller.events import SupersededError
 from lafayette._engine.threads import SearchStoppedError, awaited, in_background
 from lafayette._errors import InputError, SolverError, quoted
-from lafayette._game.files import parse_json
+from lafayette._formats.files import parse_json
 from lafayette._present.browser import Data
 from lafayette._present.words import sentence
 from lafayette._web.api import Api, Search

@@ -21,10 +21,10 @@ from hypothesis import strategies as st
 
 from lafayette._engine.threads import in_background
 from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._formats.narration import describe
 from lafayette._game.cards import SUITS, Card, Pile, card_at
 from lafayette._game.deals import deal
 from lafayette._game.moves import SIDES
-from lafayette._game.narration import describe
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._game.validity import faults

@@ -32,7 +32,9 @@ def rules() -> st.SearchStrategy[Rules]:
     height = st.integers(0, 13)
     by_suit = st.fixed_dictionaries(dict.fromkeys(SUITS, height))
     meets = st.sampled_from([st.none()] * 4 + [height, by_suit]).flatmap(lambda meet: meet)
-    return st.builds(_mix, **values | {"meet": meets})
+    values = {name: values[name] for name in list(RULES)[: list(RULES).index("start")]}
+    games = st.sampled_from(["lafayette"] * 5 + ["canfield-solvitaire"])
+    return st.builds(_mix, **values | {"meet": meets, "game": games})
 
 
 def _values(rule: Rule) -> st.SearchStrategy[object]:
@@ -48,7 +50,7 @@ def _values(rule: Rule) -> st.SearchStrategy[object]:
 
 
 def _mix(**chosen: object) -> Rules:
-    if chosen["up_only"] or chosen["game"] == "canfield":
+    if chosen["up_only"] or chosen["game"] == "canfield-solvitaire":
         chosen["meet"] = None
     return rules_from({name: to for name, to in chosen.items() if to != RULES[name].standard})
 
@@ -130,7 +132,7 @@ def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Po
     """A position with this many cards left. In a tight one, the next cards home lie deep."""
     if isinstance(rules.meet, str):  # A policy is asked about a deal.
         rules = deal(1 + pick(10**9), rules).rules
-    is_canfield = rules.game == "canfield"
+    is_canfield = rules.has_base
     base = one_of(pick, RANKS) if is_canfield else "A"
     gaps = _gaps(pick, rules, min(cards, 51) if is_canfield else cards)
     dealer = _Dealer(pick, rules, gaps, base, tight)

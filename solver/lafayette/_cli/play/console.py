@@ -13,8 +13,8 @@ from typing import Protocol
 
 import click
 
+from lafayette._formats.files import stream_lines
 from lafayette._game.cards import Card, is_red, parse_card, pretty
-from lafayette._game.files import stream_lines
 from lafayette._game.position import Position
 
 YES = "y"

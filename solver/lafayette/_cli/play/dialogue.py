@@ -16,14 +16,14 @@ from lafayette._controller.events import CanFinish, CardsWanted, Event, Notice, 
 from lafayette._controller.solver import GRADES, Solver
 from lafayette._engine.flags import UNWINNABLE
 from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._formats.narration import counted, describe
+from lafayette._formats.sentences import AmbiguousMoveError, parse_sentence
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.game import Game
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
-from lafayette._game.narration import counted, describe
 from lafayette._game.position import Position, moved_cards, pile
 from lafayette._game.rules import Rules
-from lafayette._game.sentences import AmbiguousMoveError, parse_sentence
 from lafayette._present.advice import advice_lines
 from lafayette._present.events import event_text, last_chance_lines, question_for, verdict_lines
 

@@ -7,11 +7,11 @@ import click
 
 from lafayette._cli.play.console import Console
 from lafayette._errors import InputError, quoted
+from lafayette._formats.layout import LABEL, parse_layout
+from lafayette._formats.typed import CARD, abbreviated, typed_card, typed_lines
 from lafayette._game.cards import DECK, UNSEEN, Card, pretty
-from lafayette._game.layout import LABEL, parse_layout
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
-from lafayette._game.typed import CARD, abbreviated, typed_card, typed_lines
 from lafayette._game.view import opening, require_heights
 
 QUIT = ("quit", "q", "exit")
@@ -53,7 +53,7 @@ class _Opening:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._places = [_BASE] * (rules.game == "canfield") + [_RESERVE] * bool(rules.reserve)
+        self._places = [_BASE] * (rules.has_base) + [_RESERVE] * bool(rules.reserve)
         self._places += [f"Column {number}" for number in range(1, rules.columns + 1)]
         self._cards: list[Card] = []
 
@@ -89,7 +89,7 @@ class _Middle:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         questions = {
-            "base": rules.game == "canfield" and "The rank that starts the foundations?",
+            "base": rules.has_base and "The rank that starts the foundations?",
             "up": "The top cards of the up foundations?",
             "down": rules.has_down and "The top cards of the down foundations?",
             **{f"column {n}": f"Column {n}?" for n in range(1, rules.columns + 1)},

@@ -11,9 +11,9 @@ import click
 
 from lafayette._errors import InputError
 from lafayette._files import Kind, require_output, write_whole
-from lafayette._game.files import read_moves
+from lafayette._formats.files import read_moves
+from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._game.game import Game
-from lafayette._game.saved_game import from_saved, saved_text
 from lafayette._game.view import named_cards, view_of
 
 _RESCUE = Path("lafayette-game.json")

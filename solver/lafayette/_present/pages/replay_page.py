@@ -19,11 +19,11 @@ from lafayette._engine.flags import (
     SearchFlags,
 )
 from lafayette._errors import InputError, quoted
+from lafayette._formats.narration import card_moves, narrate
 from lafayette._game.cards import Card, pretty
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.game import Game, after
 from lafayette._game.moves import Move
-from lafayette._game.narration import card_moves, narrate
 from lafayette._game.position import Position
 from lafayette._game.rules import as_flags
 from lafayette._game.validity import require_valid

@@ -1,0 +1,1 @@
+"""Text in, text out: layouts, JSON, move files, saved games and lists of seeds."""

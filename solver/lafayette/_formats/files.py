@@ -1,0 +1,191 @@
+"""Reading the files that users give. Each error names the file and the place in it."""
+
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from io import BufferedReader, TextIOWrapper
+from typing import Any
+
+from lafayette import checker
+from lafayette._errors import InputError, located, quoted
+from lafayette._formats.json_form import folded, from_dict
+from lafayette._formats.layout import LABEL, parse_layout
+from lafayette._formats.move_reader import Entry, MoveList, moves_in_json, moves_in_text
+from lafayette._formats.typed import COMMENT, MARGIN, visible
+from lafayette._game.deals import seed_of_pysolfc
+from lafayette._game.position import Position
+
+MAX_FILE = 8_000_000  # Characters, in a file that is read whole.
+MAX_LINES = 300_000
+MAX_LINE = 1_000_000
+
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|(?:U.|X....|V|S')PySol", re.DOTALL)
+
+_TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
+_JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.
+
+MAX_NESTING = 32
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
+
+
+def file_name(path: str) -> str:
+    """The path as a message gives it."""
+    return "standard input" if path == "-" else path
+
+
+def stream_lines(path: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, from a file of any length. ``-`` is standard input."""
+    with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
+        if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
+            raise InputError(
+                "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
+                + seed_of_pysolfc(path)
+            )
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if "\ufffd" in line or "\0" in line:
+                raise InputError(f"line {number} is not UTF-8 text; save the file as UTF-8")
+            if len(line.rstrip("\n")) > MAX_LINE:
+                raise InputError(f"line {number} is over the limit of {MAX_LINE:,} characters")
+            yield number, visible(line)
+
+
+def read_text(path: str) -> str:
+    """A whole file, within limits that lie far above real use."""
+    lines, size = [], 0
+    for number, line in stream_lines(path):
+        lines.append(line)
+        size += len(line)
+        if size > MAX_FILE:
+            raise InputError(f"the file is over the limit of {MAX_FILE:,} characters")
+        if number > MAX_LINES:
+            raise InputError(f"the file is over the limit of {MAX_LINES:,} lines")
+    return "".join(lines)
+
+
+def _open(path: str) -> BufferedReader:
+    if path == "-" and sys.stdin is None:
+        raise InputError("it is closed")
+    source = sys.stdin.fileno() if path == "-" else path
+    try:
+        return open(source, "rb", closefd=path != "-")
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from error
+
+
+def read_position(path: str, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+    """One position, as JSON or as a layout. `asked` holds the rules that the caller chose."""
+    with located(file_name(path)):
+        text = read_text(path)
+        if json_text := _json_in(text):
+            return position_in(parse_json(json_text), asked, allow_unseen=allow_unseen)
+        return parse_layout(Position, text, asked, allow_unseen=allow_unseen)
+
+
+def read_moves(path: str) -> MoveList:
+    """The moves of a file, for a `ListedGame`. A fault among them is raised when it is reached."""
+    with located(file_name(path)):
+        text = read_text(path)
+        json_text = _json_in(text)
+        found = moves_in_json(parse_json(json_text)) if json_text else moves_in_text(text)
+
+    def entries() -> Iterator[Entry]:
+        with located(file_name(path)):
+            yield from found
+
+    return replace(found, entries=entries())
+
+
+def read_certificate(path: str) -> Any:
+    """The data of a certificate, as the checker reads it."""
+    with located(file_name(path)):
+        try:
+            return checker.read("/dev/stdin" if path == "-" else path)
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}") from error
+        except ValueError as error:
+            raise InputError(str(error)) from error
+
+
+def read_positions(path: str, asked: Mapping[str, Any]) -> Iterator[tuple[int, Position]]:
+    """Stream the positions of a JSON Lines file, each with the number of its line."""
+    started = False
+    with located(file_name(path)):
+        for number, line in stream_lines(path):
+            text = line.strip()
+            if _is_remark(text, may_be_title=not started):
+                continue
+            with located(f"line {number}"):
+                if text.startswith("[") or text == "{":
+                    raise InputError("give one whole JSON object on each line, and no list of them")
+                position = position_in(parse_json(text), asked)
+            started = True
+            yield number, position
+        if not started:
+            raise InputError("it holds no positions; give one JSON object on each line")
+
+
+def _is_remark(line: str, *, may_be_title: bool) -> bool:
+    if not line or COMMENT.match(line):
+        return True
+    return may_be_title and bool(_TITLE.fullmatch(line)) and not LABEL.match(line)
+
+
+def _json_in(text: str) -> str | None:
+    """The text with its title and comments blanked, if what is left is meant as JSON."""
+    lines, started = text.split("\n"), False
+    for index, whole in enumerate(lines):
+        lines[index] = MARGIN.sub("", whole)
+        line = lines[index].strip()
+        if _is_remark(line, may_be_title=not started):
+            lines[index] = ""
+        elif not started and not _JSON_START.match(line):
+            return None
+        else:
+            started = True
+    return "\n".join(lines) if started else None
+
+
+def parse_json(text: str) -> Any:
+    """JSON text as data. Unlike `json.loads`, it refuses deep nesting and a field given twice."""
+    _check_nesting(text)
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        raise InputError(f"bad JSON at {line}column {error.colno}: {error.msg}") from error
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError("bad JSON: a number is too long") from error
+
+
+def position_in(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+    """The position that the data is, or that it holds under the key ``position``."""
+    outer = folded(data) if isinstance(data, dict) else {}
+    if isinstance(inner := outer.get("position"), dict):
+        data = {"rules": outer.get("rules", {}), **folded(inner)}
+    elif "moves" in outer and "tableau" not in outer:
+        raise InputError("it holds moves and no position: give the seed, and this file as --moves")
+    return from_dict(Position, data, asked, allow_unseen=allow_unseen)
+
+
+def _check_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") <= MAX_NESTING:
+        return
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_NESTING:
+            raise InputError(f"the JSON is nested over the limit of {MAX_NESTING} levels")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f"the field {quoted(name)} is given twice")
+    return data

@@ -1,0 +1,164 @@
+"""A position as JSON data, and back."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from lafayette._errors import InputError, InvalidPositionError, quoted
+from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
+from lafayette._game.games import STORED_CANFIELD
+from lafayette._game.meeting import checked_meet
+from lafayette._game.piles import P, Piles
+from lafayette._game.rules import STANDARD, Rules, differences, rules_from
+from lafayette._game.validity import faults, under
+
+_FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
+
+
+def to_dict(position: Piles) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "base": position.base,
+        "reserve": list(position.reserve),
+        "tableau": [list(column) for column in position.tableau],
+        "stock": list(position.stock),
+        "waste": list(position.waste),
+        "up": dict(zip(SUITS, position.up, strict=True)),
+        "down": dict(zip(SUITS, position.down, strict=True)),
+    }
+    del data["down" if position.rules.has_base else "base"]
+    if position.redeals is not None:
+        data["redeals"] = position.redeals
+    if changed := differences(position.rules):
+        data["rules"] = changed
+    return data
+
+
+def from_dict(
+    kind: type[P], data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False
+) -> P:
+    """Read and check a position. `asked` holds the rules that the caller chose, by name.
+
+    They add to the rules that the data states, and may not contradict them.
+    """
+    if not isinstance(data, Mapping):
+        raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
+    data = folded(data)
+    reader, policy = _Reader(data), checked_meet(asked.get("meet"))
+    if isinstance(policy, str):  # It can be asked only once the cards are known to be valid.
+        others = {name: value for name, value in asked.items() if name != "meet"}
+        own = from_dict(kind, data, others, allow_unseen=allow_unseen)
+        return under(own, rules_from({**own.rules.to_dict(), "meet": asked["meet"]}))
+    rules = reader.rules(asked)
+    if rules is None:  # What is valid depends on them.
+        raise InvalidPositionError(reader.faults)
+    position = kind(
+        reserve=reader.pile("the reserve", data.get("reserve", [])),
+        tableau=reader.tableau(rules.columns),
+        stock=reader.pile("the stock", data.get("stock", [])),
+        waste=reader.pile("the waste", data.get("waste", [])),
+        up=reader.counts("up"),
+        down=reader.counts("down"),
+        base=reader.base(),
+        rules=rules,
+        redeals=_whole(data.get("redeals")),
+    )
+    if found := reader.faults + faults(position, allow_unseen=allow_unseen):
+        raise InvalidPositionError(found)
+    return position
+
+
+def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
+    """The keys in lower case, but for any that would then be there twice."""
+    lower = {name: name.lower() if isinstance(name, str) else name for name in data}
+    times = Counter(lower.values())
+    return {lower[name] if times[lower[name]] == 1 else name: data[name] for name in data}
+
+
+def stated_rules(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """The field ``rules`` of a file, as `rules_from` takes it."""
+    return {name: _whole(value) for name, value in folded(data).items()}
+
+
+def _whole(value: Any) -> Any:
+    """Some programs write 3 as 3.0."""
+    if isinstance(value, dict) and not any(isinstance(item, dict) for item in value.values()):
+        return {name: _whole(item) for name, item in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class _Reader:
+    """Reads each field as far as it can and notes the faults, so that all are told at once."""
+
+    def __init__(self, data: Mapping[Any, Any]) -> None:
+        self.data = data
+        self.faults = [
+            f"unknown field {quoted(name)}; the fields are {', '.join(_FIELDS)}"
+            for name in data
+            if name not in _FIELDS
+        ]
+
+    def pile(self, name: str, items: object) -> Pile:
+        if not isinstance(items, list | tuple):
+            self.faults.append(f"{name} must be a list of cards, not {quoted(items)}")
+            return ()
+        cards = []
+        for number, item in enumerate(items, 1):
+            if item == UNSEEN:
+                cards.append(UNSEEN)
+            elif isinstance(item, str) and (card := parse_card(item)):
+                cards.append(card)
+            else:
+                self.faults.append(f"{quoted(item)}, card {number} of {name}, is not a card")
+        return tuple(cards)
+
+    def tableau(self, count: int) -> tuple[Pile, ...]:
+        columns = self.data.get("tableau", [[]] * count)
+        if not isinstance(columns, list | tuple):
+            self.faults.append(f"the tableau must be a list of columns, not {quoted(columns)}")
+            columns = [[]] * count
+        return tuple(self.pile(f"column {n}", column) for n, column in enumerate(columns, 1))
+
+    def counts(self, side: str) -> tuple[int, ...]:
+        given, counts = self.data.get(side, {}), dict.fromkeys(SUITS, 0)
+        if not isinstance(given, Mapping):
+            self.faults.append(f'{side} must count cards by suit, like {{"C": 2, "H": 1}}')
+            given = {}
+        for name, count in given.items():
+            suit = name.upper() if isinstance(name, str) else None
+            if suit is None or suit not in counts:
+                self.faults.append(f"{side} names the suit {quoted(name)}; use C, D, H and S")
+            elif type(count) not in (int, float) or count not in range(14):
+                self.faults.append(f"{side} {suit} must be a count, 0 to 13, not {quoted(count)}")
+            else:
+                counts[suit] += int(count)
+        return tuple(counts.values())
+
+    def base(self) -> str:
+        rank = self.data.get("base", "A")
+        if isinstance(rank, str) and (card := parse_card(f"{rank.strip()}C")):
+            return card[0]
+        self.faults.append(f'base must be a rank such as "J", not {quoted(rank)}')
+        return "A"
+
+    def rules(self, asked: Mapping[str, Any]) -> Rules | None:
+        game = STORED_CANFIELD if "base" in self.data else STANDARD.game
+        stated = self.data.get("rules", {})
+        try:
+            if not isinstance(stated, Mapping):
+                raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
+            stated = stated_rules(stated)
+            own = rules_from({"game": game, **stated}).to_dict()
+            if {stated.get("game", game), asked.get("game", game)} != {game}:
+                has = "has a base rank" if game != STANDARD.game else "has no base rank"
+                raise InputError(f"the position {has}, so the game must be {game}")
+            for name in stated:
+                if asked.get(name, own[name]) != own[name]:
+                    raise InputError(
+                        f"the position says {name} {json.dumps(stated[name])}, "
+                        f"which clashes with the {name} {json.dumps(asked[name])} asked for"
+                    )
+            return rules_from({**stated, **asked, "game": game})
+        except InputError as error:
+            self.faults.append(f"rules: {error}")
+            return None

@@ -1,0 +1,321 @@
+"""A position as labelled lines of text: written, and read back as people type it."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import product
+from typing import Any
+
+from lafayette._errors import InputError, InvalidPositionError, quoted
+from lafayette._formats.json_form import from_dict
+from lafayette._formats.typed import (
+    CARD,
+    Line,
+    abbreviated,
+    is_about_rules,
+    typed_card,
+    typed_lines,
+    typed_rules,
+)
+from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height
+from lafayette._game.games import STORED_CANFIELD
+from lafayette._game.moves import SIDES
+from lafayette._game.piles import P, Piles, foundation
+from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED, rules_from, stock_size
+
+LABEL = re.compile(
+    r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
+    r"(?=.*:|\(\W*(?:top|next|bottom))"  # Not the end of a step: column 4 (the 9♦ fills the space).
+    r"(?:\((?P<order>[^()]*)\)[ ,]*:?|:)(?P<rest>.*)",
+    re.IGNORECASE,
+)
+
+_SHORT_COLUMN = re.compile(  # Not in `LABEL`: in a file of moves, `1: ac` is a numbered move.
+    rf"(?:col\.?|c|t|pile|tableau)? ?(\d)(?= ?(?:\([^()]*\) ?)?: ?(?:{CARD}(?![a-z]{{3}})|\?\?|$))",
+    re.IGNORECASE,
+)
+_ITEM = re.compile(rf"\?\? ?[*×x] ?(?P<times>\d{{1,3}})|\?\?|{CARD}|[^ ,;]+", re.IGNORECASE)
+_ANY_CARD = re.compile(rf"(?<!\w){CARD}(?!\w)|\?\?", re.IGNORECASE)
+_BARE_CARDS = re.compile(rf"(?:(?:{CARD}|\?\?(?: ?[*×x] ?\d+)?)[ ,;]*+)++", re.IGNORECASE)
+_NOTHING = ("-", "--", "empty", "(empty)", "none", "(none)")
+_COLUMNS = tuple(f"column {number}" for number in range(1, MAX_COLUMNS + 1))
+_TOP_FIRST = {
+    "toplast": False,
+    "nextlast": False,
+    "bottomfirst": False,
+    "topfirst": True,
+    "nextfirst": True,
+    "bottomlast": True,
+}
+_BASES = {"10": "T"} | {word.upper(): r for r, name in RANK_NAMES.items() for word in (r, name)}
+_LACK = re.compile("^missing from|are unnamed|is empty while")  # What an unread pile brings.
+_MOST_FAULTS = 50
+
+
+def layout(position: Piles) -> str:
+    """The position as `deal` prints it."""
+    return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
+
+
+def pile_lines(position: Piles) -> list[str]:
+    """The layout without its line of rules."""
+    piles = {
+        "reserve (top last):": position.reserve,
+        **{f"column {n} (top last):": cards for n, cards in enumerate(position.tableau, 1)},
+        "stock (next first):": position.stock[::-1],
+        "waste (top last):": position.waste,
+    }
+    width = max(map(len, piles))
+    lines = [_line(label, cards, width) for label, cards in piles.items()]
+    lines += [_line(f"{side}:", _tops(position, side), len("down:")) for side in SIDES]
+    if position.rules.has_base:
+        lines[-1] = f"base: {position.base}"
+    if position.redeals is not None:
+        lines.append(f"redeals: {position.redeals}")
+    return lines
+
+
+def _tops(position: Piles, side: str) -> Pile:
+    return tuple(card for suit in SUITS for card in foundation(position, side, suit)[-1:])
+
+
+def _line(label: str, cards: Pile, width: int) -> str:
+    return " ".join([label.ljust(width), *cards]).rstrip()
+
+
+def parse_layout(
+    kind: type[P], text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False
+) -> P:
+    """Read and check a layout. `asked` holds the rules that the caller chose, by name."""
+    if not isinstance(text, str):
+        raise InputError(f"a layout is text, not {quoted(text)}")
+    reader = _Reader()
+    for number, line in unwrapped((n, _in_full(line)) for n, line in typed_lines(text)):
+        reader.read(number, line)
+        if len(reader.faults) > _MOST_FAULTS:
+            raise InvalidPositionError([*reader.faults[:_MOST_FAULTS], "and more"])
+    if not reader.lines and not reader.lost_a_pile:
+        raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
+    try:
+        position = from_dict(kind, reader.data(asked), asked, allow_unseen=allow_unseen)
+    except InvalidPositionError as error:
+        own = [fault for fault in error.faults if not (reader.lost_a_pile and _LACK.search(fault))]
+        found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, own)]
+        raise InvalidPositionError(found) from None
+    if reader.faults:
+        raise InvalidPositionError(reader.faults)
+    return position
+
+
+def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]:
+    """The lines, with each labelled one joined to what mail has wrapped off it.
+
+    The labels in `but` are left as they are.
+    """
+    start, name = 0, ""
+    parts: list[str] = []
+    for number, line in lines:
+        is_unfinished = name == "rules" and parts[-1].endswith(" with")  # `draw 1` is no move then.
+        if (name not in but or is_unfinished) and _goes_on(name, line):
+            parts.append(line)
+            continue
+        if parts:
+            yield start, " ".join(parts)
+        label = LABEL.match(line)
+        start, name, parts = number, label["name"].lower() if label else "", [line]
+    if parts:
+        yield start, " ".join(parts)
+
+
+def _in_full(line: str) -> str:
+    """The line with ``col1:``, ``t1:`` or ``1:`` written as ``column 1:``."""
+    short = _SHORT_COLUMN.match(line)
+    return f"column {short[1]}{line[short.end() :]}" if short else line
+
+
+def _goes_on(name: str, line: str) -> bool:
+    """Whether the line continues the one with this label."""
+    if name == "rules":
+        return is_about_rules(line) and not LABEL.match(line)
+    return name not in ("", "base", "redeals") and bool(_BARE_CARDS.fullmatch(line))
+
+
+class _Reader:
+    """Takes a layout line by line, and notes every fault, so that all are told at once."""
+
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+        self.doubts: list[str] = []  # Titles that name cards: told only if the rest is wrong.
+        self.lines: dict[str, int] = {}  # Where each label stands.
+        self.piles: dict[str, list[Card]] = {}
+        self.settings: dict[str, Any] = {}
+        self.number = 0
+        self.lost_a_pile = False  # Whether a line of cards went unread, for its label.
+        self.uncounted: list[str] = []  # The piles with one ??, at the bottom and with no count.
+
+    def read(self, number: int, line: str) -> None:
+        self.number = number
+        try:
+            if label := LABEL.match(line):
+                self._read_labelled(label)
+            else:
+                self._pass_over(line)
+        except InputError as error:
+            self._note(str(error))
+            self.lost_a_pile |= bool(_ANY_CARD.search(line))
+
+    def data(self, asked: Mapping[str, Any]) -> dict[str, Any]:
+        """What was read, in the JSON form."""
+        count = {**asked, **self.settings.get("rules", {})}.get("columns", STANDARD.columns)
+        for name in _COLUMNS[count:]:
+            if name in self.lines:
+                self.number = self.lines[name]
+                self._note(f"there is no {name}; the columns are 1 to {count} under these rules")
+        homes = {side: self._counts(side) for side in SIDES}
+        if self.uncounted and not self.faults:
+            self._count_unseen(sum(sum(counts.values()) for counts in homes.values()), asked)
+        return {
+            **{name: self.piles.get(name, []) for name in ("reserve", "stock", "waste")},
+            "tableau": [self.piles.get(name, []) for name in _COLUMNS[:count]],
+            **homes,
+            **self.settings,
+        }
+
+    def _count_unseen(self, home: int, asked: Mapping[str, Any]) -> None:
+        """Let a lone ``??`` stand for as many cards as it must, if only one count can be right."""
+        sizes = {name: len(cards) for name, cards in self.piles.items() if name not in SIDES}
+        extra = len(DECK) - home - sum(sizes.values())
+        game = {"game": STORED_CANFIELD} if "base" in self.settings else {}
+        try:
+            rules = rules_from({**asked, **self.settings.get("rules", {}), **game})
+        except InputError:
+            return  # The position's own check tells it.
+        room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
+        ways = [
+            dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))
+            for counts in product(range(max(extra, 0) + 1), repeat=len(self.uncounted) - 1)
+            if sum(counts) <= extra
+        ]
+        if len(ways) > 1:  # A single way that overfills a pile is better told as just that.
+            ways = [
+                way
+                for way in ways
+                if way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
+                and way.get("stock", 0) + way.get("waste", 0) <= room
+            ]
+        if len(ways) > 1:
+            self.number, self.lost_a_pile = self.lines[self.uncounted[0]], True
+            piles = " and the ".join(self.uncounted)
+            self._note(f"say how many unseen cards lie in the {piles}, like ??*5")
+        for name, more in ways[0].items() if len(ways) == 1 else ():
+            self.piles[name][:0] = [UNSEEN] * more
+
+    def placed(self, fault: str) -> str:
+        """A fault of the position, with the lines of the piles that it names."""
+        numbers = [n for name, n in self.lines.items() if re.search(rf"\b{name}\b(?!-)", fault)]
+        return f"{' and '.join(f'line {n}' for n in numbers)}: {fault}" if numbers else fault
+
+    def _note(self, fault: str) -> None:
+        self.faults.append(f"line {self.number}: {fault}")
+
+    def _pass_over(self, line: str) -> None:
+        """Skip a title or a remark, but refuse a line that seems meant to count."""
+        if _states_a_variant(line) or _states_a_variant(line.partition(":")[2]):
+            raise InputError(f"{quoted(line)} needs a label: write it after `rules:`")
+        word, colon, rest = line.lower().partition(":")
+        if re.fullmatch(rf" ?(?:\d+|{UNLIMITED})", rest) and get_close_matches(word, ["redeals"]):
+            raise InputError(f"{quoted(word)} is not a label; write `redeals:`")
+        if _ANY_CARD.search(line):
+            self.lost_a_pile |= bool(colon and _BARE_CARDS.fullmatch(rest.strip()))
+            (self.faults if self.lines else self.doubts).append(
+                f"line {self.number}: {quoted(line)} has cards but no known label; the labels are "
+                f"reserve, column N, stock, waste, up and down, and # starts a comment"
+            )
+
+    def _read_labelled(self, label: re.Match[str]) -> None:
+        name, rest = label["name"].lower(), label["rest"].strip(" ,;")
+        if name.startswith("column"):
+            name = f"column {int(name.removeprefix('column').strip(' ,'))}"
+            if name not in _COLUMNS:
+                raise InputError(f"there is no {name}; the columns are 1 to {MAX_COLUMNS} at most")
+        if name in self.lines:
+            raise InputError(f"{name} is given twice, first on line {self.lines[name]}")
+        self.lines[name] = self.number
+        if name == "rules":
+            self.settings[name] = typed_rules(rest)
+        elif name == "base":
+            self.settings[name] = _base_rank(rest)
+        elif name == "redeals":
+            self.settings[name] = _redeals(rest)
+        else:
+            self.piles[name] = self._cards(abbreviated(rest))
+            if name not in SIDES and _is_top_first(name, label["order"], self.piles[name]):
+                self.piles[name].reverse()
+            is_lone = self.piles[name].count(UNSEEN) == 1 and not re.search(r"\? ?[*×x]", rest)
+            if is_lone and name in ("reserve", "stock", "waste") and self.piles[name][0] == UNSEEN:
+                self.uncounted.append(name)
+
+    def _cards(self, text: str) -> list[Card]:
+        cards: list[Card] = []
+        for count, item in enumerate(_ITEM.finditer(text), 1):
+            if item["times"] or item[0] == UNSEEN:
+                cards += [UNSEEN] * int(item["times"] or 1)
+            elif card := typed_card(item[0]):
+                cards.append(card)
+            elif item[0].lower() not in _NOTHING:
+                self._note(f"{quoted(item[0])} is not a card; cards look like AS, 10h or 7♥")
+            if max(count, len(cards)) > 2 * len(DECK):
+                raise InputError("the pile has far more cards than the deck")
+        return cards
+
+    def _counts(self, side: str) -> dict[str, int]:
+        """The cards of each suit on this side. Its top card is given, or a run up to it."""
+        named: dict[str, list[int]] = {}
+        for card in self.piles.get(side, []):
+            self.number = self.lines[side]
+            if card == UNSEEN:
+                self._note("a foundation lies face up, so its top card cannot be ??")
+            else:
+                above_base = height(card, self.settings.get("base", "A"))
+                count = above_base + 1 if side == "up" else 13 - above_base
+                named.setdefault(card[1], []).append(count)
+        for suit, counts in named.items():
+            if sorted(counts) != list(range(min(counts), max(counts) + 1)):
+                self._note(f"{side} names two {SUIT_NAMES[suit]}; give only the top card")
+        return {suit: max(counts) for suit, counts in named.items()}
+
+
+def _states_a_variant(line: str) -> bool:
+    try:
+        return bool(typed_rules(line).keys() - {"game"})
+    except InputError:
+        return False
+
+
+def _base_rank(text: str) -> str:
+    card = typed_card(text)
+    if rank := card[0] if card else _BASES.get(text.upper()):
+        return rank
+    raise InputError(f"the base must be a rank such as J, not {quoted(text)}")
+
+
+def _redeals(text: str) -> int | None:
+    if text.lower() == UNLIMITED:
+        return None
+    if re.fullmatch(r"\d{1,9}", text):
+        return int(text)
+    raise InputError(f"redeals must be the number still allowed, not {quoted(text)}")
+
+
+def _is_top_first(name: str, order: str | None, cards: list[Card]) -> bool:
+    """Whether a pile was typed top first. A label may omit its order only where that is clear."""
+    advice = "(next first)" if name == "stock" else "(top last)"
+    if order is not None:
+        if (key := re.sub(r"[\W_]", "", order.lower())) not in _TOP_FIRST:
+            raise InputError(f"{quoted(order)} is not an order; write {name} {advice}:")
+        return _TOP_FIRST[key]
+    if name in _COLUMNS or cards == cards[::-1]:
+        return False
+    if name != "stock" and cards[0] == UNSEEN:
+        return False
+    raise InputError(f"the {name} could be read from either end; write {name} {advice}:")
