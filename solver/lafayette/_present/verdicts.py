@@ -14,7 +14,7 @@ from lafayette._game.moves import SIDES
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._present.heights import heights_lines
-from lafayette._present.words import GRADE_MEANING
+from lafayette._present.phrases import GRADE_MEANING
 
 if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
