@@ -53,3 +53,9 @@ def bound_positions():
         for flags, verdict in row["verdicts"].items():
             rules = replace(rules_of(flags), meet=row["meet"])
             yield Position.from_dict(row["position"], rules), verdict
+
+
+def family_cases(name):
+    """Each row of ``deals``, ``moves`` or ``positions``, with its position under its game."""
+    for row in read_cases(f"family_{name}"):
+        yield Position.from_dict(row["position"], Rules(game=row["game"])), row

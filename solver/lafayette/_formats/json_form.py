@@ -10,7 +10,7 @@ from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
 from lafayette._game.games import STORED_CANFIELD
 from lafayette._game.meeting import checked_meet
 from lafayette._game.piles import P, Piles
-from lafayette._game.rules import STANDARD, Rules, differences, rules_from
+from lafayette._game.rules import STANDARD, STARTS, Rules, differences, rules_from
 from lafayette._game.validity import faults, under
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
@@ -29,9 +29,17 @@ def to_dict(position: Piles) -> dict[str, Any]:
     del data["down" if position.rules.has_base else "base"]
     if position.redeals is not None:
         data["redeals"] = position.redeals
-    if changed := differences(position.rules):
+    changed = differences(position.rules)
+    if position.rules.game != implied_game(data):
+        changed = {"game": position.rules.game, **changed}
+    if changed:
         data["rules"] = changed
     return data
+
+
+def implied_game(data: Mapping[str, Any]) -> str:
+    """Return the game of a position for which neither the data nor the caller names one."""
+    return STORED_CANFIELD if "base" in data else STANDARD.game
 
 
 def from_dict(
@@ -59,7 +67,7 @@ def from_dict(
         waste=reader.pile("the waste", data.get("waste", [])),
         up=reader.counts("up"),
         down=reader.counts("down"),
-        base=reader.base(),
+        base=reader.base(rules),
         rules=rules,
         redeals=_whole(data.get("redeals")),
     )
@@ -134,31 +142,33 @@ class _Reader:
                 counts[suit] += int(count)
         return tuple(counts.values())
 
-    def base(self) -> str:
-        rank = self.data.get("base", "A")
+    def base(self, rules: Rules) -> str:
+        rank = self.data.get("base", STARTS[rules.start].rank)
         if isinstance(rank, str) and (card := parse_card(f"{rank.strip()}C")):
             return card[0]
         self.faults.append(f'base must be a rank such as "J", not {quoted(rank)}')
         return "A"
 
     def rules(self, asked: Mapping[str, Any]) -> Rules | None:
-        game = STORED_CANFIELD if "base" in self.data else STANDARD.game
         stated = self.data.get("rules", {})
         try:
             if not isinstance(stated, Mapping):
                 raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
             stated = stated_rules(stated)
+            game = asked.get("game", implied_game(self.data))
             own = rules_from({"game": game, **stated}).to_dict()
-            if {stated.get("game", game), asked.get("game", game)} != {game}:
-                has = "has a base rank" if game != STANDARD.game else "has no base rank"
-                raise InputError(f"the position {has}, so the game must be {game}")
             for name in stated:
                 if asked.get(name, own[name]) != own[name]:
                     raise InputError(
                         f"the position says {name} {json.dumps(stated[name])}, "
                         f"which clashes with the {name} {json.dumps(asked[name])} asked for"
                     )
-            return rules_from({**stated, **asked, "game": game})
+            rules = rules_from({"game": game, **stated, **asked})
+            if "base" in self.data and not rules.has_base:
+                raise InputError(f"the position has a base rank, but {rules} has none")
+            if "base" not in self.data and not STARTS[rules.start].rank:
+                raise InputError(f"the position has no base rank, but {rules} needs one")
+            return rules
         except InputError as error:
             self.faults.append(f"rules: {error}")
             return None

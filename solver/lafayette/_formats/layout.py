@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
-from lafayette._formats.json_form import from_dict
+from lafayette._formats.json_form import from_dict, implied_game
 from lafayette._formats.typed import (
     CARD,
     Line,
@@ -18,10 +18,9 @@ from lafayette._formats.typed import (
     typed_rules,
 )
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height
-from lafayette._game.games import STORED_CANFIELD
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import P, Piles, foundation
-from lafayette._game.rules import MAX_COLUMNS, STANDARD, UNLIMITED, rules_from, stock_size
+from lafayette._game.rules import MAX_COLUMNS, STARTS, UNLIMITED, Rules, rules_from, stock_size
 
 LABEL = re.compile(
     r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
@@ -166,14 +165,15 @@ class _Reader:
 
     def data(self, asked: Mapping[str, Any]) -> dict[str, Any]:
         """What was read, in the JSON form."""
-        count = {**asked, **self.settings.get("rules", {})}.get("columns", STANDARD.columns)
+        rules = self._rules(asked)
+        count = rules.columns
         for name in _COLUMNS[count:]:
             if name in self.lines:
                 self.number = self.lines[name]
                 self._note(f"there is no {name}; the columns are 1 to {count} under these rules")
-        homes = {side: self._counts(side) for side in SIDES}
+        homes = {side: self._counts(side, rules) for side in SIDES}
         if self.uncounted and not self.faults:
-            self._count_unseen(sum(sum(counts.values()) for counts in homes.values()), asked)
+            self._count_unseen(sum(sum(counts.values()) for counts in homes.values()), rules)
         return {
             **{name: self.piles.get(name, []) for name in ("reserve", "stock", "waste")},
             "tableau": [self.piles.get(name, []) for name in _COLUMNS[:count]],
@@ -181,15 +181,17 @@ class _Reader:
             **self.settings,
         }
 
-    def _count_unseen(self, home: int, asked: Mapping[str, Any]) -> None:
+    def _rules(self, asked: Mapping[str, Any]) -> Rules:
+        stated = self.settings.get("rules", {})
+        try:
+            return rules_from({"game": implied_game(self.settings), **asked, **stated})
+        except InputError as error:
+            raise InvalidPositionError([f"rules: {error}"]) from None
+
+    def _count_unseen(self, home: int, rules: Rules) -> None:
         """Let a lone ``??`` stand for as many cards as it must, if only one count can be right."""
         sizes = {name: len(cards) for name, cards in self.piles.items() if name not in SIDES}
         extra = len(DECK) - home - sum(sizes.values())
-        game = {"game": STORED_CANFIELD} if "base" in self.settings else {}
-        try:
-            rules = rules_from({**asked, **self.settings.get("rules", {}), **game})
-        except InputError:
-            return  # The position's own check tells it.
         room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
         ways = [
             dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))
@@ -268,7 +270,7 @@ class _Reader:
                 raise InputError("the pile has far more cards than the deck")
         return cards
 
-    def _counts(self, side: str) -> dict[str, int]:
+    def _counts(self, side: str, rules: Rules) -> dict[str, int]:
         """The cards of each suit on this side. Its top card is given, or a run up to it."""
         named: dict[str, list[int]] = {}
         for card in self.piles.get(side, []):
@@ -276,7 +278,9 @@ class _Reader:
             if card == UNSEEN:
                 self._note("a foundation lies face up, so its top card cannot be ??")
             else:
-                above_base = height(card, self.settings.get("base", "A"))
+                above_base = height(
+                    card, self.settings.get("base", STARTS[rules.start].rank or "A")
+                )
                 count = above_base + 1 if side == "up" else 13 - above_base
                 named.setdefault(card[1], []).append(count)
         for suit, counts in named.items():

@@ -8,6 +8,7 @@ from typing import Any
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import RANK_NAMES, SUIT_NAMES, Card, parse_card
+from lafayette._game.games import STORED_CANFIELD
 from lafayette._game.meeting import FREE, checked_meet
 from lafayette._game.rules import RULES, UNLIMITED
 
@@ -28,12 +29,13 @@ _SPELLED = re.compile(
 )
 _NUMBERED = [name for name, rule in RULES.items() if isinstance(rule.values, range)]
 _BY_SUIT = r"(?: ?[cdhs♣♦♥♠] ?(?:\d{1,9}|free)\b)+| free\b"
-_PHRASES = {
-    (rule.flag if rule.is_switch else str(value)).replace("-", " "): (name, value)
+_PHRASES: dict[str, tuple[str, Any]] = {
+    (rule.words(value) if name not in ("game", "build") else value).replace("-", " "): (name, value)
     for name, rule in RULES.items()
     if name not in _NUMBERED
-    for value in ([not rule.standard] if rule.is_switch else rule.values)
+    for value in rule.values
 }
+_PHRASES["canfield"] = ("game", STORED_CANFIELD)  # Last, so that the longer names match first.
 _RULE = re.compile(
     rf"({'|'.join(_NUMBERED)}) ?(\d{{1,9}}|{UNLIMITED})\b|meet({_BY_SUIT})|{'|'.join(_PHRASES)}|\S+"
 )

@@ -1,6 +1,6 @@
 """Cards are two-letter strings, rank then suit: ``"TH"`` is the Ten of Hearts."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 Card = str
 Pile = tuple[Card, ...]
@@ -46,11 +46,23 @@ def card_at(card_height: int, suit: str, base: str = "A") -> Card:
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 
-def builds_on(card: Card, parent: Card, base: str, build: str) -> bool:
-    """Whether `card` may lie on `parent` in a column. An unseen card fits nothing."""
-    if UNSEEN in (card, parent) or parent[1] not in BUILDS[build][card[1]]:
-        return False
-    return height(card, base) + 1 == height(parent, base)
+@cache
+def children(base: str, build: str, wrap: bool) -> dict[Card, Pile]:
+    """Map each card to the cards that may lie on it in a column.
+
+    Nothing lies on an unseen card, nor without `wrap` on a card of the base rank.
+    """
+    found: dict[Card, Pile] = dict.fromkeys((*DECK, UNSEEN), ())
+    for parent in DECK:
+        if wrap or parent[0] != base:
+            rank = RANKS[RANKS.index(parent[0]) - 1]
+            found[parent] = tuple(rank + suit for suit in BUILDS[build][parent[1]])
+    return found
+
+
+def builds_on(card: Card, parent: Card, base: str, build: str, wrap: bool = False) -> bool:
+    """Whether `card` may lie on `parent` in a column."""
+    return card in children(base, build, wrap)[parent]
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,9 @@ import re
 from numbers import Integral
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import DECK, RANKS, SUITS
+from lafayette._game.cards import DECK, RANKS, SUITS, Card, Pile
 from lafayette._game.position import Position
-from lafayette._game.rules import STANDARD, Rules
+from lafayette._game.rules import STANDARD, STARTS, Rules, stock_size
 from lafayette._game.validity import bound
 
 MAX_SEED = 10**20 - 1
@@ -75,30 +75,42 @@ def shuffled(seed: int) -> list[int]:
 
 
 def dealing_order(rules: Rules) -> tuple[range, range, range]:
-    """Where the reserve, the columns and the stock lie in the shuffled deck, bottom card first."""
-    is_canfield = rules.has_base  # Its first card is the base.
-    reserve = range(is_canfield, is_canfield + rules.reserve)
+    """Return where the reserve, the columns and the stock lie in the deck, bottom card first.
+
+    The places count in the shuffled deck once the cards that start at home are taken out.
+    """
+    reserve = range(rules.reserve)
     columns = range(reserve.stop, reserve.stop + rules.columns)
-    return reserve, columns[::-1] if is_canfield else columns, range(51, columns.stop - 1, -1)
+    stock = range(columns.stop, columns.stop + stock_size(rules))
+    return reserve, columns[::-1] if rules.has_base else columns, stock[::-1]
+
+
+def starting_cards(rules: Rules, first: Card) -> Pile:
+    """Return the cards that start at home, given the first card of the shuffled deck."""
+    count, rank = STARTS[rules.start]
+    return tuple(rank + suit for suit in SUITS[:count]) if rank else (first,)
 
 
 def deal(seed: int | str, rules: Rules | None = None) -> Position:
-    """The opening position of PySolFC's game number `seed`, before the stock is turned.
+    """Return the opening position of PySolFC's game number `seed`, before the stock is turned.
 
     If `rules.meet` is a policy, the position's own rules have the heights that it gives.
     """
     rules, number = rules or STANDARD, parse_seed(seed)
     cards = [DECK[index] for index in shuffled(number)]
+    home, up = starting_cards(rules, cards[0]), [0, 0, 0, 0]
+    for card in home:
+        cards.remove(card)
+        up[SUITS.index(card[1])] = 1
     reserve, columns, stock = dealing_order(rules)
-    base_card = cards[0] if rules.has_base else None
     position = Position(
-        reserve=tuple(cards[i] for i in reserve),
-        tableau=tuple((cards[i],) for i in columns),
-        stock=tuple(cards[i] for i in stock),
+        reserve=tuple([cards[i] for i in reserve]),
+        tableau=tuple([(cards[i],) for i in columns]),
+        stock=tuple([cards[i] for i in stock]),
         waste=(),
-        up=tuple(int(base_card is not None and base_card[1] == suit) for suit in SUITS),
+        up=tuple(up),
         down=(0, 0, 0, 0),
-        base=base_card[0] if base_card else "A",
+        base=home[0][0] if home else "A",
         rules=rules,
     )
     return bound(position, rules, number) if isinstance(rules.meet, str) else position

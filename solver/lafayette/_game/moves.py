@@ -8,6 +8,7 @@ from lafayette._game.rules import MAX_COLUMNS
 
 COLUMNS = tuple(f"t{number}" for number in range(1, MAX_COLUMNS + 1))
 SIDES = ("up", "down")
+LONGEST_RUN = 52  # A column that builds past the base rank can hold the whole deck.
 FOUNDATION_NAMES = tuple(side + suit for side in SIDES for suit in SUITS)
 
 
@@ -40,7 +41,7 @@ def _every_notation() -> Iterator[str]:
     for source in ("w", "r", *COLUMNS, *FOUNDATION_NAMES):
         for target in (*SIDES, *COLUMNS):
             if not source.startswith(target):
-                longest = 13 if source in COLUMNS and target in COLUMNS else 1
+                longest = LONGEST_RUN if source in COLUMNS and target in COLUMNS else 1
                 yield from (_notation(source, target, size) for size in range(1, longest + 1))
 
 

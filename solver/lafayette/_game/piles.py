@@ -71,7 +71,7 @@ def column_names(position: Piles) -> tuple[str, ...]:
 
 def lies_on(position: Piles, card: Card, parent: Card) -> bool:
     """Whether, in this game, `card` may lie on `parent` in a column."""
-    return builds_on(card, parent, position.base, position.rules.build)
+    return builds_on(card, parent, position.base, position.rules.build, position.rules.wrap)
 
 
 def parents(position: Piles, card: Card) -> list[Card]:

@@ -127,6 +127,8 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
     if source in FOUNDATION_NAMES:
         if not rules.worry_back:
             return "these rules let no card leave a foundation"
+        if rules.has_base and cards[0][0] == position.base:
+            return "a card of the base rank never leaves its foundation"
         if target in SIDES and not rules.transfer:
             return "these rules allow no transfer between foundations"
     if target in SIDES:
@@ -139,7 +141,13 @@ def _objection(position: Position, source: str, cards: Pile, target: str) -> str
         return None
     if rules.whole_columns and source in COLUMNS and cards != pile(position, source):
         return "these rules move a column only as a whole"
+    if len(cards) > 1 and rules.run_moves == "none":
+        return "these rules move one card at a time"
+    if len(cards) > 1 and rules.run_moves == "whole" and cards != pile(position, source):
+        return "these rules move a column's top card or all of it, not a part"
     column = pile(position, target)
+    if not column and rules.waste_spaces and source != "w":
+        return "these rules let only the waste's card fill an empty column"
     if not column_takes(position, column, cards[0]):
         if column:
             return f"{{card}} does not go on {column[-1]}"
@@ -215,7 +223,7 @@ def _move_cards(position: Position, move: Move, cards: Pile) -> Position:
     elif move.source in COLUMNS:
         index = COLUMNS.index(move.source)
         columns[index] = columns[index][: -move.size]
-        if not columns[index]:
+        if not columns[index] and position.rules.refill:
             reserve, columns[index] = reserve[:-1], reserve[-1:]
     else:
         homes[move.source[:-1]][suit] -= 1

@@ -16,6 +16,21 @@ MAX_COLUMNS = 7
 _SWITCH = (False, True)
 
 
+class Start(NamedTuple):
+    """The cards that are on the foundations before the first move."""
+
+    cards: int
+    rank: str | None  # None if the first card dealt decides it.
+
+
+STARTS = {
+    "none": Start(0, "A"),
+    "first": Start(1, None),
+    "aces": Start(4, "A"),
+    "twos": Start(4, "2"),
+}
+
+
 class Rule(NamedTuple):
     """What a rule may be set to, and how that is written."""
 
@@ -41,7 +56,10 @@ class Rule(NamedTuple):
 
     def words(self, value: object) -> str:
         """The flag and its value, without the dashes."""
-        return self.flag if self.is_switch else f"{self.flag} {self.text(value)}"
+        name = self.name.replace("_", "-")
+        if self.is_switch:
+            return name if value else f"no-{name}"
+        return f"{name} {self.text(value)}"
 
     def checked(self, value: object) -> object:
         """The value in its one plain form, or an `InputError`. NumPy's values will do."""
@@ -99,7 +117,7 @@ class Rules:
     )
     start: str = _rule(
         "none",
-        ("none", "first", "aces", "twos"),
+        tuple(STARTS),
         "The cards that start at home and set the base rank: the first dealt, or all four.",
     )
     wrap: bool = _rule(False, _SWITCH, "A column builds on past the base rank.")
@@ -119,6 +137,8 @@ class Rules:
             object.__setattr__(self, name, value)
         if self.has_base and not (self.up_only and self.meet is None):
             raise InputError(f"start {self.start} needs up-only, and cannot be played with meet")
+        if self.has_base and not self.any_space:
+            raise InputError(f"start {self.start} needs any-space: Sevens are not its middle rank")
         heights = self.meet.values() if isinstance(self.meet, Heights) else [self.meet]
         if self.up_only and not set(heights) <= {None, 13}:
             words = RULES["meet"].words(self.meet)
@@ -126,7 +146,7 @@ class Rules:
 
     def __str__(self) -> str:
         changes = [RULES[name].words(value) for name, value in differences(self).items()]
-        game = GAMES[self.game].title
+        game = GAMES[self.game].title if self.game == STANDARD.game else self.game
         return f"{game} with {', '.join(changes)}" if changes else f"standard {game}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -199,4 +219,5 @@ def rules_from(stated: Mapping[str, Any]) -> Rules:
 
 
 def stock_size(rules: Rules) -> int:
-    return 52 - {"none": 0, "first": 1}.get(rules.start, 4) - rules.reserve - rules.columns
+    """How many cards are dealt to the stock."""
+    return 52 - STARTS[rules.start].cards - rules.reserve - rules.columns

@@ -12,7 +12,7 @@ from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, 
 from lafayette._game.meeting import policy_heights
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import P, Piles, foundation, lies_on
-from lafayette._game.rules import RULES, Rules, stock_size
+from lafayette._game.rules import RULES, STARTS, Rules, stock_size
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
@@ -69,6 +69,7 @@ def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
         *(() if is_whole_deck else _deck_faults(position)),
         *_column_faults(position),
         *_size_faults(position),
+        *_base_faults(position),
         *_height_faults(position),
         *_redeal_faults(position),
     ]
@@ -153,7 +154,7 @@ def _column_faults(position: Piles) -> Iterator[str]:
     if len(position.tableau) != position.rules.columns:
         yield f"the tableau has {len(position.tableau)} columns, not {position.rules.columns}"
     for number, column in enumerate(position.tableau, 1):
-        if not column and position.reserve:
+        if not column and position.reserve and position.rules.refill:
             yield f"column {number} is empty while the reserve has cards to fill it"
         for parent, card in pairwise(column):
             if parent in DECK and card in DECK and not lies_on(position, card, parent):
@@ -166,8 +167,17 @@ def _size_faults(position: Piles) -> Iterator[str]:
     cards, most = len(position.stock) + len(position.waste), stock_size(position.rules)
     if cards > most:
         yield f"the stock and the waste have {cards} cards, and hold at most {most}"
-    if position.base != "A" and not position.rules.has_base:
-        yield "only Canfield has a base rank"
+
+
+def _base_faults(position: Piles) -> Iterator[str]:
+    start = position.rules.start
+    count, rank = STARTS[start]
+    if position.base != "A" and not count:
+        yield "only the Canfield family has a base rank"
+    elif rank and position.base != rank:
+        yield f"the {start} start at home, so the base must be {rank}, not {position.base}"
+    elif count == len(SUITS) and 0 in position.up:
+        yield f"the {start} start at home and never leave, so no up foundation can be empty"
 
 
 def _height_faults(position: Piles) -> Iterator[str]:

@@ -20,7 +20,8 @@ from lafayette._game.validity import require_valid
 
 def face_up(position: Position) -> Pile:
     """The cards of the reserve and the waste that are showing, or showed when they were turned."""
-    return position.reserve[-1:] + position.waste
+    reserve = position.reserve if position.rules.open_reserve else position.reserve[-1:]
+    return reserve + position.waste
 
 
 def view_of(position: Position, seen: Container[Card]) -> Position:
@@ -104,7 +105,7 @@ def opening(
     reserve_top: Card | None = None,
     base_card: Card | None = None,
 ) -> Position:
-    """A fresh deal, from its face-up cards. `base_card` starts a foundation in Canfield."""
+    """A fresh deal, from its face-up cards. `base_card` is the first card, if it goes home."""
     require_heights(rules)
     shape = deal(1, rules)
     position = replace(
@@ -112,7 +113,7 @@ def opening(
         reserve=(*[UNSEEN] * (rules.reserve - 1), reserve_top) if reserve_top else (),
         tableau=tuple((card,) for card in columns),
         stock=(UNSEEN,) * len(shape.stock),
-        up=tuple(int(base_card is not None and base_card[1] == suit) for suit in SUITS),
+        up=tuple(int(base_card[1] == suit) for suit in SUITS) if base_card else shape.up,
         base=base_card[0] if base_card else shape.base,
     )
     require_valid(position, allow_unseen=True)
