@@ -2,14 +2,20 @@
 
 import errno
 import gzip
+import io
 import os
 import stat
+import sys
+from types import SimpleNamespace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from matplotlib.figure import Figure
 
 import lafayette
 from lafayette import InputError
-from lafayette._files import Kind, users_file, whole_file, write_whole
+from lafayette._files import FIGURE_MARK, Kind, users_file, whole_file, write_whole
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
@@ -25,7 +31,7 @@ def test_two_writers_of_one_file_do_not_mix(tmp_path):
 
 @pytest.mark.parametrize(
     ("call", "number"),
-    [("fsync", errno.ENOSPC), ("replace", errno.EACCES)],  # Windows, while a reader has it open.
+    [("fsync", errno.ENOSPC), ("replace", errno.EACCES)],
 )
 def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path, monkeypatch, call, number):
     def fail(*arguments):
@@ -55,40 +61,94 @@ def test_a_wrong_path_is_refused_by_name(tmp_path, name, cause):
         users_file(tmp_path / name, Kind.PAGE)
 
 
-FILES = {
-    "a saved game": b'{"kind": "saved game"}',
-    "a position": lafayette.deal(1).to_text().encode(),
-    "a certificate": gzip.compress(b'{"format":1,"verdict":"winnable","position":{"reserve":[]}}'),
-    "a page": b"<!doctype html>",
-    "a list of seeds": b"\xef\xbb\xbfseed\r\n32000\r\n32001\r\n",
-    "other JSON": b'{"name": "mine"}',
-    "other text": b"def play(view): ...",
-}
+HEADING = b"seed,verdict,nodes,method,max_nodes,memory,version,checked,certified"
 
 
-@pytest.mark.parametrize("content", FILES)
+def parquet(*names):
+    sink = io.BytesIO()
+    pq.write_table(
+        pa.table({name: [1] for name in names}, metadata={"lafayette.rules": "{}"}), sink
+    )
+    return sink.getvalue()
+
+
+def figure(form, **metadata):
+    sink = io.BytesIO()
+    Figure((1, 1)).savefig(sink, format=form, metadata=metadata)
+    return sink.getvalue()
+
+
+OURS = [
+    (Kind.ROWS, b""),
+    (Kind.ROWS, HEADING + b",id,game,draw\n"),
+    (Kind.ROWS, b'{"seed":"1","won":true,"moves":1,"cards_home":52}\n'),
+    (Kind.ROWS, parquet(*HEADING.decode().split(","))),
+    (Kind.PAGE, b"<!doctype html>\n<!-- lafayette: replay page -->\n"),
+    (Kind.PDF, figure("pdf", Creator=FIGURE_MARK)),
+    (Kind.SVG, figure("svg", Creator=FIGURE_MARK)),
+    (Kind.PNG, figure("png", Software=FIGURE_MARK)),
+    (Kind.CERTIFICATE, gzip.compress(b'{"format":1,"verdict":"winnable","position":{}}')),
+]
+NOT_OURS = [
+    (Kind.ROWS, b"name,amount\nrent,900\n"),
+    (Kind.ROWS, b"seed,verdict\n"),
+    (Kind.ROWS, HEADING + b",note\n"),
+    (Kind.ROWS, parquet(*HEADING.decode().split(","), "note")),
+    (Kind.ROWS, b"PAR1 cut short"),
+    (Kind.ROWS, b"{broken\xff"),
+    (Kind.ROWS, lafayette.deal(1).to_text().encode()),
+    (Kind.PAGE, b"<!doctype html>\n<p>Mine"),
+    (Kind.PAGE, b"<!doctype html>\n<!-- lafayette: report -->\n"),
+    (Kind.PDF, figure("pdf")),
+    (Kind.PDF, figure("pdf", Creator=FIGURE_MARK) + figure("pdf")),
+    (Kind.SVG, figure("svg")),
+    (Kind.PNG, figure("png")),
+    (Kind.CERTIFICATE, b'{"format": 1, "verdict": "guilty"}'),
+    (Kind.BUNDLE, b"\x1f\x8b damaged"),
+]
+
+
+@pytest.mark.parametrize(("kind", "content"), NOT_OURS, ids=range(len(NOT_OURS)))
 @pytest.mark.parametrize("through", ["itself", "symlink_to", "hardlink_to"])
-def test_a_file_of_another_kind_is_never_replaced(tmp_path, content, through):
-    path = name = tmp_path / "file"
-    path.write_bytes(FILES[content])
+def test_a_file_without_our_mark_is_replaced_only_by_force(tmp_path, kind, content, through):
+    path = name = tmp_path / f"file{kind.endings[0]}"
+    path.write_bytes(content)
     if through != "itself":
-        getattr(name := tmp_path / "link", through)(path)
-    with pytest.raises(InputError, match=f"it holds {content}, not a table of rows"):
-        users_file(name, Kind.ROWS)
+        name = tmp_path / "link"
+        getattr(name, through)(path)
+    with pytest.raises(InputError, match=f"is not {kind.words} that lafayette wrote.*--force"):
+        users_file(name, kind)
+    with users_file(name, kind, force=True) as file:
+        file.write(b"new")
+    assert name.read_bytes() == b"new"
 
 
-@pytest.mark.parametrize(
-    ("name", "old"),
-    [("a", b""), ("a", b"seed,verdict\n"), ("a", b'{"seed": "1", "won": true}'), ("a.csv", b"a,b")],
-)
-def test_a_file_of_the_same_kind_is_replaced_unless_it_is_an_input(tmp_path, name, old):
-    (path := tmp_path / name).write_bytes(old)
-    (link := tmp_path / "link").symlink_to(path)
+@pytest.mark.parametrize(("kind", "content"), OURS, ids=range(len(OURS)))
+def test_a_file_with_our_mark_is_replaced_unless_it_is_an_input(tmp_path, kind, content):
+    path, link = tmp_path / "file", tmp_path / "link"
+    path.write_bytes(content)
+    link.symlink_to(path)
     with pytest.raises(InputError, match="overwrite an input"):
-        users_file(path, Kind.ROWS, [link])
-    with users_file(path, Kind.ROWS) as file:
+        users_file(path, kind, [link], force=True)
+    with users_file(path, kind) as file:
         file.write(b"new")
     assert path.read_bytes() == b"new"
+
+
+def test_force_never_replaces_imported_code(tmp_path, monkeypatch):
+    path = tmp_path / "bot.py"
+    path.write_text("def play(view): ...")
+    monkeypatch.setitem(sys.modules, "bot", SimpleNamespace(__file__=str(path)))
+    with pytest.raises(InputError, match="overwrite an input"):
+        users_file(path, Kind.ROWS, force=True)
+
+
+def test_an_open_descriptor_is_appended_to(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_bytes(b"old\n")
+    with path.open("ab") as log, users_file(f"/dev/fd/{log.fileno()}", Kind.ROWS) as file:
+        file.write(b"new\n")
+    assert path.read_bytes() == b"old\nnew\n"
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.PY", "a.csv.gz"])

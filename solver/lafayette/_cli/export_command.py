@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
+from lafayette._cli.output import PATH, check_output, force_option, is_stdout, output, warn
 from lafayette._engine.flags import VERDICTS
 from lafayette._errors import InputError
 from lafayette._files import Kind
@@ -30,6 +30,7 @@ from lafayette._cli.job_options import FILE, scheduler_option, workers_option
     help="[default: by --out's ending, or csv]",
 )
 @click.option("--out", metavar="FILE", type=PATH, help="Write here, not to standard output.")
+@force_option
 @click.option(
     "--verdict",
     "verdicts",

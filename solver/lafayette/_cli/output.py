@@ -12,7 +12,7 @@ import click
 from lafayette._cli.options import Command
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError
-from lafayette._files import AnyPath, Kind, require_output, same_file, users_file
+from lafayette._files import AnyPath, Kind, descriptor_of, require_output, same_file, users_file
 from lafayette._game.game import Game
 
 if TYPE_CHECKING:
@@ -22,10 +22,25 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 
+_FORCE = "lafayette.force"
+
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update({_FORCE: given}),
+    help="Replace an output file even if lafayette did not write it. Inputs are never replaced.",
+)
+
+
+def is_forced() -> bool:
+    """Return whether the running command was given ``--force``."""
+    return bool(click.get_current_context().meta.get(_FORCE))
+
 
 def is_stdout(path: Path | None) -> bool:
-    """Whether an output goes to standard output, as it does for ``-`` or no path."""
-    return path is None or str(path) == "-"
+    """Return whether a path means standard output, as ``-``, ``/dev/stdout`` and None do."""
+    return path is None or str(path) == "-" or descriptor_of(path) == 1
 
 
 def check_output(path: Path | None, kind: Kind, inputs: Iterable[AnyPath | None] = ()) -> None:
@@ -44,21 +59,21 @@ def check_output(path: Path | None, kind: Kind, inputs: Iterable[AnyPath | None]
             if other is not path and same_file(path, other):
                 name = option.opts[0] if isinstance(option, click.Option) else "the command"
                 raise InputError(f"cannot write {path}: it is also the file given to {name}")
-    require_output(path, kind, [*inputs, "/dev/stdin"])
+    require_output(path, kind, [*inputs, "/dev/stdin"], force=is_forced())
 
 
 @contextmanager
 def output(
     path: Path | None, kind: Kind = Kind.ROWS, inputs: Iterable[AnyPath | None] = ()
 ) -> Iterator[IO[bytes]]:
-    """A file that appears whole, or standard output for `-` or None.
+    """Open a command's output: a file that appears whole, or standard output for `-` or None.
 
-    If the reader of standard output leaves, the command ends there with status 0. So a stream
-    goes here, and a result that sets the exit status goes to `click.echo`, which carries on.
+    If the reader of standard output leaves, the command ends there with status 0. A result
+    that sets the exit status should therefore go to `click.echo`, which carries on.
     """
     check_output(path, kind, inputs)
     if path and not is_stdout(path):
-        with users_file(path, kind) as file:
+        with users_file(path, kind, force=is_forced()) as file:
             yield file
         return
     try:
@@ -77,12 +92,13 @@ def write_output(path: Path, kind: Kind, content: bytes) -> None:
 
 
 def warn(warnings: Sequence[str]) -> None:
+    """Print warnings on standard error."""
     for warning in warnings:
         click.echo(f"Warning: {warning}.", err=True)
 
 
 def page_option(shows: str) -> Callable[[Command], Command]:
-    """Adds ``--html FILE``, and passes `page`: a path that can be written, or None."""
+    """Add ``--html FILE`` and ``--force``. The command gets `page`: a writable path, or None."""
 
     def add_option(command: Command) -> Command:
         @functools.wraps(command)
@@ -93,20 +109,21 @@ def page_option(shows: str) -> Callable[[Command], Command]:
             command(page=page, **options)
 
         text = f"Also write a page that steps through {shows}. With -, print the page alone."
-        return click.option("--html", "page", type=PATH, metavar="FILE", help=text)(with_page)
+        html_option = click.option("--html", "page", type=PATH, metavar="FILE", help=text)
+        return html_option(force_option(with_page))
 
     return add_option
 
 
 def takes_stdout(path: Path | None) -> bool:
-    """Whether this file was asked for on standard output, where nothing else may then go."""
+    """Return whether an optional file was sent to standard output, which it then has to itself."""
     return path is not None and is_stdout(path)
 
 
 def write_page(
     page: Path | None, game: Game, found: "Result | Analysis | Review", flags: SearchFlags
 ) -> None:
-    """Write what a search found at the end of the game's moves, if a page was asked for."""
+    """Write the replay page of a game and of what a search found, unless `page` is None."""
     if page:
         from lafayette._present.pages.replay_page import page_of
 
