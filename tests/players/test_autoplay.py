@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 import lafayette
 from lafayette import Position, Rules, autoplay, deal, testing
 from lafayette._game.position import cards_left
-from lafayette._game.view import face_up, free_look, reveals, unseen_cards, view_of
+from lafayette._game.view import face_up, shows_unseen, unseen_cards, view_of
 from lafayette._players.dealer import play_out
 from lafayette._players.fair_player import FairPlayer
+from lafayette._players.looks import free_look
 from reference_cases import seed_verdicts
 
 VARIANTS = [
@@ -126,8 +127,7 @@ def test_under_any_rules_a_plan_is_legal_and_ends_at_the_first_new_card(position
     if free_look(view) or len(unseen_cards(view)) == 1 or view.is_won:
         return
     game = lafayette.Game(view, FairPlayer(view.rules).moves(view))
-    steps = zip(game.positions, game.moves, game.positions[1:], strict=False)
-    ends = [reveals(*step) or step[2].is_won for step in steps]
+    ends = [shows_unseen(reached) or reached.is_won for reached in game.positions[1:]]
     assert ends == [False] * (len(ends) - 1) + [True] * bool(ends)
 
 

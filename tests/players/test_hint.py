@@ -7,7 +7,7 @@ import pytest
 
 import lafayette
 from lafayette import Rules, deal, hint
-from lafayette._engine.planner import sample_orders
+from lafayette._engine.samples import decide_orders, sample_orders
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.workspace import Workspace
 from lafayette._game.view import face_up, filled, unseen_cards, view_of
@@ -171,14 +171,14 @@ def test_samples_are_distinct_orders_in_which_each_pair_comes_first_in_turn(size
 def test_samples_reach_the_solver_unchanged():
     position = deal(32000).play("draw")
     view = view_of(position, face_up(position))
-    cards, orders, searcher = unseen_cards(view), sample_orders(44, 130), Searcher(view.rules)
+    cards, orders, searcher = unseen_cards(view), sample_orders(44, 30), Searcher(view.rules)
     positions = [
         filled(view, [cards[index] for index in (*order[:31:-1], *order[:32])])
         for order in np.reshape(orders, (-1, 44))
     ]
-    found = searcher.decide_orders(view, cards, orders, searcher.flags.max_nodes)
-    expected = searcher.decide(positions)
-    assert np.concatenate(list(found)).tolist() == np.concatenate(list(expected)).tolist()
+    verdicts = decide_orders(searcher.workspace, view, cards, orders, searcher.flags.max_nodes)
+    found = [(verdict, searcher.context.nodes) for verdict in verdicts]
+    assert found == [(each.verdict, each.nodes) for each in map(searcher.solve, positions)]
 
 
 @pytest.mark.parametrize("samples", [0, 2.5, "9", 10**9])

@@ -12,14 +12,13 @@ from lafayette._game.game import Game
 from lafayette._game.view import (
     face_up,
     filled,
-    free_look,
-    is_one_way,
     shows_unseen,
     unseen_cards,
     view_of,
 )
 from lafayette._players.fair_player import FairPlayer
-from lafayette._players.hint import ShortestPlans
+from lafayette._players.looks import free_look
+from lafayette._players.shortest_plans import ShortestPlans
 from naive import naive_verdict
 
 RULES = testing.rules() | st.builds(Rules, passes=st.integers(1, 3), draw=st.integers(1, 4))
@@ -46,6 +45,14 @@ def views(draw):
     hidden = draw(st.permutations(covered))[: draw(st.integers(0, 3))]
     seen = {*position.reserve, *position.stock, *position.waste} - set(hidden)
     return view_of(position, seen)
+
+
+def turns_up_a_card(before, move, after):
+    return shows_unseen(after)
+
+
+def uses_a_card(before, move, after):
+    return move.source == "w" or after.reserve != before.reserve
 
 
 def can_win_or_reach(view, goal):
@@ -86,13 +93,11 @@ def test_a_search_that_finds_no_plan_has_missed_no_line():
         for move in moves[: len(moves) - taken_back]:
             game.play(move)
         view = game.position if knows_all else game.view
-        if unseen_cards(view):
-            search, goal = ShortestPlans(view, 20), lambda _, __, after: shows_unseen(after)
-        else:
-            search, goal = ShortestPlans(view, 20, is_one_way), is_one_way
+        search = ShortestPlans(view, 20)
+        goal = turns_up_a_card if unseen_cards(view) else uses_a_card
         if not view.is_won and not next(iter(search), None) and search.exhausted:
             assert not can_win_or_reach(view, goal)
-            blocked.add((goal is is_one_way, view.redeals is None))
+            blocked.add((goal is uses_a_card, view.redeals is None))
 
     check()
     assert len(blocked) == 4

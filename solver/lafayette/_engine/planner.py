@@ -1,25 +1,23 @@
 """The fair player's search as Python sees it: a view goes in, and the moves of a plan come out."""
 
 import ctypes
-import math
-import random
-from array import array
 from functools import lru_cache
 from typing import NamedTuple
 
 from lafayette._engine.certificates import moves_of
-from lafayette._engine.flags import SearchFlags
 from lafayette._engine.packing import card_numbers, pack_positions
+from lafayette._engine.samples import sample_orders
 from lafayette._engine.workspace import Workspace, new_words
-from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.cards import Card
 from lafayette._game.game import Game
 from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules
-from lafayette._game.view import filled
+from lafayette._game.view import filled, shows_unseen
 from lafayette._kernel.contest import CONTEST, MOST_SAMPLES
 from lafayette._kernel.context import LAYOUT, MOVES_A_STEP
 from lafayette._kernel.plans import LONGEST_PLAN, MOST_PLANS, PLANS, TURN, VIEW
+
+_contest_orders = lru_cache(maxsize=256)(sample_orders)
 
 
 class Effort(NamedTuple):
@@ -49,8 +47,8 @@ LAST_RESORT = Effort(most_samples=8, proving_nodes=5000, winning_nodes=20_000)
 class Planner:
     """Chooses plans under one set of rules. No plan depends on the views before it."""
 
-    def __init__(self, rules: Rules) -> None:
-        self._workspace = Workspace(rules, SearchFlags(memory=16))
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._contest, self._plans = (
             kind.from_buffer(new_words(ctypes.sizeof(kind) // 8)) for kind in (CONTEST, PLANS)
         )
@@ -87,27 +85,6 @@ class Planner:
 
 
 def _turned_to_unseen(game: Game) -> list[Move]:
-    while True:
-        stock = game.position.stock
-        game.play(DRAW if stock else REDEAL)
-        if UNSEEN in stock[-game.position.rules.draw :]:
-            return game.moves
-
-
-def sample_orders(size: int, count: int) -> "array[int]":
-    """Rows of indices: `count` orders of so many cards, or every order if there are no more.
-
-    Each card comes first once in `size` rows, and each pair once in ``size * (size - 1)``.
-    """
-    exact = size if math.factorial(size) <= count else 2
-    chance, rows = random.Random(size), array("q")  # Only `random` is the same in every Python.
-    for row in range(min(count, math.factorial(size))):
-        cards, rest, shift = list(range(size)), row, 0
-        for place in range(size):
-            rest, digit = divmod(rest, len(cards))
-            shift += digit if place < exact else int(chance.random() * len(cards))
-            rows.append(cards.pop(shift % len(cards)))
-    return rows
-
-
-_contest_orders = lru_cache(maxsize=256)(sample_orders)
+    while not shows_unseen(game.position):
+        game.play(DRAW if game.position.stock else REDEAL)
+    return game.moves

@@ -127,18 +127,21 @@ def _as_played(ctx: Context, plans: Plans, state: Dive, step: int) -> int:
     """The step spelled out, or TURN if an unseen card is turned on the way to it, or _ILLEGAL."""
     card, target = card_of(step), target_of(step)
     hidden = _hidden_places(ctx, plans, state)
+    reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
     if step == TURN:
-        return TURN if hidden >> (0 if state.redeals else state.waste) else _ILLEGAL
+        return TURN if hidden & reachable else _ILLEGAL
     kind = TO_UP if target == TO_DOWN else TO_TABLEAU if target < TO_SPACE else target
     if not _movers(ctx, state, kind) >> card & 1:
         return _ILLEGAL
     if state.stock >> card & 1:
         place = place_in_stock(ctx, state.stock, card)
-        if not reachable_places(ctx, state.stock, state.waste, state.redeals) >> place & 1:
+        if not reachable >> place & 1:
             return _ILLEGAL
-        ahead, before = -1 << state.waste, (2 << place) - 1
-        this_pass = places_this_pass(ctx, state.stock, state.waste) >> place & 1
-        if hidden & (ahead & before if this_pass else ahead | before):
+        this_pass, up_to = places_this_pass(ctx, state.stock, state.waste), (2 << place) - 1
+        on_the_way = this_pass & up_to
+        if not this_pass >> place & 1:
+            on_the_way = this_pass | places_this_pass(ctx, state.stock, variable(0)) & up_to
+        if hidden & on_the_way:
             return TURN
     if target < TO_SPACE and ctx.whole_columns and state.tops >> target & 1:
         return step
@@ -151,9 +154,9 @@ def _after(ctx: Context, plans: Plans, state: Dive, step: int) -> Dive:
         return after_step(ctx, state, step)
     tableau, bottoms, tops, held, stock, waste, redeals, reserve = state
     hidden = _hidden_places(ctx, plans, state)
-    if not hidden >> waste:
+    if not hidden & places_this_pass(ctx, stock, waste):
         waste, redeals = 0, redeals - (redeals != UNLIMITED)
-    waste = min(waste + (lowest_bit(hidden >> waste) // ctx.draw + 1) * ctx.draw, count_bits(stock))
+    waste = lowest_bit(hidden & places_this_pass(ctx, stock, waste)) + 1
     return Dive(tableau, bottoms, tops, held, stock, waste, redeals, reserve)
 
 

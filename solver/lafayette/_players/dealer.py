@@ -1,13 +1,16 @@
 """The dealer, who holds the real position and shows a player only what has been face up."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
 from lafayette._engine.threads import interruptible
 from lafayette._errors import IllegalMoveError, InputError, quoted
+from lafayette._game.cards import DECK
+from lafayette._game.deals import deal
 from lafayette._game.game import Game
+from lafayette._game.meeting import BUILT_IN, checked_meet, policy_heights
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.piles import next_turn
 from lafayette._game.position import Position, cards_left
@@ -54,7 +57,18 @@ class Playthrough:
     cards_left: int
     """How many cards were not home when the game ended."""
     player: str
-    rules: Rules
+    start: Position
+    """The position from which the game was played."""
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that were played."""
+        return self.start.rules
+
+    @property
+    def cards_home(self) -> int:
+        """How many cards were on the foundations when the game ended: the score."""
+        return len(DECK) - self.cards_left
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of ``autoplay --json``."""
@@ -62,6 +76,7 @@ class Playthrough:
             "won": self.won,
             "moves": [str(move) for move in self.moves],
             "cards_left": self.cards_left,
+            "cards_home": self.cards_home,
             "player": self.player,
             "rules": self.rules.to_dict(),
         }
@@ -96,32 +111,72 @@ def player_name(player: str | UserCallable) -> str:
     return player
 
 
+def without_policy(rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the rules to read a player's position with: all but a policy for `meet`.
+
+    A policy that is applied while a position is read would see its hidden cards.
+    """
+    overrides = dict(rule_overrides)
+    if isinstance(checked_meet(overrides.get("meet")), str):
+        del overrides["meet"]
+    return overrides
+
+
+def require_fair_policy(rules: Rules) -> None:
+    """Refuse a built-in policy for `meet` that needs cards which a player has not seen."""
+    if isinstance(rules.meet, str) and rules.meet in BUILT_IN:
+        policy_heights(rules.meet, Game(deal(1, replace(rules, meet=None))).view)
+
+
 class Dealer:
-    """Runs one player's games under one set of rules, on one thread at a time."""
+    """Runs one player's games under one set of rules, on one thread at a time.
+
+    If `rules.meet` is a policy, it chooses each game's heights from the player's opening view.
+    """
 
     def __init__(self, player: str | UserCallable, rules: Rules) -> None:
         self.name, self.rules = player_name(player), rules
+        require_fair_policy(rules)
+        self._policy = rules.meet if isinstance(rules.meet, str) else None
+        self._dealt_rules = replace(rules, meet=None) if self._policy else rules
         self._searches = player == FAIR
         self._new_player = _maker(player, rules)
 
+    def play_seed(self, seed: int) -> Playthrough:
+        """Deal a seed, and play it."""
+        return self.play(deal(seed, self._dealt_rules), seed)
+
     def play(self, position: Position, seed: int | None = None) -> Playthrough:
         """Play a valid position. A player's fault is an `InputError` that names seed and move."""
-        game = Game(position)
+        game = Game(self._with_heights(position, seed))
         try:
             if self._searches:
                 interruptible(lambda: play_out(game, self._new_player()))
             else:
                 play_out(game, self._new_player())
         except InputError as error:
-            place = f"seed {seed}, " * (seed is not None) + f"move {len(game.moves) + 1:,}"
+            move = f"move {len(game.moves) + 1:,}"
+            place = move if seed is None else f"seed {seed}, {move}"
             raise type(error)(f"{place}: the player {self.name} {error}") from error.__cause__
         return Playthrough(
             won=game.position.is_won,
             moves=list(game.moves),
             cards_left=cards_left(game.position),
             player=self.name,
-            rules=position.rules,
+            start=game.start,
         )
+
+    def _with_heights(self, position: Position, seed: int | None) -> Position:
+        """Return the position, bound to the heights that the policy chooses from its view."""
+        if self._policy is None:
+            return position
+        view = Game(replace(position, rules=self._dealt_rules)).view
+        rules = replace(self.rules, meet=policy_heights(self._policy, view, seed))
+        if position.rules not in (self._dealt_rules, rules):
+            raise InputError(f"the position is of {position.rules}, not of {rules}")
+        bound = replace(position, rules=rules)
+        require_valid(bound)
+        return bound
 
 
 def play_out(game: Game, player: Player) -> None:

@@ -1,35 +1,34 @@
 """`hint`: the fair player's advice, with the alternatives and how each fares, or a proved loss."""
 
 import math
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from numbers import Integral
 from typing import Any, Literal
 
 from lafayette._analysis.losses import Explanation, Knot, explain_loss, explanation
-from lafayette._engine.flags import UNWINNABLE, VERDICTS, WINNABLE, SearchFlags
-from lafayette._engine.planner import sample_orders
-from lafayette._engine.searcher import Searcher
+from lafayette._engine.flags import UNWINNABLE, VERDICTS, WINNABLE
+from lafayette._engine.samples import decide_orders, sample_count, sample_orders
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
 from lafayette._formats.json_form import from_dict
 from lafayette._formats.layout import parse_layout
-from lafayette._game.cards import UNSEEN, Card, Pile
-from lafayette._game.game import Game, after
-from lafayette._game.moves import Move, card_move
+from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.game import after
+from lafayette._game.moves import Move
 from lafayette._game.piles import next_turn, talon
-from lafayette._game.position import Position, turnings
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
-from lafayette._game.view import deduced, free_look, is_one_way, reveals, shows_unseen, unseen_cards
+from lafayette._game.view import deduced, shows_unseen, unseen_cards
 from lafayette._players.fair_player import FairPlayer
-from lafayette._players.simple_players import Line, targets
+from lafayette._players.looks import free_look
+from lafayette._players.shortest_plans import ShortestPlans, cut_at, is_irreversible
 from lafayette._worded import Worded
 
 Status = Literal["won", "lost", "open"]
-Ending = Callable[[Position, Move, Position], bool]
 
 DEFAULT_SAMPLES = 100
 MAX_SAMPLES = 100_000
@@ -121,30 +120,25 @@ class Adviser:
 
     def __init__(self, rules: Rules) -> None:
         self._player = FairPlayer(rules)
-        self._searcher = Searcher(rules, SearchFlags(memory=16))
 
     def hint(self, view: Position, samples: int = DEFAULT_SAMPLES) -> Hint:
         """Advice for a valid view. Inside `Stop.guard` it can be cancelled."""
         if not isinstance(samples, Integral) or not 1 <= int(samples) <= MAX_SAMPLES:
             cause = f"samples must be a number from 1 to {MAX_SAMPLES}, not {quoted(samples)}"
             raise InputError(cause)
-        question = _Question(self._player, self._searcher, deduced(view), int(samples))
+        question = _Question(self._player, deduced(view), int(samples))
         return interruptible(question.answer)
 
 
 class _Question:
     """The work on one hint."""
 
-    def __init__(
-        self, player: FairPlayer, searcher: Searcher, view: Position, samples: int
-    ) -> None:
-        self._player, self._searcher, self._view = player, searcher, view
+    def __init__(self, player: FairPlayer, view: Position, samples: int) -> None:
+        self._player, self._searcher, self._view = player, player.searcher, view
         self._unseen = unseen_cards(view)
-        self._samples = min(samples, math.factorial(len(self._unseen)))
+        self._samples = sample_count(len(self._unseen), samples)
         self._orders = sample_orders(len(self._unseen), samples)
         self._look = free_look(view)
-        # With nothing left to turn up, a plan is no longer than a hint's line.
-        self._ends = reveals if self._unseen else is_one_way
 
     def answer(self) -> Hint:
         if self._view.is_won:
@@ -157,14 +151,13 @@ class _Question:
         return self._hint("open", moves=[self._alternative(self._look)])
 
     def _from_verdict(self) -> Hint:
-        searcher = self._player.endgame_searcher
-        verdict = searcher.solve(self._view, check=True).verdict
+        verdict = self._searcher.solve(self._view, check=True).verdict
         if verdict == UNWINNABLE:
-            why = explain_loss(searcher, self._view)
+            why = explain_loss(self._searcher, self._view)
             return self._lost("Every card is known, and no line of play wins.", why)
         if verdict != WINNABLE:
             return self._from_any_plan()
-        line = _cut(self._view, self._player.moves(self._view), is_one_way)
+        line = cut_at(is_irreversible, self._view, self._player.moves(self._view))
         return self._ranked(Alternative(line=line, plan=line, winnable=1, unwinnable=0, unknown=0))
 
     def _from_samples(self) -> Hint:
@@ -176,7 +169,7 @@ class _Question:
         return advice
 
     def _from_any_plan(self) -> Hint:
-        search = ShortestPlans(self._view, _RESCUE_POSITIONS, self._ends)
+        search = ShortestPlans(self._view, _RESCUE_POSITIONS)
         if plan := next(iter(search), None):
             return self._ranked(self._alternative(plan))
         if not search.exhausted:
@@ -189,10 +182,9 @@ class _Question:
         if count > _PROOF_ORDERS:
             return False
         orders = sample_orders(len(self._unseen), count)
-        slices = self._searcher.decide_orders(
-            self._view, self._unseen, orders, self._nodes(count), check=True
-        )
-        return all((part["verdict"] == VERDICTS.index(UNWINNABLE)).all() for part in slices)
+        workspace, nodes = self._searcher.workspace, self._nodes(count)
+        verdicts = decide_orders(workspace, self._view, self._unseen, orders, nodes, check=True)
+        return all(verdict == UNWINNABLE for verdict in verdicts)
 
     def _ranked(self, own: Alternative) -> Hint:
         """The player's own choice among the quickest others. It comes first among equals."""
@@ -202,23 +194,22 @@ class _Question:
         ranked.sort(key=lambda way: (-way.winnable, 0 if way.winnable else -way.unknown))
         return self._hint("open", moves=[*fixed, *ranked])
 
-    def _others(self, own: Alternative) -> Iterator[Line]:
+    def _others(self, own: Alternative) -> Iterator[list[Move]]:
         """The shortest plans whose lines lead elsewhere than each other's, and than the own."""
         reached = {after(self._view, own.line)}
-        for plan in ShortestPlans(self._view, _ALTERNATIVE_POSITIONS, self._ends):
+        for plan in ShortestPlans(self._view, _ALTERNATIVE_POSITIONS):
             if (end := after(self._view, self._line(plan))) not in reached:
                 reached.add(end)
                 yield plan
 
-    def _line(self, plan: Line) -> Line:
-        return plan if plan == self._look else _cut(self._view, plan, is_one_way)
+    def _line(self, plan: list[Move]) -> list[Move]:
+        return plan if plan == self._look else cut_at(is_irreversible, self._view, plan)
 
-    def _alternative(self, plan: Line) -> Alternative:
-        end, counts = after(self._view, plan), Counter[int]()
-        nodes = self._nodes(self._samples)
-        for part in self._searcher.decide_orders(end, self._unseen, self._orders, nodes):
-            counts.update(part["verdict"].tolist())
-        verdicts = {name: counts[code] for code, name in enumerate(VERDICTS)}
+    def _alternative(self, plan: list[Move]) -> Alternative:
+        end, nodes = after(self._view, plan), self._nodes(self._samples)
+        workspace = self._searcher.workspace
+        counts = Counter(decide_orders(workspace, end, self._unseen, self._orders, nodes))
+        verdicts = {verdict: counts[verdict] for verdict in VERDICTS}
         return Alternative(line=self._line(plan), plan=plan, **verdicts)
 
     def _nodes(self, samples: int) -> int:
@@ -233,73 +224,3 @@ class _Question:
         return Hint(
             status=status, samples=self._samples, unseen=unseen, position=self._view, **fields
         )
-
-
-def _cut(view: Position, moves: Sequence[Move], ends: Ending) -> Line:
-    """The moves up to the first that ends a line, or all of them."""
-    game = Game(view)
-    for move in moves:
-        before = game.position
-        game.play(move)
-        if ends(before, move, game.position):
-            break
-    return game.moves
-
-
-class ShortestPlans:
-    """The plans from a view, fewest card moves first, from at most `limit` positions.
-
-    It uses the plain rules engine alone, and misses no line: see docs/fair-play.md.
-    """
-
-    def __init__(self, view: Position, limit: int, ends: Ending = reveals) -> None:
-        self._view, self._limit, self._ends = view, limit, ends
-        self._queue: deque[tuple[Line, Position]] = deque([([], view)])
-        self._reached = {view}
-
-    @property
-    def exhausted(self) -> bool:
-        """Whether every position short of a plan's end has been tried."""
-        return not self._queue
-
-    def __iter__(self) -> Iterator[Line]:
-        while self._queue and self._limit:
-            self._limit -= 1
-            line, position = self._queue[0]
-            for turns, before, move in _continuations(position):
-                end = before.play(move)
-                if self._ends(before, move, end) or end.is_won:
-                    yield [*line, *turns, move]
-                elif end not in self._reached:
-                    self._reached.add(end)
-                    self._queue.append(([*line, *turns, move], end))
-            self._queue.popleft()
-
-    def unmoved(self) -> Pile:
-        """The cards of the reserve, the stock and the columns' bottoms that no line has moved."""
-
-        def places(position: Position) -> set[tuple[Card, object]]:
-            piles = {"reserve": position.reserve, "stock": talon(position)}
-            held = {(card, name) for name, cards in piles.items() for card in cards}
-            return held | {(pile[0], at) for at, pile in enumerate(position.tableau) if pile}
-
-        always = {card for card, _ in set.intersection(*map(places, self._reached))}
-        view = self._view
-        cards = (*view.reserve[::-1], *talon(view), *(pile[0] for pile in view.tableau if pile))
-        return tuple(card for card in cards if card in always)
-
-
-def _continuations(position: Position) -> Iterator[tuple[Sequence[Move], Position, Move]]:
-    """Each card move, and a turn that reveals a card, with the turns before it and their end."""
-    for move in position.legal_moves():
-        if move.target and move.source != "w":
-            yield (), position, move
-    before = position
-    for turns, turned in turnings(position):
-        if turns and reveals(before, turns[-1], turned):
-            yield turns[:-1], before, turns[-1]
-            return
-        for card in turned.waste[-1:]:
-            for target in targets(turned, card):
-                yield turns, turned, card_move("w", target)
-        before = turned

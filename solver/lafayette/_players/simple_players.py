@@ -7,7 +7,7 @@ from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, builds_on, card_at
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.piles import column_names, next_turn, shown_cards, talon
 from lafayette._game.position import Position, column_takes, foundation_takes, pile, turn_until
-from lafayette._game.view import free_look
+from lafayette._players.looks import free_look
 
 Line = list[Move]
 
