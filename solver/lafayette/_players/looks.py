@@ -11,13 +11,15 @@ from lafayette._game.position import Position
 
 
 def free_look(view: Position) -> list[Move]:
-    """Return the turns that show every unseen card that turning can show, if they cost nothing.
+    """Return the turns that show the unseen cards of this pass or the next, if they cost nothing.
 
     They cost nothing if passes are unlimited and the next pass shows the same cards as this one.
     """
     if view.redeals is not None or (view.stock and len(view.waste) % view.rules.draw):
         return []
     cards, sizes = talon(view), waste_sizes(view)[1:]
+    if draws_to_unseen(view):
+        sizes = sizes[: sizes.index(len(cards)) + 1]
     while sizes and not (sizes[-1] and cards[sizes[-1] - 1] == UNSEEN):
         sizes.pop()
     return [DRAW if size else REDEAL for size in sizes]
