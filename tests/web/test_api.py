@@ -12,7 +12,7 @@ from lafayette._analysis.difficulty import difficulty
 from lafayette._formats.saved_game import from_saved, saved_text, to_saved
 from lafayette._game.cards import pretty
 from lafayette._game.rules import RULES
-from lafayette._web.api import Api, Search
+from lafayette._web.api import Api
 from lafayette._web.links import MOST_MOVES, game_at, link_to
 from naive import naive_verdict
 from serving import twins
@@ -31,8 +31,10 @@ API = Api()
 
 
 def call(route, **body):
-    reply = getattr(API, route)(body)
-    return json.loads(json.dumps(reply.run() if isinstance(reply, Search) else reply))
+    status, text = API.respond(route, json.dumps(body))
+    if status == 400:
+        raise InputError(text[0].lower() + text[1:])
+    return json.loads(text)
 
 
 def play(table, command, **details):
@@ -129,11 +131,11 @@ def test_the_aid_to_memory_has_the_seen_cards_in_their_threes():
 
 
 def test_a_new_deal_is_as_it_was_asked_for():
-    hard = call("deal", rules={"draw": 2}, grade="very hard")
+    hard = call("pick", rules={"draw": 2}, grade="very hard")
     position = lafayette.deal(hard["seed"], Rules(draw=2))
     assert difficulty(position).grade == "very hard"
     for _ in range(5):
-        winnable = call("deal", rules={"game": "canfield"}, winnable=True)
+        winnable = call("pick", rules={"game": "canfield"}, winnable=True)
         assert ask(winnable, "verdict")["verdict"] == "winnable"
 
 
@@ -280,7 +282,7 @@ REQUESTS = [
     ("play", {"game": REAL, "command": "correct", "wrong": "AC", "right": "AD"}),
     ("ask", {"game": "deal=32000", "question": "verdict"}),
     ("deal", {"rules": {"draw": 1, "meet": 9, "game": "lafayette"}, "seed": "1"}),
-    ("deal", {"rules": {}, "winnable": False}),
+    ("pick", {"rules": {}, "winnable": False}),
     ("enter", {"rules": {}, "atStart": True, "piles": CARDS, "hidden": {}}),
     ("enter", {"rules": {"passes": 2}, "atStart": False, "piles": CARDS | {"up": [], "base": []},
                "hidden": {"r": 12}, "redeals": 1}),

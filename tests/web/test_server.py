@@ -16,9 +16,9 @@ import pytest
 import uvicorn
 
 import lafayette
-from lafayette._controller.events import SupersededError
+from lafayette._engine.threads import current_stop
 from lafayette._web import server
-from lafayette._web.api import Api, Search
+from lafayette._web.api import Api
 from serving import request, serving
 
 SHOW = {"game": "deal=32000", "command": "show"}
@@ -52,12 +52,12 @@ class Endless(Api):
         self.started, self.cancelled = threading.Event(), threading.Event()
 
     def ask(self, body):
-        def search():
-            self.started.set()
-            self.cancelled.wait(PATIENCE)
-            raise SupersededError
-
-        return Search(search, self.cancelled.set)
+        self.started.set()
+        try:
+            while not self.cancelled.wait(0.01):
+                current_stop().require_going()
+        finally:
+            self.cancelled.set()
 
 
 def test_serve_prints_its_address_plays_its_deal_and_ends_quietly(tmp_path):
@@ -120,6 +120,7 @@ def test_no_other_command_loads_the_server():
         ({"origin": "null"}, 403),
         ({"sec_fetch_site": "same-site"}, 403),
         ({"content_type": "text/plain"}, 415),
+        ({"content_type": "Application/JSON; charset=UTF-8"}, 200),
     ],
     ids=str,
 )

@@ -20,7 +20,6 @@ from lafayette._players.hint import Adviser
 
 TABLE_FLAGS = SearchFlags(max_nodes=2_000_000, memory=128)
 
-_MOST_IDLE = 4
 _RANDOM_SEEDS = range(FIRST_STRONG_SEED, 10**9)  # Short enough to type.
 _MOST_DEALS_GRADED = 2000
 _MOST_DEALS_SEARCHED = 200
@@ -50,8 +49,8 @@ class Searchers:
 class Solver:
     """Lends searchers to any number of games and threads, and keeps the few that were used last."""
 
-    def __init__(self, flags: SearchFlags = TABLE_FLAGS) -> None:
-        self.flags = flags
+    def __init__(self, flags: SearchFlags = TABLE_FLAGS, most_idle: int = 4) -> None:
+        self.flags, self._most_idle = flags, most_idle
         self._idle: list[Searchers] = []
         self._lock = threading.Lock()
 
@@ -66,7 +65,7 @@ class Solver:
             yield searchers
         finally:
             with self._lock:
-                self._idle = [*self._idle, searchers][-_MOST_IDLE:]
+                self._idle = [*self._idle, searchers][-self._most_idle :]
 
     def pick_seed(self, rules: Rules, *, winnable: bool = False, grade: str | None = None) -> int:
         """A random deal: of this grade if one is given, and proved winnable if that is asked."""
@@ -85,9 +84,14 @@ class Solver:
         return interruptible(search)
 
 
+def random_seed() -> int:
+    """Return the number of a random deal."""
+    return random.choice(_RANDOM_SEEDS)
+
+
 def _graded_seeds(rules: Rules, grade: str | None) -> Iterator[int]:
     for _ in range(_MOST_DEALS_GRADED):
         current_stop().require_going()
-        seed = random.choice(_RANDOM_SEEDS)
+        seed = random_seed()
         if grade is None or difficulty(deal(seed, rules)).grade == grade:
             yield seed

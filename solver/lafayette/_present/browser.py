@@ -13,7 +13,7 @@ from lafayette._analysis.solve import Result
 from lafayette._controller.events import CardsWanted, Event, Moved, State, Won
 from lafayette._controller.outlook import in_turns
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
-from lafayette._formats.narration import card_moves, describe, narrate
+from lafayette._formats.narration import card_moves, counted, describe, narrate
 from lafayette._formats.sentences import moves_of_card
 from lafayette._game.cards import Card, pretty
 from lafayette._game.game import Game
@@ -25,9 +25,10 @@ from lafayette._game.rules import RULES, Rules
 from lafayette._game.view import deduced, view_of
 from lafayette._players.hint import Hint
 from lafayette._present.events import event_text
-from lafayette._present.pages.board import homes
+from lafayette._present.foundations import homes
+from lafayette._present.phrases import HEIGHTS_MEANING
+from lafayette._present.rule_words import rule_phrase, rules_in_words
 from lafayette._present.verdicts import win_length
-from lafayette._present.words import HEIGHTS_MEANING, counted, rule_phrase, rules_in_words, sentence
 
 Data = dict[str, Any]
 
@@ -156,7 +157,7 @@ def rule_fields() -> list[Data]:
         choices = [(value, _choice(name, value)) for value in rule.values] if is_listed else None
         if choices and name == "meet":
             choices = [(None, "any number"), *choices, *((each, f"by {each}") for each in BUILT_IN)]
-        label = _RULE_LABELS.get(name) or sentence(rule_phrase(name, not rule.standard))[:-1]
+        label = _RULE_LABELS.get(name) or rule.help
         fields.append(
             {
                 "name": name,
@@ -171,7 +172,7 @@ def rule_fields() -> list[Data]:
 
 
 def _choice(name: str, value: object) -> str:
-    words = rule_phrase(name, value) if isinstance(value, str) else str(value)
+    words = rule_phrase(name, value) if name == "build" else str(value)
     return words.removeprefix("columns built in ")
 
 

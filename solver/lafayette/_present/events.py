@@ -17,12 +17,12 @@ from lafayette._controller.events import (
     Won,
 )
 from lafayette._engine.flags import UNKNOWN, WINNABLE
-from lafayette._formats.narration import card_moves, narrate, numbered
+from lafayette._formats.narration import card_moves, counted, narrate, numbered
 from lafayette._game.cards import pretty
 from lafayette._game.game import Game, Place
 from lafayette._game.view import deduced
+from lafayette._present.phrases import sentence
 from lafayette._present.verdicts import note_lines, review_summary, verdict_line, win_length
-from lafayette._present.words import counted, sentence
 
 
 def event_text(event: Event) -> str:

@@ -4,15 +4,17 @@ None keeps anything: a request brings its game as a link, and the controller doe
 """
 
 import base64
+import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from lafayette._controller.controller import Controller
 from lafayette._controller.events import Event
-from lafayette._controller.solver import GRADES, Solver
-from lafayette._engine.threads import Stop
-from lafayette._errors import IllegalMoveError, InputError, located, quoted
+from lafayette._controller.questions import Questions
+from lafayette._controller.solver import GRADES, Solver, random_seed
+from lafayette._engine.threads import SearchStoppedError, Stop
+from lafayette._errors import IllegalMoveError, InputError, SolverError, located, quoted
 from lafayette._formats.files import parse_json
 from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._formats.typed import visible
@@ -26,7 +28,8 @@ from lafayette._game.rules import Rules, rules_from
 from lafayette._game.view import entered, opening
 from lafayette._present import browser
 from lafayette._present.browser import Data
-from lafayette._present.words import GRADE_MEANING, rules_in_full
+from lafayette._present.phrases import GRADE_MEANING, sentence
+from lafayette._present.rule_words import rules_in_full
 from lafayette._web.links import MOST_MOVES, deal_name, game_at, link_to, require_short
 
 T = TypeVar("T")
@@ -41,20 +44,35 @@ _KINDS = {
 _CLOSED_PILES = {"stock": "stock", "w": "waste", "r": "reserve"}
 
 
-class Search(NamedTuple):
-    """A reply that takes a search. The server runs it on a thread, and may cancel it."""
+MOST_BYTES = 200_000
+MOST_SECONDS = 20.0
 
-    run: Callable[[], Data]
-    cancel: Callable[[], None]
+
+class Reply(NamedTuple):
+    """An HTTP status, with JSON text if it is 200, and otherwise with a sentence for the player."""
+
+    status: int
+    text: str
+
+
+def refusal(cause: str, status: int) -> Reply:
+    """Return the reply that refuses a request for this cause."""
+    return Reply(status, sentence(cause.rstrip(".")).encode(errors="replace").decode())
+
+
+TOO_SLOW = refusal(f"the solver found no answer in {MOST_SECONDS:.0f} seconds", 503)
 
 
 class Api:
     """The requests, by the names in `ROUTES`. `start` and `rules` are what `serve` was given."""
 
-    ROUTES = ("setup", "play", "ask", "deal", "enter", "open", "save", "record")
+    SEARCH_ROUTES = ("ask", "pick")
+    ROUTES = ("setup", "play", "deal", "enter", "open", "save", "record", *SEARCH_ROUTES)
 
-    def __init__(self, start: Game | None = None, rules: Rules | None = None) -> None:
-        self._solver = Solver()
+    def __init__(
+        self, start: Game | None = None, rules: Rules | None = None, solver: Solver | None = None
+    ) -> None:
+        self._solver = solver or Solver()
         self._setup = {
             "start": start and self._table(start),
             "rules": rules and rules.to_dict(),
@@ -63,11 +81,30 @@ class Api:
             "gradeMeaning": GRADE_MEANING,
         }
 
+    def respond(self, route: str, text: str, stop: Stop | None = None) -> Reply:
+        """Answer one request's JSON text on this thread. Setting `stop` ends its search."""
+        if route not in self.ROUTES:
+            return refusal(f"no request is called {quoted(route)}", 404)
+        if len(text) > MOST_BYTES:
+            return refusal("the request is too large", 413)
+        try:
+            body = parse_json(text)
+            if not isinstance(body, dict):
+                raise InputError(f"a request is a JSON object, not {quoted(body)}")
+            data = (stop or Stop()).guard(partial(getattr(self, route), body))
+        except InputError as error:
+            return refusal(str(error), 400)
+        except SolverError as error:
+            return refusal(f"the solver's answer failed its check: {error}", 500)
+        except SearchStoppedError:
+            return TOO_SLOW
+        return Reply(200, json.dumps(data, separators=(",", ":")))
+
     def warm_up(self) -> None:
         """Load the solver, and build it if need be, so that no player waits for that."""
-        controller = Controller(Game(deal(1)), self._solver)
-        controller.verdict()
-        controller.hint()
+        questions = Questions(Game(deal(1)), self._solver)
+        questions.verdict()
+        questions.hint()
 
     def setup(self, body: Data) -> Data:
         """What the page needs before it has a game."""
@@ -96,38 +133,34 @@ class Api:
             controller = Controller(controller.game, self._solver)
         return _table(controller, events)
 
-    def ask(self, body: Data) -> Search:
+    def ask(self, body: Data) -> Data:
         """Put a question to the solver. Only a hint is made without seeing the hidden cards."""
-        asked = self._controller(body)
-        game = asked.game
+        game = game_at(_field(body, "game", str))
+        asked = Questions(game, self._solver)
         questions: dict[str, Callable[[], Data]] = {
-            "hint": lambda: browser.hint_data(game, asked.hint().value),
-            "verdict": lambda: browser.verdict_data(asked.verdict().value.verdict),
-            "moves": lambda: {"text": "", "verdicts": asked.keeps_win().value},
-            "win": lambda: browser.result_data(game, asked.solve().value, with_win=True),
-            "loss": lambda: browser.result_data(game, asked.solve().value, with_win=False),
-            "review": lambda: browser.review_data(asked.review().value),
-            "heights": lambda: browser.heights_data(asked.heights().value),
+            "hint": lambda: browser.hint_data(game, asked.hint()),
+            "verdict": lambda: browser.verdict_data(asked.verdict()),
+            "moves": lambda: {"text": "", "verdicts": asked.move_verdicts()},
+            "win": lambda: browser.result_data(game, asked.solve(), with_win=True),
+            "loss": lambda: browser.result_data(game, asked.solve(), with_win=False),
+            "review": lambda: browser.review_data(asked.review()),
+            "heights": lambda: browser.heights_data(asked.heights()),
         }
-        return Search(_chosen(questions, body, "question"), asked.cancel)
+        return _chosen(questions, body, "question")()
 
-    def deal(self, body: Data) -> Data | Search:
-        """A new game: by its number, or at random, and then perhaps winnable or of a grade."""
+    def deal(self, body: Data) -> Data:
+        """Deal a new game, by its number or at random."""
+        rules = rules_from(_field(body, "rules", dict))
+        seed = parse_seed(visible(_field(body, "seed", str))) if "seed" in body else random_seed()
+        return self._table(Game(deal(seed, rules), seed=seed))
+
+    def pick(self, body: Data) -> Data:
+        """Search for a deal that is winnable, or of a grade."""
         rules = rules_from(_field(body, "rules", dict))
         winnable = "winnable" in body and _field(body, "winnable", bool)
         grade = _field(body, "grade", str) if "grade" in body else None
-
-        def dealt() -> Data:
-            if "seed" in body:
-                seed = parse_seed(visible(_field(body, "seed", str)))
-            else:
-                seed = self._solver.pick_seed(rules, winnable=winnable, grade=grade)
-            return self._table(Game(deal(seed, rules), seed=seed))
-
-        if not winnable and grade is None:
-            return dealt()
-        stop = Stop()
-        return Search(partial(stop.guard, dealt), stop.set)
+        seed = self._solver.pick_seed(rules, winnable=winnable, grade=grade)
+        return self._table(Game(deal(seed, rules), seed=seed))
 
     def enter(self, body: Data) -> Data:
         """A game from elsewhere, from the cards that its player has tapped."""

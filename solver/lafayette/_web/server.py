@@ -8,33 +8,26 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from importlib.resources import files
 from pathlib import PurePath
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
-from lafayette._controller.events import SupersededError
-from lafayette._engine.threads import SearchStoppedError, awaited, in_background
-from lafayette._errors import InputError, SolverError, quoted
-from lafayette._formats.files import parse_json
-from lafayette._present.browser import Data
-from lafayette._present.words import sentence
-from lafayette._web.api import Api, Search
+from lafayette._engine.threads import Stop, awaited, in_background
+from lafayette._errors import InputError, quoted
+from lafayette._web.api import MOST_BYTES, MOST_SECONDS, TOO_SLOW, Api, Reply, refusal
+from lafayette._web.page import MEDIA_TYPES, page_files
 
 USUAL_PORT = 8052  # A browser keeps its games by address, so the port should stay the same.
-MOST_BYTES = 200_000
 MOST_SEARCHES = 3
 MOST_WAITING = 100
-MOST_SECONDS = 20.0
 
 _WATCH_SECONDS = 0.05
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -94,33 +87,26 @@ def application(api: Api, host: str = "localhost", *, private: bool = True) -> S
     guarded = partial(_guarded, partial(_is_our_name, host, private))
     searches = _Searches()
 
-    async def answer(method: Callable[[Data], Data | Search], request: Request) -> Response:
-        reply = method(await _body(request))
-        if isinstance(reply, Search):
-            reply = await searches.finished(reply, request)
-        return JSONResponse(reply)
+    async def answer(route: str, request: Request) -> Response:
+        text = await _json_text(request)
+        if route in api.SEARCH_ROUTES:
+            return _response(await searches.run(partial(api.respond, route, text), request))
+        return _response(api.respond(route, text))
 
-    calls = {f"/api/{name}": partial(answer, getattr(api, name)) for name in api.ROUTES}
-    routes = [Route(path, guarded(call), methods=["POST"]) for path, call in calls.items()]
-    routes += [Route(path, guarded(page)) for path, page in _pages().items()]
+    async def page(name: str, content: bytes, request: Request) -> Response:
+        return Response(content, media_type=MEDIA_TYPES[PurePath(name).suffix])
+
+    routes = [
+        Route(f"/api/{route}", guarded(partial(answer, route)), methods=["POST"])
+        for route in api.ROUTES
+    ]
+    routes += [
+        Route(f"/{name}".removesuffix("index.html"), guarded(partial(page, name, content)))
+        for name, content in page_files().items()
+    ]
     app = Starlette(routes=routes, max_body_size=MOST_BYTES)
     app.router.redirect_slashes = False
     return app
-
-
-def _pages() -> dict[str, Endpoint]:
-    """The page's files, all read now, so that no request leads to the disk."""
-
-    async def page(content: bytes, kind: str, request: Request) -> Response:
-        return Response(content, media_type=kind)
-
-    sources = [*(files(__package__) / "static").iterdir()]
-    sources.append(files("lafayette._present.pages") / "cards.css")
-    return {
-        f"/{file.name}".removesuffix("index.html"): partial(page, file.read_bytes(), kind)
-        for file in sources
-        if (kind := _TYPES.get(PurePath(file.name).suffix))
-    }
 
 
 def _is_our_name(host: str, private: bool, name: str) -> bool:
@@ -141,21 +127,18 @@ def _guarded(is_our_name: Callable[[str], bool], endpoint: Endpoint) -> Endpoint
             _require_own_site(request, is_our_name)
             response = await endpoint(request)
         except HTTPException as error:
-            response = _refusal(error.detail, error.status_code)
-        except InputError as error:
-            response = _refusal(str(error), 400)
+            response = _response(refusal(error.detail, error.status_code))
         except ClientDisconnect:
-            response = _refusal("the request was cut short", 400)
-        except SolverError as error:
-            response = _refusal(f"the solver's answer failed its check: {error}", 500)
+            response = _response(refusal("the request was cut short", 400))
         response.headers.update(_HEADERS)
         return response
 
     return guarded
 
 
-def _refusal(cause: str, status: int) -> Response:
-    return PlainTextResponse(sentence(cause.rstrip(".")).encode(errors="replace"), status)
+def _response(reply: Reply) -> Response:
+    kind = "application/json" if reply.status == 200 else "text/plain"
+    return Response(reply.text, reply.status, media_type=kind)
 
 
 def _require_own_site(request: Request, is_our_name: Callable[[str], bool]) -> None:
@@ -171,14 +154,12 @@ def _require_own_site(request: Request, is_our_name: Callable[[str], bool]) -> N
         raise HTTPException(403, "this table answers only its own page")
 
 
-async def _body(request: Request) -> Data:
+async def _json_text(request: Request) -> str:
     # Another site cannot send this type without asking first, and we never say yes.
-    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+    media_type = request.headers.get("content-type", "").partition(";")[0]
+    if media_type.strip().lower() != "application/json":
         raise HTTPException(415, "a request must be of the type application/json")
-    body = parse_json((await request.body()).decode(errors="replace"))
-    if not isinstance(body, dict):
-        raise InputError(f"a request is a JSON object, not {quoted(body)}")
-    return body
+    return (await request.body()).decode(errors="replace")
 
 
 class _Searches:
@@ -188,11 +169,11 @@ class _Searches:
         self._room = asyncio.Semaphore(MOST_SEARCHES)
         self._count = 0
 
-    async def finished(self, search: Search, request: Request) -> Data:
-        """The search's answer. It is cancelled if its page leaves, or its time runs out."""
+    async def run(self, search: Callable[[Stop], Reply], request: Request) -> Reply:
+        """Return the search's reply. It is stopped if its page leaves, or its time runs out."""
         if self._count >= MOST_SEARCHES + MOST_WAITING:
             raise HTTPException(429, "the solver is busy; ask again in a moment")
-        deadline = time.monotonic() + MOST_SECONDS
+        deadline, stop = time.monotonic() + MOST_SECONDS, Stop()
 
         async def is_wanted() -> bool:
             return time.monotonic() < deadline and not await request.is_disconnected()
@@ -201,14 +182,11 @@ class _Searches:
         try:
             async with self._room:
                 if not await is_wanted():
-                    raise SupersededError
-                answer = asyncio.wrap_future(in_background(search.run))
+                    return TOO_SLOW
+                answer = asyncio.wrap_future(in_background(partial(search, stop)))
                 while not (await asyncio.wait([answer], timeout=_WATCH_SECONDS))[0]:
                     if not await is_wanted():
-                        search.cancel()
+                        stop.set()
                 return answer.result()
-        except (SupersededError, SearchStoppedError):
-            cause = f"the solver found no answer in {MOST_SECONDS:.0f} seconds"
-            raise HTTPException(503, cause) from None
         finally:
             self._count -= 1

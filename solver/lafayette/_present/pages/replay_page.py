@@ -29,14 +29,9 @@ from lafayette._game.rules import as_flags
 from lafayette._game.validity import require_valid
 from lafayette._present.html import render
 from lafayette._present.pages.board import DRAWING
+from lafayette._present.phrases import ALL_SEEING, HEIGHTS_MEANING, verdict_word
+from lafayette._present.rule_words import rules_in_full, rules_in_words
 from lafayette._present.verdicts import EFFECTS, review_summary, win_length
-from lafayette._present.words import (
-    ALL_SEEING,
-    HEIGHTS_MEANING,
-    rules_in_full,
-    rules_in_words,
-    verdict_word,
-)
 
 Subject = Result | Analysis | Review | Iterable[str]
 

@@ -137,7 +137,7 @@ export function openDealing(toChangeRules = false) {
 
 /** @param {Rules} rules @param {object} [wishes] @returns {Promise<Table>} */
 export async function newDeal(rules, wishes) {
-  const dealt = await post("deal", { rules, ...wishes });
+  const dealt = await (wishes && !("seed" in wishes) ? post("pick", { rules, ...wishes }, new AbortController().signal) : post("deal", { rules, ...wishes }));
   lastDealt = { deal: dealt.deal, rules };
   return dealt;
 }

@@ -2,9 +2,9 @@
 // The server keeps nothing: each request carries the game's link, so any may be sent again.
 
 import { byId, remark } from "./dom.js";
+import { request, search } from "./transport.js";
 
 const RETRY_MS = 1000;
-const PATIENCE_MS = 30_000;
 const MOST_RECENT = 12;
 
 /** Set before any listener is called or any input is taken. @type {Table} */
@@ -31,11 +31,8 @@ export function onChange(listener) {
  */
 export async function post(path, body, cancel) {
   for (;;) {
-    const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(cancel ? [cancel] : [])]);
-    const headers = { "Content-Type": "application/json" };
-    const reply = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal })
-      .then(async (response) => ({ ok: response.ok, text: await response.text() }))
-      .catch(() => null);
+    const text = JSON.stringify(body);
+    const reply = await (cancel ? search(path, text, cancel) : request(path, text));
     cancel?.throwIfAborted();
     byId("offline").hidden = reply !== null;
     if (reply?.ok) return JSON.parse(reply.text);

@@ -7,6 +7,7 @@ import { startElsewhere } from "./elsewhere.js";
 import { Refusal, addressedLink, command, inTurn, onChange, post, recentGames, show, store, stored, table } from "./game.js";
 import { putBack, touchPile } from "./hands.js";
 import { hint, pause, startSolver } from "./solver.js";
+import { connect } from "./transport.js";
 
 /** @param {Table | undefined} before */
 function drawTable(before) {
@@ -98,6 +99,7 @@ async function openLink(link, setup) {
   }
 }
 
+await connect(() => {});
 /** @type {Setup} */
 const setup = await post("setup", {});
 onChange(drawTable);
