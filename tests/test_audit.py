@@ -13,13 +13,15 @@ import pytest
 
 import lafayette
 from lafayette import Position, Rules, audit, checker
+from lafayette._game.games import GAMES
+from reference_cases import family_cases
 
 STORED = Path(__file__).parent / "runs/bundle-format-1"
 SEEDS = STORED / "seeds.jsonl.gz"  # 32010..32015, of which 32014 is lost.
 
 
-def lines():
-    return [json.loads(line) for line in gzip.decompress(SEEDS.read_bytes()).splitlines()]
+def lines(path=SEEDS):
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
 
 
 def saved(folder, content):
@@ -43,11 +45,11 @@ def test_it_needs_only_the_checker_and_the_standard_library(tmp_path):
     command = [sys.executable, "-I", "-S", tmp_path / "audit.py", SEEDS]
     assert json.loads(subprocess.check_output([*command, "--json"]))["deals"] == 6
     assert b"5 are winnable and 1 unwinnable" in subprocess.check_output(command)
-    assert len(Path(audit.__file__).read_text().splitlines()) <= 220
+    assert len(Path(audit.__file__).read_text().splitlines()) <= 260
 
 
 @pytest.mark.parametrize(
-    "rules", [Rules(), Rules(game="canfield-solvitaire"), Rules(reserve=0, columns=7)]
+    "rules", [*(Rules(game=game) for game in GAMES), Rules(reserve=0, columns=7)], ids=str
 )
 @pytest.mark.parametrize("seed", [1, 31999, 32000, 2**32, 10**20 - 1])
 def test_it_deals_what_the_solver_deals(seed, rules):
@@ -132,9 +134,48 @@ def test_a_damaged_or_missing_file_is_refused(tmp_path, capsys):
 def test_slices_share_the_work_and_check_only_their_own(tmp_path):
     assert [audit.audit(str(SEEDS), part=(k, 4))["deals"] for k in (1, 2, 3, 4)] == [2, 2, 1, 1]
     (content := lines())[1]["moves"].pop()
-    assert audit.audit(saved(tmp_path, content), range(32014, 32099))["unwinnable"] == 1
-    assert audit.main([saved(tmp_path, content), "--seeds", "1..32010"]) == 1
-    assert audit.main([str(SEEDS), "--seeds", "1..9"]) == 1
+    assert audit.audit(saved(tmp_path, content), range(32014, 32016))["unwinnable"] == 1
+    assert audit.main([saved(tmp_path, content), "--seeds", "32010..32010"]) == 1
+
+
+def test_it_names_just_the_deals_that_it_checked():
+    assert audit.audit(str(SEEDS), range(32012, 32015))["seeds"] == ["32012..32014"]
+    assert audit.audit(str(SEEDS), part=(2, 4))["seeds"] == ["32011..32011", "32015..32015"]
+
+
+@pytest.mark.parametrize(("seeds", "absent"), [("32014..99999", 32016), ("32009..32011", 32009)])
+def test_seeds_that_the_bundle_lacks_are_refused(capsys, seeds, absent):
+    assert audit.main([str(SEEDS), "--seeds", seeds]) == 1
+    assert f"seed {absent} was asked for, but is not in" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_policy_is_not_repeated_as_if_it_were_proved(tmp_path, capsys, flags):
+    content = lines(STORED / "policy.jsonl.gz")
+    content[0]["rules"]["meet"] = "down-first"
+    assert audit.main([saved(tmp_path, content), *flags]) == 0
+    printed = capsys.readouterr().out
+    assert ('"meet": "per deal"' in printed, "down-first" in printed) == (True, False)
+    content[1]["meet"] = dict.fromkeys("CDHS")
+    assert audit.main([saved(tmp_path, content), *flags]) == 1
+
+
+@pytest.mark.parametrize(("files", "counts"), [([SEEDS, SEEDS], [6, 6]), ([STORED], [2, 2, 6])])
+def test_several_bundles_give_a_list(capsys, files, counts):
+    assert audit.main([*map(str, files), "--json"]) == 0
+    assert [found["deals"] for found in json.loads(capsys.readouterr().out)] == counts
+
+
+def test_a_missing_checker_is_named(tmp_path):
+    script = shutil.copy(audit.__file__, tmp_path)
+    done = subprocess.run([sys.executable, script, SEEDS], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "checker.py" in done.stderr) == (2, 1, True)
+
+
+def test_it_deals_what_pysolfc_deals():
+    for position, row in family_cases("deals"):
+        dealt = audit.dealt(int(row["seed"]), position.rules.to_dict())
+        assert Position.from_dict(dealt, position.rules) == position
 
 
 def test_memory_does_not_grow_with_the_deals(tmp_path):

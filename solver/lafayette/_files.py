@@ -60,7 +60,7 @@ class Kind(Enum):
 
 
 _OTHER_ENDINGS = ".py .ipynb .pso .tsv .xls .xlsx .ods .doc .docx .jpg .jpeg .gif .eps .zip .zst"
-_RUN_FILE = re.compile(r"(manifest|summary|sweep)\.json|\.lock|part-[0-9]{6,}\.parquet")
+_RUN_FILE = re.compile(r"(manifest|summary|sweep)\.json|ids\.jsonl|\.lock|part-[0-9]{6,}\.parquet")
 _BYTES_TO_INSPECT = 2**20  # This holds all of a PDF figure, whose mark is at its end.
 _MAX_LINKS = 40
 
