@@ -33,20 +33,24 @@ def start(site, *arguments):
     return subprocess.Popen(
         [sys.executable, *arguments],
         cwd=site.parent,
-        env={"PYTHONPATH": str(site), "HOME": os.devnull, "PATH": ""},
+        env={"PYTHONPATH": str(site), "HOME": os.devnull, "PATH": "", "TMPDIR": str(site)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
     )
 
 
-def wheel_of_a_git_url(folder):
-    """As `pip install` builds it, with git the only program on the path."""
-    clone, programs = folder / "clone", folder / "programs"
+def copy_of_project(clone):
     for name in ("solver", "tools"):
         shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, clone)
+    return clone
+
+
+def wheel_of_a_git_url(folder):
+    """Build the wheel as `pip install` does, with git the only program on the path."""
+    clone, programs = copy_of_project(folder / "clone"), folder / "programs"
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Test"]):
         subprocess.run(["git", *command], cwd=clone, check=True)
@@ -77,8 +81,19 @@ def test_a_wheel_holds_the_kernel_and_compiles_nothing_where_nothing_can_be_writ
         assert (summary["checked"], summary["certified"]) == (986, 14)
 
 
+def test_an_editable_install_leaves_a_kernel_that_runs_without_numba(tmp_path):
+    clone, hiding = copy_of_project(tmp_path / "clone"), tmp_path / "hiding"
+    subprocess.run([*PIP, "install", "--no-deps", "-t", tmp_path / "lib", "-e", clone], check=True)
+    hiding.mkdir()
+    (hiding / "numba.py").write_text("raise ImportError")
+    program = f"import sys; sys.path.insert(0, {str(hiding)!r}); import lafayette.__main__ as m"
+    process = start(clone / "solver", "-c", f"{program}; m.main()", "solve", "32000")
+    output, errors = process.communicate()
+    assert (output.split()[0], errors) == ("winnable", "")
+
+
 @pytest.mark.parametrize("command", ["solve 32000", "batch --seeds 1..9 --out run"])
-def test_ctrl_c_ends_a_build_quietly_and_leaves_no_kernel(tmp_path, command):
+def test_ctrl_c_ends_a_build_quietly_and_leaves_nothing(tmp_path, command):
     site = copy_of_package(tmp_path / "site").parent
     process = start(site, "-m", "lafayette", *command.split())
     assert process.stderr.read(len(NOTICE)) == NOTICE
@@ -86,3 +101,4 @@ def test_ctrl_c_ends_a_build_quietly_and_leaves_no_kernel(tmp_path, command):
     assert "Traceback" not in "".join(last_output(process))
     assert process.returncode == 130
     assert not list(site.rglob("*.bin"))
+    assert [path.name for path in site.iterdir()] == ["lafayette"]  # It is also TMPDIR.

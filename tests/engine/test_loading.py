@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -87,7 +88,7 @@ def test_a_warm_cache_in_a_read_only_install_is_read_without_a_word(builds, monk
 def test_a_cold_read_only_install_keeps_it_in_the_users_cache(builds, tmp_path):
     (tmp_path / "package").touch()
     assert loading.machine_code() == loading.machine_code()
-    assert (len(builds), len(list(tmp_path.glob("home/lafayette/*/*.bin")))) == (1, 1)
+    assert (len(builds), len(list(tmp_path.glob("home/lafayette/*.bin")))) == (1, 1)
 
 
 def test_with_nowhere_to_keep_it_that_is_said_once(builds, monkeypatch, capsys):
@@ -105,12 +106,13 @@ def test_the_name_depends_on_every_source(monkeypatch):
     assert len(names) == 1 + len(native.SOURCES)
 
 
-CHANGED_AFTER_IMPORT = """
+COMPILER = "import os, sys; os.write(int(sys.argv[1]), b'{}'.hex().encode())"
+CHANGED_AFTER_IMPORT = f"""
 from pathlib import Path
 from lafayette._kernel import native
 
 name = native.file_name("generic")
-Path(native.FOLDER, "build/__main__.py").write_text("open('generic.o', 'w').write('new')")
+Path(native.FOLDER, "build/__main__.py").write_text({COMPILER.format("new")!r})
 (content,) = native.build(["generic"], print)
 print(name, native.file_name("generic"), native.machine_code(content).decode())
 """
@@ -118,7 +120,8 @@ print(name, native.file_name("generic"), native.machine_code(content).decode())
 
 def test_sources_that_change_after_import_are_never_built_under_another_name(tmp_path):
     package = copy_of_package(tmp_path)
-    (package / "_kernel/build/__main__.py").write_text("open('generic.o', 'w').write('old')")
+    (package / "_kernel/build/__main__.py").write_text(COMPILER.format("old"))
+    (package / "_kernel/build/__init__.py").write_text("")  # It would wait for Numba.
     command, environment = (
         [sys.executable, "-c", CHANGED_AFTER_IMPORT],
         {"PYTHONPATH": str(tmp_path)},
@@ -135,6 +138,57 @@ def test_a_build_that_fails_says_why(monkeypatch):
     monkeypatch.setitem(native.SOURCES, "_kernel/build/__main__.py", b"raise SystemExit('no way')")
     with pytest.raises(native.BuildError, match="no way"):
         native.build(["generic"], print)
+
+
+@pytest.mark.parametrize(
+    ("numba", "found"), [("raise ImportError", "none"), ("__version__ = '0.6.1'", "0.6.1")]
+)
+def test_changed_sources_without_the_right_numba_get_advice(tmp_path, cli, numba, found):
+    with (copy_of_package(tmp_path) / "_kernel/budget.py").open("a") as source:
+        source.write("# Changed.\n")
+    (tmp_path / "numba.py").write_text(numba)
+    done = cli("solve", 32000)
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (1, "", False)
+    assert f"(found: {found})" in done.stderr
+    assert "pip install -e ." in done.stderr
+
+
+def test_numba_is_required_to_build_but_not_to_run_and_always_in_one_version():
+    settings = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
+    extras = settings["project"]["optional-dependencies"]
+    lists = settings["build-system"]["requires"], extras["dev"], extras["site"]
+    (bound,) = {next(name for name in names if name.startswith("numba")) for names in lists}
+    series = bound.removeprefix("numba>=").partition(",")[0]
+    assert f'NUMBA_SERIES = "{series}"'.encode() in native.SOURCES["_kernel/build/__init__.py"]
+    assert not any(name.startswith("numba") for name in settings["project"]["dependencies"])
+
+
+def test_a_build_has_no_temporary_file_that_could_be_left_behind(tmp_path, monkeypatch):
+    monkeypatch.setitem(native.SOURCES, "_kernel/build/__init__.py", b"")
+    monkeypatch.setitem(native.SOURCES, "_kernel/build/__main__.py", b"print(50)")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    listings = []
+    native.build([], lambda percent: listings.append(list(tmp_path.iterdir())))
+    assert listings == [[]]
+
+
+def test_the_kernel_is_loaded_before_a_table_is_sized(monkeypatch):
+    steps = []
+    monkeypatch.setattr(workspace, "load", lambda: steps.append("load"))
+    monkeypatch.setattr(workspace, "has_room", lambda mebibytes: not steps.append("size"))
+    workspace.Workspace(lafayette.Rules(), workspace.DEFAULT_FLAGS)
+    assert steps == ["load", "size"]
+
+
+def test_the_kernel_is_linked_with_its_sections_together(monkeypatch):
+    """Otherwise a table of 4 GiB can come to lie between them, and LLVM aborts."""
+    loading.load()
+    create, options = binding.create_mcjit_compiler, {}
+    monkeypatch.setattr(
+        binding, "create_mcjit_compiler", lambda *a, **k: options.update(k) or create(*a, **k)
+    )
+    loading._linker.__wrapped__()
+    assert options == {"use_lmm": True}
 
 
 @pytest.mark.parametrize("command", ["solve 32000", "solve 32014"])

@@ -1,4 +1,4 @@
-"""Finding the kernel's machine code, building it where there is none, and calling it."""
+"""Finds the kernel's machine code, builds it if there is none, loads it and calls it."""
 
 import ctypes
 import mmap
@@ -17,6 +17,9 @@ from lafayette._kernel import native
 from lafayette._kernel.context import Context
 
 IS_PLAIN_PYTHON = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+IS_BROWSER = sys.platform == "emscripten"
+BROWSER_LIBRARY = "/kernel.wasm"
+"""Where the static site puts the kernel in Pyodide's file system."""
 
 # Address space in MiB, as measured on Linux, with a margin. LLVM aborts when it runs out.
 _TO_LOAD, _TO_BUILD = 250, 600
@@ -29,7 +32,7 @@ class KernelError(Exception):
 
 
 def call(name: str, ctx: Context, *numbers: int) -> int:
-    """Call one of `_kernel/entries.py`, without the GIL."""
+    """Call a function of `_kernel/entries.py` by its name, without the GIL."""
     if IS_PLAIN_PYTHON:
         from lafayette._kernel import entries
 
@@ -45,18 +48,29 @@ def call(name: str, ctx: Context, *numbers: int) -> int:
     return int(result[0])
 
 
+def load() -> None:
+    """Load the kernel if this process has not yet done so, building it first if need be."""
+    if not (IS_PLAIN_PYTHON or IS_BROWSER):
+        with _loading:
+            _linker()
+
+
 @cache
 def _entry_point(name: str, count: int) -> Any:
+    pointers, integers = [ctypes.c_void_p] * 3, [ctypes.c_int64] * (count - 1)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *integers)
+    if IS_BROWSER:
+        return prototype((f"{name}_{count}", ctypes.CDLL(BROWSER_LIBRARY)))
     with _loading:
-        address = _loaded().get_function_address(f"{name}_{count}")
+        address = _linker().get_function_address(f"{name}_{count}")
     if not address:
         raise TypeError(f"the kernel has no entry point {name} with {count} arguments")
-    return ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * (2 + count))(address)
+    return prototype(address)
 
 
 @cache
-def _loaded() -> Any:
-    """The kernel in memory. llvmlite links it, so no linker is needed."""
+def _linker() -> Any:
+    """Put the kernel into memory. llvmlite links it, so the system needs no linker."""
     _require_room(_TO_LOAD, "loading the solver")
     from llvmlite import binding
 
@@ -64,31 +78,30 @@ def _loaded() -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine()
-    linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+    # llvmlite's memory manager keeps the sections together, as the small code model requires.
+    linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine, use_lmm=True)
     linker.add_object_file(binding.ObjectFileRef.from_data(code))
     linker.finalize_object()
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(linker))  # A search may outlast the interpreter.
     return linker
 
 
-def machine_code() -> bytes:
-    """The kernel for this machine: a wheel's, or one built before, or else a new one."""
-    level = native.usable_levels()[0]
-    name = native.file_name(level)
+def machine_code(target: str | None = None) -> bytes:
+    """Return the kernel's object file, by default for this machine. Build it if none is stored."""
+    target = target or native.usable_levels()[0]
+    name = native.file_name(target)
     if code := _stored(name):
         return code
     with _one_builder(name):
-        return _stored(name) or _built(name, level)
+        return _stored(name) or _built(name, target)
 
 
 def _cache_folders() -> list[Path]:
-    """Where a built kernel is kept, in order of preference. Each compiler has its own folder."""
-    import llvmlite
-
+    """Return the folders in which a built kernel may be kept, in order of preference."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     places = [os.environ.get("NUMBA_CACHE_DIR"), native.FOLDER / "__pycache__"]
     places.append(None if home.startswith("~") else Path(home, "lafayette"))
-    return [Path(place, f"llvmlite-{llvmlite.__version__}") for place in places if place]
+    return [Path(place) for place in places if place]
 
 
 def _stored(name: str) -> bytes | None:
@@ -126,7 +139,7 @@ def _one_builder(name: str) -> Iterator[None]:
         yield
 
 
-def _built(name: str, level: str) -> bytes:
+def _built(name: str, target: str) -> bytes:
     _require_room(_TO_BUILD, "building the solver")
     shown = 0
 
@@ -138,7 +151,7 @@ def _built(name: str, level: str) -> bytes:
 
     print("Building the solver, once:", end="", file=sys.stderr, flush=True)
     try:
-        (content,) = native.build([level], report)
+        (content,) = native.build([target], report)
     except native.BuildError as error:
         raise SolverError(f"the solver cannot be built: {error}") from None
     finally:
@@ -150,7 +163,7 @@ def _built(name: str, level: str) -> bytes:
 
 
 def has_room(mebibytes: int) -> bool:
-    """Whether this much address space is left, which `ulimit -v` caps."""
+    """Return whether this much address space is left. `ulimit -v` caps it."""
     try:
         mmap.mmap(-1, mebibytes << 20).close()
     except OSError:

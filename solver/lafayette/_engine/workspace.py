@@ -2,12 +2,13 @@
 
 import ctypes
 import mmap
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, SearchFlags
-from lafayette._engine.loading import KernelError, call, has_room
+from lafayette._engine.loading import IS_BROWSER, KernelError, call, has_room, load
 from lafayette._engine.packing import pack_rules
 from lafayette._engine.threads import current_stop
 from lafayette._engine.tuning import tuning_for
@@ -18,11 +19,14 @@ from lafayette._kernel.context import CONTEXT, MOST_PILES, MOVES_A_STEP, PILE, S
 
 _STACK_SHARE = 8  # The stack has this fraction of the memory, and the tables the rest.
 _SMALLEST_STACK = 2**15
+_WORDS_A_MEBIBYTE = 2**17
 _TO_RUN = 550  # MiB of address space that are left for libraries, threads and certificates.
 _REFUSALS = {
     Stage.REPLAY: "its win does not replay",
     Stage.CERTIFY: "the checker refuses the certificate of its loss",
 }
+
+_reserving = threading.Lock()  # Or two threads would both count on the same free space.
 
 
 class StageCount(NamedTuple):
@@ -34,24 +38,34 @@ class StageCount(NamedTuple):
 
 
 def new_words(count: int) -> Any:
-    """An array of zeroed int64s, whose pages cost nothing until they are touched."""
+    """Return an array of zeroed int64s. Outside a browser, its pages are free until touched."""
+    if IS_BROWSER:
+        return (ctypes.c_int64 * count)()
     pages = mmap.mmap(-1, 8 * count, flags=mmap.MAP_PRIVATE)
     with suppress(AttributeError, OSError):  # Large pages speed up large tables, on Linux.
         pages.madvise(mmap.MADV_HUGEPAGE)
     return (ctypes.c_int64 * count).from_buffer(pages)
 
 
-class Workspace:
-    """Has the memory that was asked for or, where address space is short, what leaves room to run.
+def _reserve(mebibytes: int) -> Any:
+    """Return this much memory or, if address space is short, as much as leaves room to run."""
+    load()  # The kernel must have its share first.
+    with _reserving:
+        while not IS_BROWSER and mebibytes > 8 and not has_room(mebibytes + _TO_RUN):
+            mebibytes //= 2
+        return new_words(mebibytes * _WORDS_A_MEBIBYTE)
 
-    Most deals touch few pages, and never feel the difference.
+
+class Workspace:
+    """The kernel's context, with the memory for its tables and its stack.
+
+    Under `ulimit -v` it may have less memory than was asked for. Most deals touch few pages and
+    never feel the difference, and one that does is refused.
     """
 
     def __init__(self, rules: Rules, flags: SearchFlags) -> None:
-        self._asked = self._given = flags.memory
-        while self._given > 8 and not has_room(self._given + _TO_RUN):
-            self._given //= 2
-        words = self._words = new_words(self._given << 17)
+        words = self._words = _reserve(flags.memory)
+        self._asked, self._given = flags.memory, len(words) // _WORDS_A_MEBIBYTE
         self._piles, self._moves = (PILE * MOST_PILES)(), (ctypes.c_int64 * MOVES_A_STEP)()
 
         self.tuning = tuning_for(rules)

@@ -1,4 +1,7 @@
-"""Compiles the kernel to `LEVEL.o` for each level of CPU named, and prints the percentage done.
+"""Compiles the kernel for each target named, and prints the percentage done as it goes.
+
+The arguments are a file descriptor and the targets. Each object file is written there as a line
+of hexadecimal.
 
 Numba only translates each function into LLVM's language. The whole is then linked and optimised
 once, which takes a fraction of the time of Numba's way, a function at a time with all it calls.
@@ -6,9 +9,9 @@ That needs hooks into Numba's private parts, all in `_translated`, and so its ve
 """
 
 import gc
+import os
 import sys
 from inspect import getmembers, isfunction, signature
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numba
@@ -20,10 +23,11 @@ from numba.extending import register_jitable
 
 from lafayette import checker
 from lafayette._kernel import entries
-from lafayette._kernel.build.runtime import C_LIBRARY, RUNTIME
+from lafayette._kernel.build.runtime import C_LIBRARY, runtime_for
 from lafayette._kernel.build.twins import OPTIONS, Pointer, Record
 from lafayette._kernel.context import CONTEXT
 from lafayette._kernel.machine import MARKS
+from lafayette._kernel.native import WEBASSEMBLY
 
 _TRANSLATING = 70  # Percent of the work.
 _UNITS_A_FUNCTION = 1.25  # Numba adds functions of its own.
@@ -54,7 +58,7 @@ def _report(percent: float) -> None:
 
 
 def _translated() -> tuple[Any, set[str]]:
-    """One module with all of the kernel, and the names of its entry points."""
+    """Return one LLVM module with all of the kernel, and the names of its entry points."""
     generator = cpu_target.target_context.codegen()
     cpu_target.target_context.refresh()  # Numba's own runtime is still made in its own way.
     generator._library_class, generator.set_env = _Unit, lambda name, environment: None
@@ -104,7 +108,7 @@ def _register_functions() -> None:
 
 
 def _symbol(function: Any) -> str:
-    """How a function's symbol starts. It names the module, since the checker has namesakes."""
+    """Return how a function's symbol starts: with its module, since names repeat among modules."""
     parts = *function.__module__.split("."), function.__name__
     return "_ZN" + "".join(f"{len(part)}{part}" for part in parts)
 
@@ -126,18 +130,23 @@ def _keep_only(module: Any, names: set[str]) -> None:
             value.linkage = "internal"
 
 
-def _machine(level: str) -> Any:
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(cpu=level, opt=2, reloc="pic", codemodel="small", jit=True)
+def _machine(target: str) -> Any:
+    if target == WEBASSEMBLY:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        browser = llvm.Target.from_triple("wasm32-unknown-emscripten")
+        return browser.create_target_machine(opt=2, reloc="pic", codemodel="small")
+    host = llvm.Target.from_triple(llvm.get_process_triple())
+    return host.create_target_machine(cpu=target, opt=2, reloc="pic", codemodel="small", jit=True)
 
 
-def _optimise(module: Any, machine: Any, level: int) -> None:
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(level))
+def _optimise(module: Any, machine: Any) -> None:
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
     builder.getModulePassManager().run(module, builder)
 
 
-def _with_runtime(module: Any, names: set[str], machine: Any) -> None:
-    """Drop the reference counts that cancel out, and then say how the others are kept."""
+def _add_runtime(module: Any, names: set[str], machine: Any, pointer_bits: int) -> None:
+    """Remove the reference counts that cancel out, and link in the code that keeps the others."""
     _keep_only(module, names)
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0))
     passes = llvm.create_new_module_pass_manager()
@@ -150,7 +159,7 @@ def _with_runtime(module: Any, names: set[str], machine: Any) -> None:
     passes.add_simplify_cfg_pass()
     passes.add_refprune_pass()
     passes.run(module, builder)
-    runtime = llvm.parse_assembly(RUNTIME)
+    runtime = llvm.parse_assembly(runtime_for(pointer_bits))
     runtime.triple, runtime.data_layout = module.triple, module.data_layout
     module.link_in(runtime)
     _keep_only(module, names)
@@ -162,20 +171,22 @@ def _require_known_symbols(module: Any) -> None:
         raise SystemExit(f"the kernel needs what its runtime lacks: {', '.join(sorted(unknown))}")
 
 
-def main(levels: list[str]) -> None:
+def main(descriptor: str, *targets: str) -> None:
     gc.disable()
     whole, names = _translated()
-    _with_runtime(whole, names, _machine(levels[0]))
-    share = (100 - _TRANSLATING) / len(levels)
-    for done, level in enumerate(levels):
-        _report(_TRANSLATING + share * (done + 0.2))
-        module, machine = whole.clone(), _machine(level)
-        _optimise(module, machine, 2)
-        _require_known_symbols(module)
-        _report(_TRANSLATING + share * (done + 0.6))
-        Path(f"{level}.o").write_bytes(machine.emit_object(module))
+    share = (100 - _TRANSLATING) / len(targets)
+    with os.fdopen(int(descriptor), "w") as output:
+        for done, target in enumerate(targets):
+            module, machine = whole.clone(), _machine(target)
+            module.triple, module.data_layout = machine.triple, str(machine.target_data)
+            _add_runtime(module, names, machine, 32 if target == WEBASSEMBLY else 64)
+            _report(_TRANSLATING + share * (done + 0.2))
+            _optimise(module, machine)
+            _require_known_symbols(module)
+            _report(_TRANSLATING + share * (done + 0.6))
+            print(machine.emit_object(module).hex(), file=output)
     _report(100)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

@@ -7,17 +7,30 @@ Most are short, and fit in the one block that they start with.
 C_LIBRARY = {"malloc", "free", "memset", "memcpy", "memmove", "clock_gettime"}
 """All that the finished kernel may call outside itself."""
 
-RUNTIME = """
+
+def runtime_for(pointer_bits: int) -> str:
+    """Return the runtime for a machine whose pointers, and so C's `size_t`, have this width."""
+    return _RUNTIME.replace("SIZE_T", f"i{pointer_bits}")
+
+
+_RUNTIME = """
 ; References, destructor, data, the data's room in bytes, and the first room.
 %block = type { i64, ptr, ptr, i64, [992 x i8] }
 
-declare ptr @malloc(i64)
+declare ptr @malloc(SIZE_T)
 declare void @free(ptr)
 declare i32 @clock_gettime(i32, ptr)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
+define ptr @allocate(i64 %size) alwaysinline {
+  %wide = zext i64 %size to i128 ; LLVM has no cast between equal widths, so this takes two.
+  %bytes = trunc i128 %wide to SIZE_T
+  %data = call ptr @malloc(SIZE_T %bytes)
+  ret ptr %data
+}
+
 define ptr @NRT_MemInfo_new_varsize_dtor(i64 %size, ptr %destructor) {
-  %new = call ptr @malloc(i64 1024)
+  %new = call ptr @allocate(i64 1024)
   %failed = icmp eq ptr %new, null
   br i1 %failed, label %fail, label %fill
 fill:
@@ -50,7 +63,7 @@ stay:
   ret ptr %old
 grow:
   %more = shl i64 %size, 1
-  %data = call ptr @malloc(i64 %more)
+  %data = call ptr @allocate(i64 %more)
   %failed = icmp eq ptr %data, null
   br i1 %failed, label %fail, label %move
 move:
@@ -115,6 +128,7 @@ define void @release(ptr %block) noinline {
 
 define i64 @now(i64 %clock) {
   %time = alloca { i64, i64 }
+  store { i64, i64 } zeroinitializer, ptr %time
   %id = trunc i64 %clock to i32
   call i32 @clock_gettime(i32 %id, ptr %time)
   %whole = load { i64, i64 }, ptr %time
