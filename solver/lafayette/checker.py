@@ -51,9 +51,11 @@ Found = list["Sketch"]
 
 
 class Rules(NamedTuple):
+    chains: Sets
     draw: int
     columns: int
-    chains: Sets
+    run_moves: int  # Which runs of two or more cards may move.
+    fixed: int  # The cards that never leave a foundation.
     worry_back: bool
     transfer: bool
     whole_columns: bool
@@ -62,8 +64,6 @@ class Rules(NamedTuple):
     wrap: bool
     refill: bool
     waste_spaces: bool
-    run_moves: int  # Which runs of two or more cards may move.
-    fixed: int  # The cards that never leave a foundation.
     may_go_up: int  # The cards that an up foundation ever takes,
     may_go_down: int  # and a down one.
 
@@ -94,15 +94,10 @@ def parents(rules: Rules, card: int) -> int:
     """The cards that this one may lie on in a column."""
     for chain in rules.chains:
         if chain & card and rules.wrap and height(card) == 12:
-            return wrapped(chain)
+            return (chain & ACES << 1) >> 1  # Thirteen is odd, so these have the Twos' colours.
         if chain & card:
             return chain & ACES << height(card) + 1
     return 0
-
-
-def wrapped(chain: int) -> int:
-    """The base cards that the chain's highest cards lie on. Thirteen is odd, so colours swap."""
-    return (chain & ACES << 1) >> 1
 
 
 def may_go(rules: Rules, side: int) -> int:
@@ -124,7 +119,8 @@ def require(condition: object, fault: str) -> None:
 
 def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: int) -> None:
     """Make one move. A target of UP or DOWN is the card's own foundation on that side."""
-    require(min(source, target) >= 0 and max(source, target) < COLUMN + rules.columns, "no pile")
+    require(min(source, target) >= 0, "there is no such pile")
+    require(max(source, target) < COLUMN + rules.columns, "there is no such column")
     require(source != target and size > 0, "nothing moves")
     origin = piles[source]
     require(len(origin) >= size, "the pile has too few cards")
@@ -188,12 +184,17 @@ class Sketch(NamedTuple):
     home: int  # Cards that are on a foundation.
     up: int  # Without transfers: some of those at home that are on an up foundation,
     down: int  # and on a down one.
-    on: Sets  # With whole columns: by suit, some cards that lie on their parent of that suit.
+    on: Sets  # Where `notes_parents`: by suit, some cards that lie on their parent of that suit.
+
+
+def notes_parents(rules: Rules) -> bool:
+    """Whether a run may be unable to hop to another parent and back, so that its parent matters."""
+    return rules.whole_columns or rules.run_moves != ANY_RUN or rules.wrap
 
 
 def lists_all(rules: Rules) -> bool:
     """Whether a run may be unable to move to a space and back, so that every bottom matters."""
-    return rules.whole_columns or not rules.space_runs
+    return notes_parents(rules) or not rules.space_runs or not rules.refill or rules.waste_spaces
 
 
 def listed(rules: Rules, bottoms: int, reserve: int) -> int:
@@ -232,21 +233,24 @@ def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
     return rest == 0
 
 
-def unlisted_columns(chain: int, cards: int, free: int, bottoms: int, bare: int, heads: int) -> int:
-    """A lower bound on the columns, beyond those of `bottoms`, that hold the chain's `cards`.
+def unlisted_columns(rules: Rules, chain: int, s: Sketch, free: int, bare: int, heads: int) -> int:
+    """A lower bound on the columns, beyond the listed ones, that hold the chain's tableau cards.
 
-    Free cards may be added, and `bare`, one of the cards or 0, is uncovered. At most `heads` of
+    Free cards may be added, and `bare`, a card or 0, is uncovered. At most `heads` of
     those columns start with a Seven and the others do not exist; with -1, any card starts one.
+    With wrap, the walk goes on round the ranks, and the bound tells only whether there are any.
     """
     columns, orphans = max(heads, 0), 0  # Orphans are cards of the rank below that need a parent.
-    for rank in range(14):
-        twins = chain & ACES << rank
+    cards, twins = s.tableau | bare, chain & ACES
+    for rank in range(5 * 13):
+        if rank > 12 and not orphans:
+            break
         uncovered = (bare & twins).bit_count()
         housed = min(orphans, ((cards | free) & twins).bit_count() - uncovered)
         columns += (orphans - housed) * (1 if heads < 0 else TOO_MANY)
         present = max((cards & twins).bit_count(), housed + uncovered)
-        starts = (bottoms & twins).bit_count() + (max(heads, 0) if rank == SEVEN else 0)
-        orphans = max(present - starts, 0)
+        starts = (s.bottoms & twins).bit_count() + (max(heads, 0) if rank == SEVEN else 0)
+        orphans, twins = max(present - starts, 0), parents(rules, twins & -twins)
     return columns
 
 
@@ -255,20 +259,33 @@ def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> boo
     spare = rules.columns - s.bottoms.bit_count() - empty
     if s.reserve or lists_all(rules):
         spare = min(spare, 0)
-    needed, cards = 0, s.tableau | bare
+    needed = 0
     for chain in rules.chains:
         fewest = TOO_MANY if chain else 0
         for heads in range(-1, 0) if rules.any_space else range(spare + 1):
             if fewest > max(heads, 0):
-                fewest = min(fewest, unlisted_columns(chain, cards, free, s.bottoms, bare, heads))
+                fewest = min(fewest, unlisted_columns(rules, chain, s, free, bare, heads))
         needed += fewest
     return needed <= spare
 
 
+def lying_on(s: Sketch, card: int) -> int:
+    """The card that is known to lie on this one, or 0."""
+    return s.on[suit_number(card)] & ACES << (height(card) + 12) % 13
+
+
+def run_of(rules: Rules, s: Sketch, card: int) -> int:
+    """Some of the cards above this one in its column. Only with wrap can one be its parent."""
+    run = 0
+    while rules.wrap and card and not card & run:
+        child = lying_on(s, card)
+        run, card = run | card, child & -child
+    return run
+
+
 def can_show(rules: Rules, s: Sketch, free: int, card: int) -> bool:
     """False only if the card is surely not the top card of a column."""
-    lying_on_it = s.on[suit_number(card)] & (ACES << height(card)) >> 1
-    may_be_bare = card & (s.tableau | free) != 0 and not lying_on_it
+    may_be_bare = card & (s.tableau | free) != 0 and not lying_on(s, card)
     return may_be_bare and has_layout(rules, s, free, card, 0)
 
 
@@ -295,7 +312,7 @@ def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
 
 def refilled(deal: Deal, s: Sketch) -> Sketch:
     """The reserve's top card fills the column that the last move emptied, if there is one."""
-    if not s.reserve or s.bottoms.bit_count() >= deal.rules.columns:
+    if not s.reserve or not deal.rules.refill or s.bottoms.bit_count() >= deal.rules.columns:
         return s
     card = deal.reserve[s.reserve - 1]
     filled = s._replace(bottoms=s.bottoms | card, tableau=s.tableau | card)
@@ -303,7 +320,7 @@ def refilled(deal: Deal, s: Sketch) -> Sketch:
 
 
 def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
-    """Like the next three, adds the results of a move. `after` is `s` with the card lifted."""
+    """Like the next six, adds the results of a move. `after` is `s` with the card lifted."""
     for side in (UP, DOWN):
         under = beneath(card, side)
         is_next = card & may_go(rules, side) != 0 and may_be_home(rules, s, free, under, side)
@@ -311,29 +328,53 @@ def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, car
             found.append(at_home(rules, after, under | card, side))
 
 
-def to_column(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
-    fits, choices = False, parents(rules, card)
+def to_parent(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> bool:
+    fits, choices = False, parents(rules, card) & ~run_of(rules, s, card)
     for suit in range(4):
         parent = choices & SUIT << 14 * suit
-        if parent and (rules.whole_columns or not fits) and can_show(rules, s, free, parent):
+        if parent and (notes_parents(rules) or not fits) and can_show(rules, s, free, parent):
             fits, moved = True, after._replace(tableau=after.tableau | card)
-            if rules.whole_columns:
+            if notes_parents(rules):
                 on = with_parent(after.on, card, suit)
                 moved = moved._replace(tableau=moved.tableau | parent, on=on)
             found.append(moved)
-    if not card & s.bottoms and (lists_all(rules) or not fits):
-        to_space(found, rules, s, free, after, card)
+    return fits
 
 
 def to_space(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
-    if not s.reserve and card & takes_space(rules) and has_layout(rules, s, free, 0, 1):
+    is_allowed = not rules.waste_spaces or card & (s.front | s.later | free) != 0
+    stays_empty = not s.reserve or not rules.refill
+    takes = is_allowed and stays_empty and card & takes_space(rules) != 0
+    if takes and has_layout(rules, s, free, 0, 1):
         bottoms = listed(rules, after.bottoms | card, 0)
         found.append(after._replace(bottoms=bottoms, tableau=after.tableau | card))
+
+
+def to_column(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
+    if not to_parent(found, rules, s, free, after, card) or lists_all(rules):
+        to_space(found, rules, s, free, after, card)
 
 
 def to_any(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
     to_home(found, rules, s, free, after, card)
     to_column(found, rules, s, free, after, card)
+
+
+def from_column(found: Found, rules: Rules, s: Sketch, free: int, card: int) -> None:
+    """A card that is not a listed bottom changes the sketch only if it has a known parent, or if
+    it becomes a listed bottom."""
+    on = with_parent(s.on, card, -1)
+    after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
+    to_home(found, rules, s, free, after, card)
+    if card & s.bottoms:
+        if rules.run_moves != NO_RUN or can_show(rules, s, free, card):
+            to_parent(found, rules, s, free, after, card)
+    elif lists_all(rules) and not rules.whole_columns:
+        is_alone = can_show(rules, s, free, card)
+        if on != s.on and (is_alone or rules.run_moves == ANY_RUN):
+            to_parent(found, rules, s, free, after, card)
+        if is_alone or (rules.run_moves == ANY_RUN and rules.space_runs):
+            to_space(found, rules, s, free, after, card)
 
 
 def from_home(found: Found, rules: Rules, s: Sketch, free: int, card: int, side: int) -> None:
@@ -363,17 +404,11 @@ def successors(deal: Deal, s: Sketch) -> Found:
         after = s._replace(later=s.later ^ card, waste=s.front.bit_count())
         to_any(found, rules, s, free, after, card)
     for card in cards_of(s.tableau):
-        on = with_parent(s.on, card, -1)
-        after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
-        to_home(found, rules, s, free, after, card)
-        if card & s.bottoms:
-            to_column(found, rules, s, free, after, card)
-        elif not rules.space_runs and not rules.whole_columns and can_show(rules, s, free, card):
-            to_space(found, rules, s, free, after, card)
-    for card in cards_of(s.home if rules.worry_back else 0):
+        from_column(found, rules, s, free, card)
+    for card in cards_of(s.home & ~rules.fixed if rules.worry_back else 0):
         from_home(found, rules, s, free, card, UP)
         from_home(found, rules, s, free, card, DOWN)
-    for card in cards_of(free if lists_all(rules) and not s.reserve else 0):
+    for card in cards_of(free if lists_all(rules) else 0):
         to_space(found, rules, s, free, s, card)
     return found
 
@@ -404,7 +439,7 @@ def check_form(deal: Deal, s: Sketch) -> None:
     lying = s.on[0] | s.on[1] | s.on[2] | s.on[3]
     require(not (s.bottoms | lying) & ~s.tableau, "a card in a column is not in the tableau")
     require(not (s.up | s.down) & ~s.home, "a card on a foundation is not at home")
-    require(deal.rules.whole_columns or not lying, "parents are known only with whole columns")
+    require(notes_parents(deal.rules) or not lying, "parents are not noted under these rules")
     require(not deal.rules.transfer or not s.up | s.down, "sides are known only without transfers")
 
 
@@ -420,7 +455,7 @@ def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, S
         up, down = up | sum(piles[UP + suit]), down | sum(piles[DOWN + suit])
     for column in piles[COLUMN:]:
         bottoms, tableau = bottoms | sum(column[:1]), tableau | sum(column)
-        for depth in range(1, len(column) if rules.whole_columns else 0):
+        for depth in range(1, len(column) if notes_parents(rules) else 0):
             on = with_parent(on, column[depth], suit_number(column[depth - 1]))
     reserve, front, home = len(deal.reserve), sum(deal.talon), up | down
     bottoms = listed(rules, bottoms, reserve)
@@ -522,8 +557,9 @@ def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
     up, down = read_meeting(rules["meet"], typed(rules["up_only"], bool, "up_only"))
     fixed = ACES if AT_HOME[rules["start"]] else 0
     require(not fixed or not down, "a game with a base rank has no down foundations")
-    cards = {"chains": CHAINS[rules["build"]], "fixed": fixed, "may_go_up": up, "may_go_down": down}
-    of_play = Rules(draw, columns, run_moves=RUN_MOVES[rules["run_moves"]], **cards, **switches)
+    chains, run_moves = CHAINS[rules["build"]], RUN_MOVES[rules["run_moves"]]
+    homes = {"fixed": fixed, "may_go_up": up, "may_go_down": down}
+    of_play = Rules(chains, draw, columns, run_moves, **homes, **switches)
     return of_play, redeals
 
 
@@ -587,14 +623,12 @@ def read_state(data: Any, base: int) -> tuple[Sketch, list[int]]:
 
 
 @lru_cache(maxsize=2**16)
-def read_move(text: str, columns: int) -> tuple[int, int, int]:
+def read_move(text: str) -> tuple[int, int, int]:
     if text in ("draw", "redeal"):
         return (STOCK, WASTE, 1) if text == "draw" else (WASTE, STOCK, 1)
     parts: Any = MOVE.fullmatch(text)
     require(parts, "it is not a move")
-    source, target = PILES[parts[1]], PILES[parts[2]]
-    require(max(source, target) < COLUMN + columns, "there is no such column")
-    return source, target, int(parts[3] or 1)
+    return PILES[parts[1]], PILES[parts[2]], int(parts[3] or 1)
 
 
 def check(certificate: Any) -> str:
@@ -615,7 +649,7 @@ def check(certificate: Any) -> str:
                 step = f"move {count}"
                 redeals -= move == "redeal"
                 require(redeals >= 0, "no redeal is left")
-                play(rules, piles, *read_move(typed(move, str, "a move"), rules.columns))
+                play(rules, piles, *read_move(typed(move, str, "a move")))
             step = "after the last move"
             require(is_won(piles), "some cards are not at home")
             return "winnable"

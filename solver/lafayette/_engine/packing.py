@@ -1,23 +1,25 @@
 """Deals as the kernel reads them: one record each, and many in one array."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from lafayette._game.cards import DECK, SUITS, Card, height
+from lafayette import checker
+from lafayette._game.cards import DECK, RANKS, SUITS, Card, height
 from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
 from lafayette._game.position import Position, talon
-from lafayette._game.rules import Rules
+from lafayette._game.rules import STARTS, Rules
 from lafayette._kernel.cardsets import BUILDS, LANE, LANE_SUITS, STRIDE
+from lafayette._kernel.checking import store_checkers_rules
 from lafayette._kernel.context import (
     DEALER,
     LAYOUT,
-    MOST_IN_TALON,
     UNLIMITED,
     Context,
     Dealer,
     Layout,
 )
+from lafayette._kernel.rules import RUN_MOVES, derive_rules
 
 Layouts = Any  # A ctypes array of LAYOUT.
 
@@ -32,15 +34,37 @@ _SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
 
 
 def pack_rules(ctx: Context, rules: Rules) -> None:
-    """Each rule goes to the field of its name. The others show in each layout."""
-    numbers = {"passes": rules.passes or 0, "build": BUILDS.index(rules.build)}
-    numbers["run_moves"] = ("any", "whole", "none").index(rules.run_moves)
+    """Give each rule to the context's field of its name, and to the checker by its own reader."""
+    numbers = {
+        "passes": rules.passes or 0,
+        "build": BUILDS.index(rules.build),
+        "run_moves": RUN_MOVES.index(rules.run_moves),
+        "has_base": rules.has_base,
+    }
     for name, value in (rules.to_dict() | numbers).items():
         if name in ctx.shapes:
             setattr(ctx, name, value)
-    ctx.every_turn = sum(1 << place for place in range(0, MOST_IN_TALON + 1, rules.draw))
+    derive_rules(ctx)
+    store_checkers_rules(ctx, _read_by_checker(rules)[0])
 
 
+@lru_cache(maxsize=2**12)
+def _read_by_checker(rules: Rules) -> tuple[checker.Rules, int]:
+    """Return the rules and a deal's redeals as the checker reads them.
+
+    A policy's heights differ by deal, so they are read from each position's own rules.
+    """
+    stated = rules.to_dict() | ({"meet": None} if isinstance(rules.meet, str) else {})
+    del stated["game"]  # Every rule is stated, so the checker need not know the name.
+    return checker.read_rules(checker.every_rule(stated))
+
+
+def _checkers_limits(rules: Rules, redeals: int | None) -> tuple[int, int, int]:
+    read, most = _read_by_checker(rules)
+    return most if redeals is None else redeals, read.may_go_up, read.may_go_down
+
+
+@lru_cache(maxsize=2**12)
 def _one_way_cards(rules: Rules) -> tuple[int, int]:
     """The cards that may go only up, and those that may go only down. Proof: Meeting heights."""
     up = down = 0
@@ -53,7 +77,14 @@ def _one_way_cards(rules: Rules) -> tuple[int, int]:
 
 def new_dealer(rules: Rules) -> Dealer:
     dealer, numbers = DEALER(), card_numbers("A")
-    dealer.first_strong_seed, dealer.has_base = FIRST_STRONG_SEED, rules.has_base
+    dealer.first_strong_seed = FIRST_STRONG_SEED
+    count, rank = STARTS[rules.start]
+    if rank:
+        dealer.base = RANKS.index(rank)
+        dealer.start_home = sum(1 << numbers["A" + suit] for suit in SUITS[:count])
+    else:
+        dealer.first_goes_home = count
+    dealer.checkers_limits[:] = _checkers_limits(rules, None)
     for row, deck in zip(dealer.decks, (WEAK_DECK, STRONG_DECK), strict=True):
         row[:] = [numbers[DECK[card]] for card in deck]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)
@@ -105,3 +136,4 @@ def _fill(layout: Layout, position: Position) -> None:
     layout.talon_size, layout.waste_size = put(layout.talon, talon(position)), len(position.waste)
     layout.redeals = _redeals(position.redeals)
     layout.only_up, layout.only_down = _one_way_cards(position.rules)
+    layout.checkers_limits[:] = _checkers_limits(position.rules, position.redeals)

@@ -61,7 +61,7 @@ Deals = Sequence[int] | Sequence[Position]
 # A NumPy array of `verdict` and `method`, which index VERDICTS and METHODS, and `nodes`.
 Outcomes = Any
 
-_BLOCK = 8192  # Deals that are packed at once.
+_BLOCK = 1024  # Deals that are packed at once.
 _ORDERS_A_BLOCK = 120
 _NODES_A_SLICE = 1_000_000  # So that results come in a few times a second.
 _OUTPUT_WORDS = 2**18  # Few lines and proofs need more.

@@ -4,6 +4,6 @@ What Python shares with the machine code is imported here, at the moment when `n
 sources. So a file that changes later cannot make the two disagree.
 """
 
-from lafayette._kernel import cardsets, context, native
+from lafayette._kernel import cardsets, checking, context, native, rules
 
-__all__ = ["cardsets", "context", "native"]
+__all__ = ["cardsets", "checking", "context", "native", "rules"]

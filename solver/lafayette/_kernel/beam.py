@@ -38,11 +38,12 @@ from lafayette._kernel.prover.sketch import (
     opening_sketch,
     reaches_goal,
     refilled,
-    takes_space,
+    stuck_bottoms,
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.stock import barred_from_home, load_piles
+from lafayette._kernel.rules import barred_from_home
+from lafayette._kernel.stock import load_piles
 
 # How promising a state is, among those with as many cards left to free.
 #
@@ -271,8 +272,7 @@ def _follow_moves(ctx: Context, beam: Beam, row: int, slots: Slots, size: int) -
     homeward, builders = were_homeward | moves[UP] | moves[DOWN], were_builders
     for way in range(DOWN + 1, WAYS):
         builders |= moves[way]
-    if ctx.worry_back:  # What can go home can come back from there.
-        were_builders |= homeward
+    were_builders |= homeward & ctx.returning  # What can go home can come back from there.
     wanted = pinned & (homeward & ~were_homeward | builders & ~were_builders)
     wanted = reachable_cards(ctx, state, wanted)
     undoable = ALL_CARDS & ~pinned if size < LARGEST_GROUP else 0
@@ -294,5 +294,5 @@ def _follow_moves(ctx: Context, beam: Beam, row: int, slots: Slots, size: int) -
 @inlined
 def _pinned(ctx: Context, state: Sketch) -> int:
     """The cards whose next move is progress: it cannot be undone, or no other card is left."""
-    bottoms = state.bottoms if state.reserve else state.bottoms & ~takes_space(ctx)
+    bottoms = stuck_bottoms(ctx, state)
     return waiting_cards(ctx, state) | bottoms | (0 if waiting_cards(ctx, state) else state.tableau)

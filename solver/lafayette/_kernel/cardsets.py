@@ -74,7 +74,7 @@ def lanes_on(cards: int, lanes: int) -> int:
 
 
 @inlined
-def _in_matching_suits(cards: int, build: int) -> int:
+def in_matching_suits(cards: int, build: int) -> int:
     """At the rank of each given card, the cards of the suits that it may lie on or under."""
     if build == SAME_SUIT:
         return cards
@@ -83,21 +83,9 @@ def _in_matching_suits(cards: int, build: int) -> int:
 
 
 @inlined
-def rivals_of(cards: int, build: int) -> int:
-    """These cards, and those that take the same children."""
-    return cards | lanes_on(cards, 2) if build == ALTERNATE else _in_matching_suits(cards, build)
-
-
-@inlined
-def parents_of(cards: int, build: int = ALTERNATE) -> int:
-    """The cards that one of these could lie on."""
-    return _in_matching_suits(cards, build) << 1 & ALL_CARDS
-
-
-@inlined
 def children_of(cards: int, build: int = ALTERNATE) -> int:
     """The cards that could lie on one of these."""
-    return _in_matching_suits(cards, build) >> 1 & ALL_CARDS
+    return in_matching_suits(cards, build) >> 1 & ALL_CARDS
 
 
 # A step is a move as the kernel records it: a card and where it goes, as ``target << 6 | card``.

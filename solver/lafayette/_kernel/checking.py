@@ -4,44 +4,46 @@ import operator
 from typing import Any
 
 from lafayette import checker
-from lafayette._kernel.cardsets import BUILDS, STRIDE, parts_of
-from lafayette._kernel.context import MOST_PILES, PILE, UNLIMITED, Context, Layout
+from lafayette._kernel.cardsets import STRIDE, parts_of
+from lafayette._kernel.context import MOST_PILES, PILE, Context, Layout
 from lafayette._kernel.machine import compiled, words_at
 from lafayette._kernel.realise import begin_line, realise_step
-
-_CHAINS = tuple(checker.CHAINS[build] for build in BUILDS)
 
 Pile = Any  # A list of cards, or one record of PILE.
 
 
+def store_checkers_rules(ctx: Context, rules: checker.Rules) -> None:
+    """Keep the rules that the checker's reader gave. The search never reads them."""
+    words = [*rules.chains, *rules[1:-2]]
+    ctx.checkers_rules[: len(words)] = words
+
+
 @compiled
-def checkers_rules(ctx: Context, layout: Layout) -> checker.Rules:
-    return checker.Rules(
-        ctx.draw,
-        ctx.columns,
-        _CHAINS[ctx.build],
-        ctx.worry_back != 0,
-        ctx.transfer != 0,
-        ctx.whole_columns != 0,
-        ctx.any_space != 0,
-        ctx.space_runs != 0,
-        ctx.wrap != 0,
-        ctx.refill != 0,
-        ctx.waste_spaces != 0,
-        ctx.run_moves,
-        ctx.fixed,
-        checker.DECK & ~layout.only_down,
-        checker.DECK & ~layout.only_up,
+def checkers_rules(ctx: Context, layout: Layout) -> tuple[checker.Rules, int]:
+    """Return the rules and the redeals that the checker's reader gave for this layout."""
+    words, limits = ctx.checkers_rules, layout.checkers_limits
+    rules = checker.Rules(
+        (words[0], words[1], words[2], words[3]),
+        words[4],
+        words[5],
+        words[6],
+        words[7],
+        words[8] != 0,
+        words[9] != 0,
+        words[10] != 0,
+        words[11] != 0,
+        words[12] != 0,
+        words[13] != 0,
+        words[14] != 0,
+        words[15] != 0,
+        limits[1],
+        limits[2],
     )
+    return rules, limits[0]
 
 
 @compiled
-def checkers_redeals(redeals: int) -> int:
-    return checker.UNLIMITED if redeals == UNLIMITED else redeals
-
-
-@compiled
-def lay_out(ctx: Context, layout: Layout, piles: list[Pile]) -> None:
+def lay_out(rules: checker.Rules, layout: Layout, piles: list[Pile]) -> None:
     """Put the layout's cards on the checker's piles, which are empty."""
     for at in range(layout.talon_size - 1, layout.waste_size - 1, -1):
         piles[checker.STOCK].append(1 << layout.talon[at])
@@ -54,7 +56,7 @@ def lay_out(ctx: Context, layout: Layout, piles: list[Pile]) -> None:
             piles[checker.UP + lane].append(1 << STRIDE * lane + at)
         for at in range(layout.down[lane]):
             piles[checker.DOWN + lane].append(1 << STRIDE * lane + 12 - at)
-    for index in range(ctx.columns):
+    for index in range(rules.columns):
         for at in range(layout.column_sizes[index]):
             piles[checker.COLUMN + index].append(1 << layout.columns[index][at])
 
@@ -65,9 +67,9 @@ def replay_win(ctx: Context, layout: Layout) -> None:
 
     The layout is played on.
     """
-    rules, redeals = checkers_rules(ctx, layout), checkers_redeals(layout.redeals)
+    rules, redeals = checkers_rules(ctx, layout)
     piles = empty_piles(ctx)
-    lay_out(ctx, layout, piles)
+    lay_out(rules, layout, piles)
     begin_line(ctx, layout)
     for place in range(ctx.line_start, ctx.stack_words):
         if not realise_step(ctx, layout, words_at(ctx.stack)[place]):
@@ -78,7 +80,7 @@ def replay_win(ctx: Context, layout: Layout) -> None:
                 for _ in range(size):
                     checker.play(rules, piles, checker.STOCK, checker.WASTE, 1)
             elif target == checker.STOCK:
-                checker.play(rules, piles, checker.WASTE, checker.STOCK, 1)
+                checker.play(rules, piles, source, target, 1)
                 redeals -= 1
             else:
                 checker.play(rules, piles, source, target, size)
@@ -91,7 +93,7 @@ def replay_win(ctx: Context, layout: Layout) -> None:
 
 
 def empty_piles(ctx: Context) -> list[Pile]:
-    return [[] for _ in range(checker.COLUMN + ctx.columns)]
+    return [[] for _ in range(MOST_PILES)]
 
 
 def piles_at(address: int) -> Any:

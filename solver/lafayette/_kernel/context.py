@@ -64,7 +64,7 @@ LAYOUT = record(
     down=(4,),
     reserve=(MOST_IN_RESERVE,),
     reserve_size=(),
-    columns=(MOST_COLUMNS, 13),
+    columns=(MOST_COLUMNS, 52),
     column_sizes=(MOST_COLUMNS,),
     talon=(MOST_IN_TALON,),
     talon_size=(),
@@ -73,6 +73,8 @@ LAYOUT = record(
     # The cards that the rules allow on only one foundation.
     only_up=(),
     only_down=(),
+    # The redeals, and the cards that may go up and down, as the checker's reader gives them.
+    checkers_limits=(3,),
     # What a user's own policy says of it: see order.py.
     has_own_policy=(),
     meeting_height=(4,),
@@ -85,11 +87,14 @@ DEALER = record(
     "Dealer",
     first_strong_seed=(),
     decks=(2, 52),  # Before the shuffle, with Aces low: for the weak seeds, and for the others.
-    has_base=(),
+    first_goes_home=(),  # Then its rank is the base.
+    base=(),
+    start_home=(),  # The cards that start at home in every deal.
     only_up=(),
     only_down=(),
     redeals=(),
-    # Where each pile's cards lie in the shuffled deck.
+    checkers_limits=(3,),
+    # Where each pile's cards lie in the shuffled deck, without those that start at home.
     reserve=(52,),
     reserve_size=(),
     columns=(52,),
@@ -139,7 +144,16 @@ CONTEXT = record(
     refill=(),
     waste_spaces=(),
     run_moves=(),
-    fixed=(),
+    has_base=(),
+    # What follows from them: see rules.py.
+    every_turn=(),
+    wrapping=(),
+    space_cards=(),
+    returning=(),  # The cards that may leave a foundation.
+    can_hop=(),
+    lists_all=(),
+    # The same rules as the checker's reader gives them: see checking.py.
+    checkers_rules=(16,),
     # The search flags.
     max_nodes=(),
     policy=(),
@@ -159,7 +173,6 @@ CONTEXT = record(
     reserve_cards=(MOST_IN_RESERVE + 1,),
     stock_before=(CARD_BITS,),
     stock_front=(MOST_IN_TALON + 1,),
-    every_turn=(),
     only_up=(),
     only_down=(),
     # The move order: see order.py.
@@ -181,6 +194,7 @@ CONTEXT = record(
     piles=(),
     talon_left=(),
     column_of=(CARD_BITS,),
+    depth_of=(CARD_BITS,),
     # What a probe has seen: see exact/search.py.
     seen_with=(3, CARD_BITS, 3),
     # The prover: see prover/.

@@ -4,15 +4,12 @@ Seeding Python's Mersenne Twister takes 1,247 steps, each of which waits for the
 block of seeds goes through them side by side, which the compiler turns into vector code.
 """
 
-from ctypes import sizeof
-
 from lafayette._kernel.cardsets import STRIDE
 from lafayette._kernel.context import DEALING_BLOCK, LAYOUT, TWISTER_SIZE, Dealer, Layout
-from lafayette._kernel.machine import Words, compiled, inlined, record_at, words_at
+from lafayette._kernel.machine import Words, compiled, inlined, record_at
 
 _SIZE, _MIDDLE, _WORD = TWISTER_SIZE, 397, 2**32 - 1
 _UNSEEDED = 19650218
-_LAYOUT_WORDS = sizeof(LAYOUT) // 8
 
 
 @compiled
@@ -30,8 +27,6 @@ def deal_layouts(dealer: Dealer, seeds: Words, layouts: int, total: int) -> None
             if is_weak:
                 _draw_weak_swaps(dealer, seed, low)
             _shuffle(dealer, seed, 0 if is_weak else 1)
-            for word in range(_LAYOUT_WORDS):
-                words_at(layouts)[_LAYOUT_WORDS * (first + seed) + word] = 0
             _lay_out(dealer, record_at(LAYOUT, layouts, first + seed))
 
 
@@ -108,15 +103,31 @@ def _shuffle(dealer: Dealer, seed: int, kind: int) -> None:
     for place in range(51, 0, -1):
         other = dealer.swaps[place][seed]
         deck[place], deck[other] = deck[other], deck[place]
-    if dealer.has_base:
-        base = deck[51] % STRIDE
-        for place in range(52):
-            deck[place] += (13 if deck[place] % STRIDE < base else 0) - base
+
+
+@inlined
+def _start_foundations(dealer: Dealer) -> int:
+    """Count the deck's heights from the base, and take out and return the cards that go home."""
+    deck, home = dealer.deck, dealer.start_home
+    if not dealer.first_goes_home and not home:
+        return 0
+    base, kept = deck[51] % STRIDE if dealer.first_goes_home else dealer.base, 0
+    for place in range(51, -1, -1):
+        card = deck[place] + (13 if deck[place] % STRIDE < base else 0) - base
+        if place == 51 and dealer.first_goes_home:
+            home = 1 << card
+        if not home >> card & 1:
+            deck[51 - kept], kept = card, kept + 1
+    cards: int = home
+    return cards
 
 
 @inlined
 def _lay_out(dealer: Dealer, layout: Layout) -> None:
-    """The deck is dealt from its far end."""
+    """Deal the deck from its far end."""
+    home = _start_foundations(dealer)
+    for lane in range(4):
+        layout.up[lane], layout.down[lane] = home >> STRIDE * lane & 1, 0
     for depth in range(dealer.reserve_size):
         layout.reserve[depth] = dealer.deck[51 - dealer.reserve[depth]]
     for index in range(dealer.columns_size):
@@ -126,4 +137,6 @@ def _lay_out(dealer: Dealer, layout: Layout) -> None:
         layout.talon[place] = dealer.deck[51 - dealer.talon[place]]
     layout.only_up, layout.only_down = dealer.only_up, dealer.only_down
     layout.reserve_size, layout.talon_size = dealer.reserve_size, dealer.talon_size
-    layout.up[dealer.deck[51] // STRIDE], layout.redeals = dealer.has_base, dealer.redeals
+    layout.waste_size, layout.redeals, layout.has_own_policy = 0, dealer.redeals, False
+    for at in range(len(layout.checkers_limits)):
+        layout.checkers_limits[at] = dealer.checkers_limits[at]

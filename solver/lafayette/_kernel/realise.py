@@ -6,20 +6,18 @@ numbers for the piles. From the stock, `size` counts turns.
 """
 
 from lafayette._kernel.cardsets import (
-    ALL_CARDS,
     CARD_BITS,
-    SEVENS,
     STRIDE,
     TO_DOWN,
     TO_SPACE,
     TO_TABLEAU,
     TO_UP,
     card_of,
-    parents_of,
     target_of,
 )
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined, words_at
+from lafayette._kernel.rules import is_refilled, parents_of, space_takers
 from lafayette._kernel.stock import load_piles, place_in_stock, places_this_pass
 from lafayette.checker import COLUMN, DOWN, RESERVE, STOCK, UP, WASTE
 
@@ -34,7 +32,8 @@ def begin_line(ctx: Context, table: Layout) -> None:
         ctx.column_of[card] = _NOWHERE
     for index in range(ctx.columns):
         for depth in range(table.column_sizes[index]):
-            ctx.column_of[table.columns[index][depth]] = index
+            card = table.columns[index][depth]
+            ctx.column_of[card], ctx.depth_of[card] = index, depth
 
 
 @compiled
@@ -55,7 +54,7 @@ def _column_for(ctx: Context, table: Layout, card: int, target: int) -> int:
         return _make_room(ctx, table, card)
     if target != TO_SPACE:
         _uncover(ctx, table, target)
-        return _showing(ctx, table, parents_of(1 << card, ctx.build) & 1 << target)
+        return _showing(ctx, table, parents_of(ctx, 1 << card) & 1 << target)
     if not ctx.space_runs:
         _uncover(ctx, table, card)
     return _make_space(ctx, table)
@@ -74,7 +73,7 @@ def _uncover(ctx: Context, table: Layout, card: int) -> None:
 @compiled
 def _make_room(ctx: Context, table: Layout, card: int) -> int:
     """A column with a parent on top, or else a space."""
-    pile = _showing(ctx, table, parents_of(1 << card, ctx.build))
+    pile = _showing(ctx, table, parents_of(ctx, 1 << card))
     return pile if pile != _NOWHERE else _make_space(ctx, table)
 
 
@@ -85,8 +84,8 @@ def _make_space(ctx: Context, table: Layout) -> int:
         if not table.column_sizes[index]:
             return COLUMN + index
     for index in range(ctx.columns):
-        bottom = 1 << table.columns[index][0] & (ALL_CARDS if ctx.any_space else SEVENS)
-        pile = _showing(ctx, table, parents_of(bottom, ctx.build))
+        bottom = 1 << table.columns[index][0] & space_takers(ctx, 0)
+        pile = _showing(ctx, table, parents_of(ctx, bottom))
         if pile != _NOWHERE:
             _move(ctx, table, table.columns[index][0], pile)
             return _NOWHERE if table.column_sizes[index] else COLUMN + index
@@ -105,13 +104,7 @@ def _showing(ctx: Context, table: Layout, cards: int) -> int:
 @inlined
 def _find(ctx: Context, table: Layout, card: int) -> tuple[int, int]:
     """The card's column, or `_NOWHERE`, and its depth there."""
-    index = ctx.column_of[card]
-    return index, _height(table.columns[max(index, 0)][0]) - _height(card)
-
-
-@inlined
-def _height(card: int) -> int:
-    return card - STRIDE * (card * 37 >> 9)  # Quicker than %, and the same for every card.
+    return ctx.column_of[card], ctx.depth_of[card]
 
 
 @compiled
@@ -132,7 +125,7 @@ def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
         table.down[card // STRIDE] += pile != UP
     if index != _NOWHERE:
         table.column_sizes[index] = depth
-        if not depth and table.reserve_size:
+        if not depth and is_refilled(ctx, table.reserve_size):
             table.reserve_size -= 1
             _put(ctx, table, table.reserve[table.reserve_size], index)
     return True
@@ -140,8 +133,9 @@ def _move(ctx: Context, table: Layout, card: int, pile: int) -> bool:
 
 @inlined
 def _put(ctx: Context, table: Layout, card: int, index: int) -> None:
-    table.columns[index][table.column_sizes[index]], ctx.column_of[card] = card, index
-    table.column_sizes[index] += 1
+    depth = table.column_sizes[index]
+    table.columns[index][depth], table.column_sizes[index] = card, depth + 1
+    ctx.column_of[card], ctx.depth_of[card] = index, depth
 
 
 @inlined

@@ -4,7 +4,7 @@ A state holds the set of cards left in stock and waste, the waste's length, and 
 "Play any card that turning can reach" replaces the draws. Proof: Folded stock.
 """
 
-from lafayette._kernel.cardsets import ALL_CARDS, above, below
+from lafayette._kernel.cardsets import ALL_CARDS, KING
 from lafayette._kernel.context import MOST_IN_TALON, UNLIMITED, Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined
 
@@ -13,7 +13,9 @@ from lafayette._kernel.machine import compiled, count_bits, inlined
 def load_piles(ctx: Context, layout: Layout) -> int:
     """Note the deal's heights and the order of its reserve and stock. Returns the stock's cards."""
     ctx.only_up, ctx.only_down = layout.only_up, layout.only_down
-    ctx.goal_tableau = layout.only_down if ctx.goal_waiting == ALL_CARDS else 0
+    # A tableau without these cards can all go up, from its lowest card.
+    awkward = layout.only_down | ctx.wrapping >> KING
+    ctx.goal_tableau = awkward if ctx.goal_waiting == ALL_CARDS else 0
     for depth in range(layout.reserve_size):
         ctx.reserve_card[depth] = layout.reserve[depth]
         ctx.reserve_cards[depth + 1] = ctx.reserve_cards[depth] | 1 << layout.reserve[depth]
@@ -24,13 +26,6 @@ def load_piles(ctx: Context, layout: Layout) -> int:
             stock |= 1 << layout.talon[place]
         ctx.stock_front[place + 1] = stock
     return stock
-
-
-@inlined
-def barred_from_home(ctx: Context, cards: int) -> int:
-    """The cards that can go to neither foundation until one of these has."""
-    barred: int = (above(cards) | ctx.only_down) & (below(cards) | ctx.only_up)
-    return barred
 
 
 @inlined

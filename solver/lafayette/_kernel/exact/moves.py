@@ -5,14 +5,11 @@ from typing import NamedTuple
 from lafayette._kernel import order
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
-    SEVENS,
     TO_DOWN,
     TO_SPACE,
     TO_UP,
     above,
     below,
-    children_of,
-    parents_of,
     step_of,
     suits_of,
 )
@@ -21,6 +18,7 @@ from lafayette._kernel.exact.stack import push_frame
 from lafayette._kernel.exact.state import (
     Exact,
     cards_left,
+    cards_under,
     key_of,
     put_in_space,
     put_on,
@@ -28,6 +26,19 @@ from lafayette._kernel.exact.state import (
     with_up,
 )
 from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
+from lafayette._kernel.rules import (
+    children_of,
+    is_refilled,
+    may_go_down,
+    may_go_up,
+    may_loop,
+    movable_bottoms,
+    movable_parts,
+    parents_of,
+    parts_for_space,
+    space_takers,
+    transferable,
+)
 from lafayette._kernel.stock import (
     place_in_stock,
     plain_redeals,
@@ -60,11 +71,11 @@ def push_children(ctx: Context, state: Exact) -> None:
 
 @inlined
 def _openings(ctx: Context, state: Exact) -> Openings:
-    left, tops = cards_left(ctx, state), uncovered(state)
-    up, down = left & ~(above(left) | ctx.only_down), left & ~(below(left) | ctx.only_up)
+    left, tops = cards_left(ctx, state), uncovered(ctx, state)
+    up, down = left & may_go_up(ctx, left), left & may_go_down(ctx, left)
     has_space = count_bits(state.bottoms) < ctx.columns
-    space = 0 if not has_space else ALL_CARDS if ctx.any_space else SEVENS
-    return Openings(up, down, children_of(tops, ctx.build), space, tops)
+    space = space_takers(ctx, state.stock) if has_space else 0
+    return Openings(up, down, children_of(ctx, tops), space, tops)
 
 
 @inlined
@@ -74,17 +85,19 @@ def _reserve_moves(ctx: Context, state: Exact, openings: Openings) -> None:
     lifted = Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve - 1)
     if (openings.up | openings.down) >> card & 1:
         _send_home(ctx, lifted, openings, card, order.RESERVE_HOME)
-    if openings.parent >> card & 1:
-        _build(ctx, lifted, card, openings.tops, False, order.RESERVE_BUILD)
+    if (openings.parent | openings.space) >> card & 1:
+        to_space = openings.space >> card & 1 == 1
+        _build(ctx, lifted, card, openings.tops, to_space, order.RESERVE_BUILD)
 
 
 @inlined
 def _column_moves(ctx: Context, state: Exact, openings: Openings) -> None:
-    parts = 0 if ctx.whole_columns else state.built
-    to_home = openings.tops & (openings.up | openings.down)
-    to_parent = (parts | state.bottoms) & openings.parent
+    tops = openings.tops
+    to_home = tops & (openings.up | openings.down)
+    heads = movable_parts(ctx, state.built, tops) | movable_bottoms(ctx, state.bottoms, tops)
+    to_parent = heads & openings.parent
     # A whole column would only change places.
-    to_space = parts & openings.space & (ALL_CARDS if ctx.space_runs else openings.tops)
+    to_space = parts_for_space(ctx, state.built, tops) & openings.space
     cards = to_home | to_parent | to_space
     while cards:
         card = lowest_bit(cards)
@@ -94,14 +107,30 @@ def _column_moves(ctx: Context, state: Exact, openings: Openings) -> None:
             _send_home(ctx, lifted, openings, card, order.COLUMN_HOME)
         if (to_parent | to_space) >> card & 1:
             score = order.COLUMN_BUILD if state.bottoms >> card & 1 else order.UNDOABLE
-            _build(ctx, lifted, card, openings.tops, to_space >> card & 1 == 1, score)
+            others = _tops_of_other_columns(ctx, state, tops, card)
+            _build(ctx, lifted, card, others, to_space >> card & 1 == 1, score)
+
+
+@inlined
+def _tops_of_other_columns(ctx: Context, state: Exact, tops: int, card: int) -> int:
+    """Return the top cards, less that of the card's own column if the card might fit on it."""
+    candidates = (
+        parents_of(ctx, 1 << card) & tops if may_loop(ctx, state.built | state.bottoms) else 0
+    )
+    while candidates:
+        lower = top = candidates & -candidates
+        candidates ^= top
+        while lower and lower != 1 << card:
+            lower = cards_under(ctx, state, lower)
+        tops ^= top if lower else 0
+    return tops
 
 
 @inlined
 def _lift_run(ctx: Context, state: Exact, card: int) -> Exact:
     """The state with a column's card in hand, and the column refilled if it must be."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
-    if bottoms >> card & 1 and reserve:
+    if bottoms >> card & 1 and is_refilled(ctx, reserve):
         reserve -= 1
         bottoms |= 1 << ctx.reserve_card[reserve]
     rest = ~(1 << card)
@@ -113,7 +142,7 @@ def _lift_run(ctx: Context, state: Exact, card: int) -> Exact:
 def _stock_moves(ctx: Context, state: Exact, openings: Openings) -> None:
     built, odd, far, bottoms, up, _, _, _, reserve = state
     reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
-    useful = parents_of(1 << ctx.reserve_card[reserve - 1], ctx.build) if reserve else 0
+    useful = parents_of(ctx, 1 << ctx.reserve_card[reserve - 1]) if reserve else 0
     cards = state.stock & (openings.up | openings.down | openings.parent | openings.space)
     while cards:
         card = lowest_bit(cards)
@@ -139,9 +168,8 @@ def _foundation_moves(ctx: Context, state: Exact, openings: Openings) -> None:
     left = cards_left(ctx, state)
     down, finished = ALL_CARDS & ~left & ~up, ALL_CARDS & ~suits_of(left)
     cards = up & ~(up >> 1) | down & ~(down << 1)
-    if ctx.transfer:  # Transfers bring any card of a finished suit to the top, if it is free.
-        cards |= finished & ~(ctx.only_up | ctx.only_down)
-    cards &= openings.parent | openings.space
+    cards |= finished & transferable(ctx)  # Transfers bring any of these to the top.
+    cards &= ctx.returning & (openings.parent | openings.space)
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
@@ -160,7 +188,7 @@ def _send_home(ctx: Context, lifted: Exact, openings: Openings, card: int, score
 
 @compiled
 def _build(ctx: Context, lifted: Exact, card: int, tops: int, to_space: bool, score: int) -> None:
-    parents = parents_of(1 << card, ctx.build) & tops
+    parents = parents_of(ctx, 1 << card) & tops
     while parents:
         parent = lowest_bit(parents)
         parents &= parents - 1

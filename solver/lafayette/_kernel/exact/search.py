@@ -35,13 +35,7 @@ from lafayette._kernel.exact.stack import (
     was_visited,
 )
 from lafayette._kernel.exact.state import Exact, cards_left, exact_state, key_of, state_of
-from lafayette._kernel.machine import (
-    compiled,
-    count_bits,
-    inlined,
-    lowest_bit,
-    words_at,
-)
+from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit, words_at
 from lafayette._kernel.order import apply_policy, deal_bonuses
 from lafayette._kernel.stock import load_piles
 

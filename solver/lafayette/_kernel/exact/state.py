@@ -18,6 +18,7 @@ from typing import NamedTuple
 from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS, LANE, STRIDE, lanes_on, suits_of
 from lafayette._kernel.context import MOST_IN_TALON, Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined
+from lafayette._kernel.rules import one_rank_up
 from lafayette._kernel.stock import plain_redeals, plain_waste
 
 Key = tuple[int, int, int]
@@ -44,19 +45,25 @@ def cards_left(ctx: Context, state: Exact) -> int:
 
 
 @inlined
-def uncovered(state: Exact) -> int:
-    """The top card of each column."""
-    odd, far = state.odd, state.far
-    covered = state.built & ~odd & ~far | lanes_on(odd & ~far, 1)
-    covered |= lanes_on(far & ~odd, 2) | lanes_on(odd & far, 3)
-    return (state.built | state.bottoms) & ~(covered << 1)
+def cards_under(ctx: Context, state: Exact, cards: int) -> int:
+    """Return the cards that these lie on."""
+    odd, far = state.odd & cards, state.far & cards
+    in_parents_suit = state.built & cards & ~odd & ~far | lanes_on(odd & ~far, 1)
+    in_parents_suit |= lanes_on(far & ~odd, 2) | lanes_on(odd & far, 3)
+    return one_rank_up(ctx, in_parents_suit)
+
+
+@inlined
+def uncovered(ctx: Context, state: Exact) -> int:
+    """Return the top card of each column."""
+    return (state.built | state.bottoms) & ~cards_under(ctx, state, ALL_CARDS)
 
 
 @inlined
 def put_on(state: Exact, card: int, parent: int) -> Exact:
     """The card, which has been lifted, now lies on this parent."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
-    lanes = (parent - 1 - card) // STRIDE
+    lanes = parent // STRIDE - card // STRIDE
     built, odd, far = built | 1 << card, odd | (lanes & 1) << card, far | (lanes >> 1 & 1) << card
     return Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve)
 

@@ -12,24 +12,37 @@ by the points of the tuning. A choice is `points << STEP_BITS | step`, so the gr
 from typing import NamedTuple
 
 from lafayette._kernel.cardsets import (
-    ALL_CARDS,
-    SEVENS,
     STEP_BITS,
     TO_DOWN,
     TO_SPACE,
     TO_TABLEAU,
     TO_UP,
     card_of,
-    children_of,
-    parents_of,
-    rivals_of,
     step_of,
     suits_of,
     target_of,
 )
 from lafayette._kernel.context import Context, tuning
-from lafayette._kernel.first_try.state import Dive, pinned, reserve_top
+from lafayette._kernel.first_try.state import (
+    Dive,
+    fitting_cards,
+    parents_showing,
+    pinned,
+    reserve_top,
+)
 from lafayette._kernel.machine import count_bits, highest_bit, inlined, lowest_bit
+from lafayette._kernel.rules import (
+    children_of,
+    may_go_down,
+    may_go_up,
+    movable_bottoms,
+    movable_parts,
+    parents_of,
+    parts_for_space,
+    rivals_of,
+    space_takers,
+    transferable,
+)
 from lafayette._kernel.stock import place_in_stock, places_this_pass, reachable_places
 
 NO_CHOICE = -(1 << 62)
@@ -57,7 +70,7 @@ def next_home(ctx: Context, left: int) -> int:
 @inlined
 def can_show(ctx: Context, state: Dive) -> int:
     """The tableau cards that are uncovered, or can be by a hop."""
-    return state.tops if ctx.whole_columns else state.tableau & rivals_of(state.tops, ctx.build)
+    return state.tableau & rivals_of(ctx, state.tops) if ctx.can_hop else state.tops
 
 
 @inlined
@@ -112,26 +125,29 @@ def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
 
 @inlined
 def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_places: int) -> int:
-    home, fits = next_home(ctx, left), children_of(state.tops, ctx.build)
+    home, fits = next_home(ctx, left), fitting_cards(ctx, state)
     has_space = count_bits(state.bottoms) < ctx.columns
-    spaces = 0 if not has_space else ALL_CARDS if ctx.any_space else SEVENS
+    spaces = space_takers(ctx, state.stock) if has_space else 0
     backs = can_come_back(ctx, left) if ctx.worry_back else 0
-    parents = parents_of((state.bottoms | reserve_top(ctx, state)) & ~fits & ~home, ctx.build)
-    grandparents = parents_of(parents & (state.stock | backs) & ~fits, ctx.build)
+    parents = parents_of(ctx, (state.bottoms | reserve_top(ctx, state)) & ~fits & ~home)
+    grandparents = parents_of(ctx, parents & (state.stock | backs) & ~fits)
     wants = _Wants(home, fits, spaces, parents, grandparents)
     best = max(
         _best_on_view(ctx, state, facts, wants, backs),
         _best_in_stock(ctx, state, facts, wants, home_places),
     )
-    return max(best, _best_uncovering(ctx, state, facts, wants)) if spaces else best
+    return (
+        max(best, _best_uncovering(ctx, state, facts, wants)) if spaces or not ctx.can_hop else best
+    )
 
 
 @inlined
 def can_come_back(ctx: Context, left: int) -> int:
     up, down = ctx.only_up, ctx.only_down
     meeting: int = up & ~(up >> 1) | down & ~(down << 1)
-    finished: int = ~suits_of(left) & (meeting | ALL_CARDS & ~(up | down) & -ctx.transfer)
-    return (left >> 1 | left << 1) & ALL_CARDS & ~left | finished
+    finished: int = ~suits_of(left) & (meeting | transferable(ctx))
+    cards: int = ((left >> 1 | left << 1) & ~left | finished) & ctx.returning
+    return cards
 
 
 @inlined
@@ -149,13 +165,17 @@ def _best_on_view(ctx: Context, state: Dive, facts: Facts, wants: _Wants, backs:
     while cards:
         best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_UP, weights.shy_home, 1))
         cards &= cards - 1
-    cards = (state.bottoms & ~state.held | top | backs) & wants.fits
+    cards = (
+        movable_bottoms(ctx, state.bottoms, state.tops) & ~state.held | top | backs
+    ) & wants.fits
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
         back = weights.worry_back + _use_of(ctx, wants, card)
         points = back if backs >> card & 1 else weights.waiting_build
         best = max(best, _offer(ctx, facts, card, TO_TABLEAU, points, 1))
+    if top & wants.spaces & ~wants.fits:
+        best = max(best, _offer(ctx, facts, lowest_bit(top), TO_SPACE, weights.waiting_build, 1))
     return best
 
 
@@ -186,13 +206,17 @@ def _best_in_stock(ctx: Context, state: Dive, facts: Facts, wants: _Wants, home_
 
 @inlined
 def _best_uncovering(ctx: Context, state: Dive, facts: Facts, wants: _Wants) -> int:
-    shown, best = can_show(ctx, state), NO_CHOICE
-    runs = 0 if ctx.whole_columns else state.tableau if ctx.space_runs else shown
+    shown, built, best = can_show(ctx, state), state.tableau & ~state.bottoms, NO_CHOICE
+    to_space = parts_for_space(ctx, built, shown) & wants.spaces
+    to_parent = 0 if ctx.can_hop else movable_parts(ctx, built, shown) & wants.fits & ~state.held
     covered = state.tableau & (wants.home | wants.parents) & ~shown
-    cards = runs & ~state.bottoms & wants.spaces & children_of(covered, ctx.build)
+    cards = (to_space | to_parent) & children_of(ctx, covered)
     while cards:
-        best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_SPACE, tuning(ctx).uncover, 1))
+        card = lowest_bit(cards)
         cards &= cards - 1
+        target = TO_TABLEAU if to_parent >> card & 1 else TO_SPACE
+        is_of_use = 1 if ctx.can_hop else covered >> ctx.parent[card]
+        best = max(best, _offer(ctx, facts, card, target, tuning(ctx).uncover, is_of_use))
     return best
 
 
@@ -201,10 +225,9 @@ def spelled_out(ctx: Context, state: Dive, left: int, step: int) -> int:
     """The step with its foundation or, where no hop can make up for it, with its parent."""
     card, target = card_of(step), target_of(step)
     if target == TO_UP:
-        may_go_up, may_go_down = ~(left << 1 | ctx.only_down), ~(left >> 1 | ctx.only_up)
-        up = may_go_up & (ctx.meant_for_up | ~may_go_down)
+        up = may_go_up(ctx, left) & (ctx.meant_for_up | ~may_go_down(ctx, left))
         return step_of(card, TO_UP if up >> card & 1 else TO_DOWN)
-    if target == TO_TABLEAU and ctx.whole_columns:
-        parents = parents_of(1 << card, ctx.build) & state.tops
+    if target == TO_TABLEAU and not ctx.can_hop:
+        parents = parents_showing(ctx, state, card)
         return step_of(card, highest_bit(parents) if ctx.shy >> card & 1 else lowest_bit(parents))
     return step

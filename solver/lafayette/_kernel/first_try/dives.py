@@ -80,7 +80,7 @@ def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
             break
         # With worry-back, it does no harm to send a built card home, so there is no fork.
         safe = can_show(ctx, state) & next_home(ctx, left) & ~state.bottoms & ~state.held
-        safe, facts = safe & -ctx.worry_back, facts_of(ctx, state, thorough)
+        safe, facts = safe & ctx.returning, facts_of(ctx, state, thorough)
         choice = step_of(lowest_bit(safe), TO_UP) if safe else best_choice(ctx, state, facts, left)
         is_stuck = choice == NO_CHOICE or length == LONGEST_DIVE
         if spent == nodes or (is_stuck and not forks):

@@ -1,25 +1,24 @@
 """What a dive knows of a position, and how a step changes it.
 
 A run can hop between two parents of a kind, and so the state says only how many of them are
-uncovered: `tops` holds that many, and the line leaves the hops to `realise.py`. With whole columns
-nothing hops, so there `tops` is exact, and `ctx.parent` says which card lies on which.
+uncovered: `tops` holds that many, and the line leaves the hops to `realise.py`. Under rules where
+nothing hops, `tops` is exact, and `ctx.parent` says which card lies on which.
 """
 
 from typing import NamedTuple
 
-from lafayette._kernel.cardsets import (
-    TO_DOWN,
-    TO_SPACE,
-    TO_TABLEAU,
-    TO_UP,
-    card_of,
-    parents_of,
-    rivals_of,
-    target_of,
-)
+from lafayette._kernel.cardsets import TO_DOWN, TO_SPACE, TO_TABLEAU, TO_UP, card_of, target_of
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.machine import compiled, inlined, lowest_bit
-from lafayette._kernel.stock import barred_from_home, place_in_stock, redeals_after
+from lafayette._kernel.rules import (
+    barred_from_home,
+    children_of,
+    is_refilled,
+    may_loop,
+    parents_of,
+    rivals_of,
+)
+from lafayette._kernel.stock import place_in_stock, redeals_after
 
 
 class Dive(NamedTuple):
@@ -62,6 +61,31 @@ def reserve_top(ctx: Context, state: Dive) -> int:
 
 
 @inlined
+def parents_showing(ctx: Context, state: Dive, card: int) -> int:
+    """Return the top cards that the card can be put on. Its own column's is not one."""
+    parents = parents_of(ctx, 1 << card) & state.tops
+    candidates = parents if may_loop(ctx, state.tableau) else 0
+    while candidates:
+        lower = top = lowest_bit(candidates)
+        candidates &= candidates - 1
+        while lower != card and not state.bottoms >> lower & 1:
+            lower = ctx.parent[lower]
+        parents ^= 1 << top if lower == card else 0
+    return parents
+
+
+@inlined
+def fitting_cards(ctx: Context, state: Dive) -> int:
+    """Return the cards that some other column's top card takes."""
+    fits = children_of(ctx, state.tops)
+    doubtful = fits & state.tableau if may_loop(ctx, state.tableau) else 0
+    while doubtful:
+        fits ^= 0 if parents_showing(ctx, state, lowest_bit(doubtful)) else doubtful & -doubtful
+        doubtful &= doubtful - 1
+    return fits
+
+
+@inlined
 def after_step(ctx: Context, state: Dive, step: int) -> Dive:
     """The state after a step. One to the tableau notes the card's parent in `ctx.parent`."""
     tableau, bottoms, tops, held, stock, waste, redeals, reserve = state
@@ -72,12 +96,12 @@ def after_step(ctx: Context, state: Dive, step: int) -> Dive:
         redeals = redeals_after(ctx, stock, waste, redeals, place)
         stock, waste, held = stock ^ bit, place, 0
     elif bottoms & bit:
-        refill = reserve_top(ctx, state)
+        refill = reserve_top(ctx, state) if is_refilled(ctx, reserve) else 0
         tableau, bottoms, tops = tableau | refill, bottoms ^ bit | refill, tops | refill
-        reserve, held = max(reserve - 1, 0), 0
+        reserve, held = reserve - (refill != 0), 0
     elif tableau & bit:
-        covered = parents_of(bit, ctx.build) & tableau & ~tops
-        tops |= 1 << ctx.parent[card] if ctx.whole_columns else covered & -covered
+        covered = parents_of(ctx, bit) & tableau & ~tops
+        tops |= covered & -covered if ctx.can_hop else 1 << ctx.parent[card]
         held |= 0 if goes_home else bit
     elif ctx.reserve_cards[reserve] & bit:
         reserve, held = reserve - 1, 0
@@ -89,11 +113,11 @@ def after_step(ctx: Context, state: Dive, step: int) -> Dive:
         if target == TO_SPACE:
             bottoms |= bit
         else:
-            parent = lowest_bit(parents_of(bit, ctx.build) & state.tops)
+            parent = lowest_bit(parents_of(ctx, bit) & state.tops)
             ctx.parent[card] = parent if target == TO_TABLEAU else target
             tops ^= 1 << ctx.parent[card]
     elif tableau & bit:
-        shown = state.tops & bit or state.tops & rivals_of(bit, ctx.build)
+        shown = state.tops & bit or state.tops & rivals_of(ctx, bit)
         tableau, tops = tableau ^ bit, tops ^ shown & -shown
     return Dive(tableau, bottoms, tops, held, stock, waste, redeals, reserve)
 
@@ -113,11 +137,11 @@ def _is_tangled(ctx: Context, state: Dive) -> bool:
     """Whether the tableau could not go home even if every other card were there when needed."""
     tableau, tops = state.tableau, state.tops
     while tableau & ctx.only_down:
-        ready = tableau & rivals_of(tops, ctx.build) & ~barred_from_home(ctx, tableau)
+        ready = tableau & rivals_of(ctx, tops) & ~barred_from_home(ctx, tableau)
         if not ready:
             return True
         bit = ready & -ready
-        shown = tops & bit or tops & rivals_of(bit, ctx.build)
-        covered = 0 if state.bottoms & bit else parents_of(bit, ctx.build) & tableau & ~tops
+        shown = tops & bit or tops & rivals_of(ctx, bit)
+        covered = 0 if state.bottoms & bit else parents_of(ctx, bit) & tableau & ~tops
         tableau, tops = tableau ^ bit, tops ^ shown & -shown | covered & -covered
     return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lafayette import checker
 from lafayette._kernel.budget import is_stopped
-from lafayette._kernel.checking import checkers_redeals, checkers_rules, lay_out
+from lafayette._kernel.checking import checkers_rules, lay_out
 from lafayette._kernel.context import UNLIMITED, Context, Layout
 from lafayette._kernel.machine import compiled, inlined, words_at
 from lafayette._kernel.prover.dead import (
@@ -38,9 +38,9 @@ def certify_loss(ctx: Context, layout: Layout, output: int, room: int) -> list[S
     `ctx.proof_words`: the start's hints and then each state and its hints, every list after its
     length.
     """
-    rules, redeals = checkers_rules(ctx, layout), checkers_redeals(layout.redeals)
-    piles = [[0][:0] for _ in range(checker.COLUMN + ctx.columns)]
-    lay_out(ctx, layout, piles)
+    rules, redeals = checkers_rules(ctx, layout)
+    piles = [[0][:0] for _ in range(checker.COLUMN + rules.columns)]
+    lay_out(rules, layout, piles)
     deal, start = checker.opening(rules, piles, redeals)
     proof = Proof([start][:0], [0][:0], [_ours(start)][:0], output, room)
     forget_numbers(ctx)
@@ -115,7 +115,7 @@ def _ours(s: checker.Sketch) -> Sketch:
 def _theirs(s: Sketch) -> checker.Sketch:
     up, down = s.notes[0] & s.home, s.notes[1] & s.home
     on = s.notes[0] ^ up, s.notes[1] ^ down, s.notes[2], s.notes[3]
-    redeals = checkers_redeals(s.redeals)
+    redeals = checker.UNLIMITED if s.redeals == UNLIMITED else s.redeals
     return checker.Sketch(
         s.reserve, s.front, s.later, s.waste, redeals, s.bottoms, s.tableau, s.home, up, down, on
     )

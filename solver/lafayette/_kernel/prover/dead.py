@@ -42,7 +42,7 @@ Piles = tuple[int, int, int, int]  # As a pivot numbers them: none, the stock, t
 @compiled
 def forget_dead(ctx: Context) -> None:
     """Empty the table. Its entries take five eighths of the arena, and the buckets one."""
-    ctx.entry_bytes = 8 * (_NOTES + 4 if ctx.whole_columns or notes_sides(ctx) else _NOTES)
+    ctx.entry_bytes = 8 * (_NOTES + 4 if not ctx.can_hop or notes_sides(ctx) else _NOTES)
     ctx.buckets, ctx.entries = ctx.arena, ctx.arena + ctx.arena_words + 63 & ~63
     ctx.entry_count, ctx.entry_room = 0, (5 * ctx.arena_words - 64) // ctx.entry_bytes
     ctx.has_dropped = False

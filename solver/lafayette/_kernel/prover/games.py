@@ -4,33 +4,24 @@ The *real* one starts with no free card. A *relaxed* one starts with the stock c
 *ghost* game also forgets each card that goes home, and so has few states. Proof: Relaxed games.
 """
 
-from lafayette._kernel.cardsets import children_of, parents_of
 from lafayette._kernel.context import Context
 from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
-from lafayette._kernel.prover.moves import (
-    DOWN,
-    UP,
-    after_move,
-    next_home,
-    uncovered,
-)
-from lafayette._kernel.prover.reasons import (
-    NO_LAYOUT,
-)
+from lafayette._kernel.prover.moves import DOWN, UP, after_move, has_space, next_home, uncovered
+from lafayette._kernel.prover.reasons import NO_LAYOUT
 from lafayette._kernel.prover.sketch import (
     Facts,
     Sketch,
     awaits_refill,
     free_cards,
-    lists_all,
     reaches_goal,
     reduced,
     refilled,
-    takes_space,
+    stuck_bottoms,
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.stock import barred_from_home, front_length
+from lafayette._kernel.rules import barred_from_home, rivals_of
+from lafayette._kernel.stock import front_length
 
 REAL, RELAXED, GHOST = range(3)
 UNCOUNTED = Slots(0, 0, 0, -1)
@@ -39,7 +30,8 @@ UNCOUNTED = Slots(0, 0, 0, -1)
 @inlined
 def is_won(ctx: Context, state: Sketch, game: int) -> bool:
     # Where every free card could take a space, a relaxed game would only drown.
-    gives_up = game != REAL and lists_all(ctx) and ctx.any_space and not state.reserve
+    is_open = (ctx.lists_all and not state.reserve) or has_space(ctx, state)
+    gives_up = game != REAL and ctx.any_space and is_open
     return bool(reaches_goal(ctx, state) or gives_up)
 
 
@@ -123,22 +115,16 @@ def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
         return 0
     pinned = waiting_cards(ctx, state) | state.bottoms
     hopeful = short & ~barred_from_home(ctx, pinned)
-    doomed = short & ~_classmates(ctx, hopeful)
+    doomed = short & ~rivals_of(ctx, hopeful)
     card = (doomed or short) & -(doomed or short)
-    return _classmates(ctx, card) & short | NO_LAYOUT
-
-
-@inlined
-def _classmates(ctx: Context, cards: int) -> int:
-    """The cards that take the same children as these. Aces have none, and are never asked for."""
-    return parents_of(children_of(cards, ctx.build), ctx.build)
+    return rivals_of(ctx, card) & short | NO_LAYOUT
 
 
 @compiled
 def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]:
     """A card that can go home from the tableau and come straight back. Proof: Automatic moves."""
     up, down = next_home(ctx, state, free_cards(ctx, state))
-    ready = state.tableau & ~state.bottoms & (up | down) & -ctx.worry_back
+    ready = state.tableau & ~state.bottoms & (up | down) & ctx.returning
     if ready:
         ready &= uncovered(ctx, state, counted(ctx, state, slots))
     if not ready:
@@ -149,8 +135,7 @@ def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]
 @inlined
 def can_undo(ctx: Context, state: Sketch, child: Sketch, card: int, way: int, game: int) -> bool:
     """Whether play might come back to the state. Any other move is progress, and is recursed on."""
-    stuck_bottoms = state.bottoms if state.reserve else state.bottoms & ~takes_space(ctx)
-    if (waiting_cards(ctx, state) | stuck_bottoms) >> card & 1:
+    if (waiting_cards(ctx, state) | stuck_bottoms(ctx, state)) >> card & 1:
         return False
     same_free = child.tableau | child.home == state.tableau | state.home
-    return bool(game == GHOST or (same_free and (ctx.worry_back or way > DOWN)))
+    return bool(game == GHOST or (same_free and (ctx.returning >> card & 1 or way > DOWN)))

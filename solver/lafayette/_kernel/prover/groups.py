@@ -8,7 +8,7 @@
 A winning line is written backwards from the far end of the stack.
 """
 
-from lafayette._kernel.cardsets import STRIDE, parents_of
+from lafayette._kernel.cardsets import STRIDE
 from lafayette._kernel.context import Context, tuning
 from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at
 from lafayette._kernel.order import UNDOABLE
@@ -24,6 +24,7 @@ from lafayette._kernel.prover.moves import (
 )
 from lafayette._kernel.prover.sketch import Sketch, free_cards, hash_of_table
 from lafayette._kernel.prover.slots import Slots
+from lafayette._kernel.rules import parents_of
 from lafayette._kernel.stock import place_in_stock
 
 _UNTRIED = WAYS
@@ -114,7 +115,7 @@ def take_best_move(ctx: Context, at: int, state: Sketch, among: int, ghost: int)
     if not untried & among:
         return -1, 0
     waiting = state.bottoms | (1 << ctx.reserve_card[state.reserve - 1] if state.reserve else 0)
-    useful = parents_of(waiting, ctx.build)
+    useful = parents_of(ctx, waiting)
     best, best_card, best_way = 0, -1, 0
     for way in range(WAYS):
         cards = frame[_UNTRIED + way] & among

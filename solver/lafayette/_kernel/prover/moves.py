@@ -1,7 +1,7 @@
 """The moves of a sketch. They follow every real move of every position that it stands for.
 
-A move is a card and a *way*: up, down, onto a parent, or into a space. Only whole columns tell
-parents apart, by their lane, and only rules that list every bottom tell a space from a parent.
+A move is a card and a *way*: up, down, onto a parent, or into a space. Only rules without hops
+tell parents apart, by their lane, and only rules that list every bottom tell a space from a parent.
 """
 
 from lafayette._kernel.cardsets import (
@@ -14,8 +14,6 @@ from lafayette._kernel.cardsets import (
     TO_UP,
     above,
     below,
-    children_of,
-    parents_of,
     step_of,
     suits_of,
 )
@@ -25,13 +23,24 @@ from lafayette._kernel.prover.sketch import (
     Sketch,
     kept_notes,
     listed,
-    lists_all,
+    noted_cards,
     notes_sides,
-    takes_space,
     waiting_cards,
     with_note,
 )
 from lafayette._kernel.prover.slots import Slots
+from lafayette._kernel.rules import (
+    children_of,
+    is_refilled,
+    may_go_down,
+    may_go_up,
+    may_loop,
+    movable_bottoms,
+    movable_parts,
+    parents_of,
+    parts_for_space,
+    space_takers,
+)
 from lafayette._kernel.stock import (
     place_in_stock,
     plain_redeals,
@@ -63,17 +72,37 @@ def next_home(ctx: Context, state: Sketch, free_blocks: int) -> tuple[int, int]:
     """The cards with nothing in the way up, and down. `free_blocks` count as in the way too."""
     left = waiting_cards(ctx, state) | state.tableau | free_blocks
     up, down = state.notes[UP] & state.home, state.notes[DOWN] & state.home
-    return ~(above(left | down) | down | ctx.only_down), ~(below(left | up) | up | ctx.only_up)
+    return may_go_up(ctx, left | down) & ~down, may_go_down(ctx, left | up) & ~up
 
 
 @inlined
 def uncovered(ctx: Context, state: Sketch, slots: Slots) -> int:
     cards = slots.open
-    if ctx.whole_columns:
-        for lane in range(4):
-            lying = state.notes[lane] & state.tableau
-            cards &= ~(parents_of(lying, ctx.build) & LANE << STRIDE * lane)
-    return cards
+    return cards if ctx.can_hop else cards & ~_cards_under(ctx, state, ALL_CARDS)
+
+
+@inlined
+def _cards_under(ctx: Context, state: Sketch, cards: int) -> int:
+    """Return the cards that these are known to lie on."""
+    under = 0
+    for lane in range(4):
+        lying = state.notes[lane] & state.tableau & cards
+        under |= parents_of(ctx, lying) & LANE << STRIDE * lane
+    return under
+
+
+@inlined
+def _fitting_on(ctx: Context, state: Sketch, tops: int) -> int:
+    """Return the cards that fit on one of these, which are of one suit, from another column."""
+    fits = children_of(ctx, tops)
+    tops = tops & noted_cards(state) if may_loop(ctx, state.tableau) else 0
+    while tops:
+        lower = top = tops & -tops
+        tops ^= top
+        while lower:
+            lower = _cards_under(ctx, state, lower)
+            fits &= ~(lower & children_of(ctx, top))
+    return fits
 
 
 @inlined
@@ -94,20 +123,23 @@ def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
     tops = uncovered(ctx, state, slots) & (state.tableau | free)
     homeward = lifted | state.tableau & tops
     if ctx.worry_back:
-        lifted |= _coming_back(state, up, down)
-    builders, into_space = lifted | state.bottoms, 0
+        lifted |= _coming_back(state, up, down) & ctx.returning
+    builders, into_space = lifted | movable_bottoms(ctx, state.bottoms, tops), 0
+    built = state.tableau & ~state.bottoms
     if has_space(ctx, state):
-        from_columns = 0 if ctx.whole_columns else state.tableau & ~state.bottoms & tops
-        into_space = (lifted | free | from_columns) & takes_space(ctx)
-    if not ctx.whole_columns:
+        into_space = (lifted | free) & space_takers(ctx, state.front | state.later | free)
+        into_space |= parts_for_space(ctx, built, tops)
+    if ctx.can_hop:
         return homeward & up, homeward & down, builders & slots.fits, 0, 0, 0, into_space
+    # A card whose parent is not known changes nothing by moving to another.
+    builders |= movable_parts(ctx, built & noted_cards(state), tops)
     return (
         homeward & up,
         homeward & down,
-        builders & children_of(tops & LANE, ctx.build),
-        builders & children_of(tops & LANE << STRIDE, ctx.build),
-        builders & children_of(tops & LANE << 2 * STRIDE, ctx.build),
-        builders & children_of(tops & LANE << 3 * STRIDE, ctx.build),
+        builders & _fitting_on(ctx, state, tops & LANE),
+        builders & _fitting_on(ctx, state, tops & LANE << STRIDE),
+        builders & _fitting_on(ctx, state, tops & LANE << 2 * STRIDE),
+        builders & _fitting_on(ctx, state, tops & LANE << 3 * STRIDE),
         into_space,
     )
 
@@ -115,7 +147,8 @@ def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
 @inlined
 def has_space(ctx: Context, state: Sketch) -> bool:
     """Whether there is an empty column, and moving a card there is a move of its own."""
-    return bool(lists_all(ctx) and not state.reserve and count_bits(state.bottoms) < ctx.columns)
+    stays_empty = ctx.lists_all and not is_refilled(ctx, state.reserve)
+    return bool(stays_empty and count_bits(state.bottoms) < ctx.columns)
 
 
 @inlined
@@ -130,7 +163,7 @@ def settled_by(ctx: Context, card: int, way: int) -> int:
         return below(1 << card)
     if way == DOWN:
         return above(1 << card)
-    return 1 << _parent(card, way) if ctx.whole_columns and way != SPACE else 0
+    return 1 << _parent(card, way) if not ctx.can_hop and way != SPACE else 0
 
 
 @inlined
@@ -140,7 +173,7 @@ def neighbours(bit: int) -> int:
 
 @inlined
 def _parent(card: int, way: int) -> int:
-    return STRIDE * (way - ONTO) + card % STRIDE + 1
+    return STRIDE * (way - ONTO) + (card % STRIDE + 1) % 13
 
 
 @compiled
@@ -152,7 +185,7 @@ def after_move(ctx: Context, state: Sketch, card: int, way: int) -> Sketch:
         return state._replace(home=state.home | bit | others, notes=notes)
     if way == SPACE:
         return state._replace(tableau=state.tableau | bit, bottoms=state.bottoms | bit)
-    notes = with_note(state.notes, bit, way - ONTO) if ctx.whole_columns else state.notes
+    notes = state.notes if ctx.can_hop else with_note(state.notes, bit, way - ONTO)
     return state._replace(tableau=state.tableau | bit | others, notes=notes)
 
 
@@ -185,4 +218,4 @@ def step_of_move(ctx: Context, card: int, way: int) -> int:
         return step_of(card, TO_UP if way == UP else TO_DOWN)
     if way == SPACE:
         return step_of(card, TO_SPACE)
-    return step_of(card, _parent(card, way) if ctx.whole_columns else TO_TABLEAU)
+    return step_of(card, TO_TABLEAU if ctx.can_hop else _parent(card, way))

@@ -27,7 +27,6 @@ from lafayette._kernel.prover.sketch import (
     noted_cards,
     reaches_goal,
     reduced,
-    takes_space,
 )
 from lafayette._kernel.prover.slots import find_slots
 
@@ -52,8 +51,8 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
             return facts._replace(cut=_cut_with(ctx, facts.cut, state.front))
         goal = state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau
         return facts._replace(cards=facts.cards | goal & -goal)
-    if has_space(ctx, state) and takes_space(ctx) & ~facts.cards:
-        return facts._replace(cards=facts.cards | takes_space(ctx))
+    if has_space(ctx, state) and ctx.space_cards & ~facts.cards:
+        return facts._replace(cards=facts.cards | ctx.space_cards)
 
     placed = ALL_CARDS & ~free_cards(ctx, sketch)
     claim = _Claim(reachable_cards(ctx, sketch, placed), moves, 0)

@@ -7,12 +7,13 @@ free card and no later one is a state of the real game. It means something in on
 
 from typing import NamedTuple
 
-from lafayette._kernel.cardsets import ALL_CARDS, SEVENS, STRIDE
+from lafayette._kernel.cardsets import ALL_CARDS, STRIDE
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
+from lafayette._kernel.rules import is_refilled, space_takers
 from lafayette._kernel.stock import plain_redeals, plain_waste
 
-# What only stricter rules need to know. With whole columns, set k holds the cards that lie on
+# What only stricter rules need to know. Where runs cannot hop, set k holds the cards that lie on
 # their parent in lane k. Without transfers, sets 0 and 1 also hold the cards up and down.
 Notes = tuple[int, int, int, int]
 
@@ -93,30 +94,27 @@ def reaches_goal(ctx: Context, state: Sketch) -> bool:
 
 
 @inlined
-def lists_all(ctx: Context) -> bool:
-    """Whether a run may be unable to move to a space and back, so that every bottom matters."""
-    return bool(ctx.whole_columns or not ctx.space_runs)
-
-
-@inlined
 def notes_sides(ctx: Context) -> bool:
     return bool(ctx.worry_back and not ctx.transfer and ctx.only_up | ctx.only_down != ALL_CARDS)
 
 
 @inlined
-def takes_space(ctx: Context) -> int:
-    return ALL_CARDS if ctx.any_space else SEVENS
+def listed(ctx: Context, bottoms: int, reserve: int) -> int:
+    """The bottoms that cannot leave their column and come back to a space."""
+    return bottoms if reserve or ctx.lists_all else bottoms & ~ctx.space_cards
 
 
 @inlined
-def listed(ctx: Context, bottoms: int, reserve: int) -> int:
-    """The bottoms that cannot leave their column and come back to a space."""
-    return bottoms if reserve or lists_all(ctx) else bottoms & ~takes_space(ctx)
+def stuck_bottoms(ctx: Context, state: Sketch) -> int:
+    """Return the bottoms that could not take their place again once they have left it."""
+    if is_refilled(ctx, state.reserve):
+        return state.bottoms
+    return state.bottoms & ~space_takers(ctx, 0)
 
 
 @inlined
 def awaits_refill(ctx: Context, state: Sketch) -> bool:
-    return bool(state.reserve > 0 and count_bits(state.bottoms) < ctx.columns)
+    return bool(is_refilled(ctx, state.reserve) and count_bits(state.bottoms) < ctx.columns)
 
 
 @inlined
@@ -136,7 +134,7 @@ def opening_sketch(ctx: Context, layout: Layout, stock: int) -> Sketch:
             tableau |= card
             if depth == 0:
                 bottoms |= card
-            elif ctx.whole_columns:
+            elif not ctx.can_hop:
                 notes = with_note(notes, card, layout.columns[index][depth - 1] // STRIDE)
     for lane in range(4):
         up = (1 << layout.up[lane]) - 1 << STRIDE * lane

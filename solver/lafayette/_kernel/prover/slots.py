@@ -18,6 +18,8 @@ from lafayette._kernel.cardsets import (
     ALL_CARDS,
     ALTERNATE,
     ANY_SUIT,
+    KING,
+    LANE,
     SEVENS,
     STRIDE,
     TWIN,
@@ -26,9 +28,11 @@ from lafayette._kernel.cardsets import (
 )
 from lafayette._kernel.context import Context
 from lafayette._kernel.machine import compiled, count_bits, inlined
-from lafayette._kernel.prover.sketch import Sketch, lists_all
+from lafayette._kernel.prover.sketch import Sketch
+from lafayette._kernel.rules import children_of
 
 _WORD = 4 * STRIDE
+_EVEN_LANES = LANE * (1 | 1 << TWIN)
 _ODD_HEIGHTS = 0b0_1010_1010_1010 * (1 | 1 << TWIN)
 
 
@@ -42,7 +46,7 @@ class Slots(NamedTuple):
 @inlined
 def find_slots(ctx: Context, state: Sketch, free: int) -> Slots:
     """What the tableau can uncover and take, with the `free` cards as parents where they help."""
-    has_spaces = not state.reserve and not lists_all(ctx)
+    has_spaces = not state.reserve and not ctx.lists_all
     spare = ctx.columns - count_bits(state.bottoms) if has_spaces else 0
     return _slots_of_build(ctx, state.tableau, state.bottoms, free, spare)
 
@@ -64,6 +68,8 @@ def _slots(ctx: Context, tableau: int, bottoms: int, free: int, spare: int, size
         return _slots_with_any_space(have, usable, spare, size)
 
     starts, into_space = _counts(bottoms, size), 0
+    if ctx.wrap:
+        return _slots_on_ring(ctx, have, usable, starts, size)
     supply, needed = _supply(usable, starts, size), _needed(have, starts, size)
     if spare:
         # Sevens that lack an Eight head columns. Either chain may use the columns left over.
@@ -78,6 +84,33 @@ def _slots(ctx: Context, tableau: int, bottoms: int, free: int, spare: int, size
     bare = _cards_where(supply & ~(_minus(needed, starts, size) << 1), size)
     fits = _by_chain(_by_chain(bare, size) >> 1 & ALL_CARDS, size) | into_space
     return Slots(bare, fits, _cards_where(needed & ~have, size), 0 if needed & ~supply else 1)
+
+
+@inlined
+def _slots_on_ring(ctx: Context, have: int, usable: int, starts: int, size: int) -> Slots:
+    """With wrap, the counts pass between the highest rank and the base until they settle."""
+    supply, bases = usable, -1
+    while supply & ACES != bases:
+        bases = supply & ACES
+        supply = _supply(usable, _plus(starts, _across(bases, size) << KING, size), size)
+    needed, carried = _needed(have, starts, size), 0
+    while True:
+        orphans = _minus(needed, starts, size)
+        carried = _across(orphans >> KING & ACES, size)
+        if not carried & ~needed:
+            break
+        needed = _needed(needed | carried, starts, size)
+    bare = _cards_where(supply & ~(orphans << 1 | carried), size)
+    short = _cards_where(needed & ~have, size)
+    return Slots(bare, children_of(ctx, bare), short, 0 if needed & ~supply else 1)
+
+
+@inlined
+def _across(counts: int, size: int) -> int:
+    """Move counts to the chain that goes on past the wrap. Thirteen is odd, so colours swap."""
+    if size != 2:
+        return counts
+    return (counts & _EVEN_LANES) << STRIDE | counts >> STRIDE & _EVEN_LANES
 
 
 @inlined
