@@ -38,11 +38,11 @@ from lafayette._engine.packing import (
 from lafayette._engine.threads import SearchStoppedError
 from lafayette._engine.workspace import StageCount, Workspace, new_words
 from lafayette._errors import SolverError
-from lafayette._game.cards import UNSEEN, Card
+from lafayette._game.cards import Card
 from lafayette._game.deals import deal
 from lafayette._game.meeting import OwnPolicy, policy_heights
 from lafayette._game.moves import Move
-from lafayette._game.position import Position, talon
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import LANE_SUITS
 from lafayette._kernel.context import (
@@ -62,7 +62,6 @@ Deals = Sequence[int] | Sequence[Position]
 Outcomes = Any
 
 _BLOCK = 1024  # Deals that are packed at once.
-_ORDERS_A_BLOCK = 120
 _NODES_A_SLICE = 1_000_000  # So that results come in a few times a second.
 _OUTPUT_WORDS = 2**18  # Few lines and proofs need more.
 
@@ -129,33 +128,6 @@ class Searcher:
                     yield UNWINNABLE, certificate_of_loss(position, words)
                 else:
                     yield UNKNOWN, None
-
-    def decide_orders(
-        self, view: Position, cards: Sequence[Card], orders: Any, nodes: int, *, check: bool = False
-    ) -> Iterator[Outcomes]:
-        """As `decide`, for a position whose unseen places hold `cards` in each of these orders.
-
-        `orders` has rows of indices into `cards`: for the talon, and then down the reserve.
-        """
-        import numpy as np
-
-        numbers = card_numbers(view.base)
-        rows = np.reshape(orders, (-1, len(cards)) if cards else (1, 0)).astype(np.intp)
-        in_reserve, in_talon = (
-            [place for place, card in enumerate(pile) if card == UNSEEN]
-            for pile in (view.reserve, talon(view))
-        )
-        for block in np.split(rows, range(_ORDERS_A_BLOCK, len(rows), _ORDERS_A_BLOCK)):
-            filling = np.array([numbers[card] for card in cards], np.intp)[block]
-            layouts = np.frombuffer(pack_positions([view]), self._layout_type).repeat(len(block))
-            layouts["talon"][:, in_talon] = filling[:, : len(in_talon)]
-            layouts["reserve"][:, in_reserve[::-1]] = filling[:, len(in_talon) :]
-            self.context.max_nodes = nodes
-            try:
-                outcomes = list(self._decide_layouts(layouts.ctypes.data, len(block), check))
-            finally:
-                self.context.max_nodes = self.flags.max_nodes
-            yield from outcomes
 
     def relaxed(self, position: Position, front: int, card: Card | None, nodes: int) -> Decision:
         """Whether the game is lost with only the first `front` cards of the stock kept in order.
@@ -244,12 +216,6 @@ class Searcher:
     @cached_property
     def _dealer(self) -> Dealer:
         return new_dealer(self.rules)
-
-    @cached_property
-    def _layout_type(self) -> Any:
-        import numpy as np
-
-        return np.dtype(LAYOUT)
 
     def _decide_layouts(self, layouts: Layouts, count: int, check: bool) -> Iterator[Outcomes]:
         import numpy as np
