@@ -28,6 +28,7 @@ from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._version import __version__
+from lafayette._wiring import connect as _connect
 
 if _TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis, analyze
@@ -42,10 +43,10 @@ if _TYPE_CHECKING:
     from lafayette._jobs.sweep import sweep
     from lafayette._players.dealer import Playthrough, autoplay
     from lafayette._players.hint import Alternative, Hint, hint
+    from lafayette._present.figures import Estimate
     from lafayette._present.pages.replay_page import replay_page
     from lafayette._present.plots import Plot
     from lafayette._present.reports import report
-    from lafayette._present.words import Estimate
     from lafayette._statistics import interval
     from lafayette._store.run import Run, open_run
     from lafayette._store.summary import Comparison, Stats
@@ -101,7 +102,7 @@ _LATE_IMPORTS = {
     "Choice": "lafayette._analysis.review",
     "Comparison": "lafayette._store.summary",
     "Difficulty": "lafayette._analysis.difficulty",
-    "Estimate": "lafayette._present.words",
+    "Estimate": "lafayette._present.figures",
     "Hint": "lafayette._players.hint",
     "Playthrough": "lafayette._players.dealer",
     "Plot": "lafayette._present.plots",
@@ -127,13 +128,7 @@ _LATE_IMPORTS = {
 }
 
 
-def _drawn_for_jupyter(position: Position) -> str:
-    from lafayette._present.pages.board import standalone_board
-
-    return standalone_board(position)
-
-
-Position._repr_html_ = _drawn_for_jupyter  # type: ignore[attr-defined]  # The game knows no HTML.
+_connect()
 
 if not _TYPE_CHECKING:
 

@@ -47,6 +47,11 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error
 
 
+def counted(count: int, noun: str) -> str:
+    """Return a number with its noun: ``1 card``, ``1,200 cards``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def quoted(value: object, limit: int = 40) -> str:
     """A user's value as it may stand in a message: escaped, and cut if it is long."""
     if isinstance(value, int) and value.bit_length() > 256:

@@ -6,7 +6,7 @@ import pytest
 
 from lafayette import InputError, Position, Rules, checker, deal
 from lafayette._game.games import GAMES
-from lafayette._game.moves import MOVES
+from lafayette._game.moves import MOVES, Move
 from lafayette._game.rules import RULES
 from reference_cases import family_cases
 
@@ -61,7 +61,7 @@ def test_the_checker_allows_the_same_moves_under_any_mix_of_rules(seed):
             break
         if step % 40 == 39:
             longest = max(map(len, position.tableau))
-            for move in (move for move in MOVES.values() if move.size <= max(longest, 1)):
+            for move in (move for move in map(Move, MOVES) if move.size <= max(longest, 1)):
                 after = position.play(move).to_dict() if move in moves else None
                 assert checkers_result(position, move) == (
                     after and checker.read_position(after)[1]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lafayette import InvalidPositionError, Position, Rules, deal
-from lafayette._game.rules import RULE_NAMES
+from lafayette._game.rules import RULES
 from lafayette._game.validity import faults
 
 SMALL = {
@@ -89,7 +89,7 @@ json_values = st.recursive(
     | st.sampled_from(["AS", "??", "J", ""]),
     lambda inner: (
         st.lists(inner, max_size=5)
-        | st.dictionaries(st.sampled_from([*"CDx", *RULE_NAMES]), inner, max_size=3)
+        | st.dictionaries(st.sampled_from([*"CDx", *RULES]), inner, max_size=3)
     ),
     max_leaves=8,
 )

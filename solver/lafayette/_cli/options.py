@@ -31,11 +31,21 @@ class _Limit(click.IntRange):
         return value if value == UNLIMITED else super().convert(value, param, ctx)
 
 
+class _GameName(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return RULES["game"].checked(value)  # Its refusal of `canfield` explains the choice.
+
+
 def _rule_option(rule: Rule) -> Callable[[Command], Command]:
-    option = functools.partial(click.option, f"--{rule.flag}", rule.name)
     if rule.is_switch:
-        return option(flag_value=not rule.standard, default=None, help=rule.help)
-    text = f"{rule.help}  [default: {rule.text(rule.standard)}]"
+        both = f"--{rule.words(True)}/--{rule.words(False)}"
+        text = f"{rule.help}  [Lafayette: {rule.words(rule.standard)}]"
+        return click.option(both, rule.name, default=None, help=text)
+    option = functools.partial(click.option, f"--{rule.flag}", rule.name)
+    if rule.name == "game":
+        text = f"{rule.help} One of: {', '.join(rule.values)}.  [default: {rule.standard}]"
+        return option(type=_GameName(rule.values), metavar="NAME", help=text)
+    text = f"{rule.help}  [Lafayette: {rule.text(rule.standard)}]"
     if rule.name == "meet":
         return option(metavar="N|POLICY", help=text)
     if not isinstance(rule.values, range):

@@ -11,8 +11,8 @@ from typing import Any
 
 from lafayette import checker
 from lafayette._errors import InputError, located, quoted
-from lafayette._formats.json_form import folded, from_dict
-from lafayette._formats.layout import LABEL, parse_layout
+from lafayette._formats.json_form import folded, position_from_dict
+from lafayette._formats.layout import LABEL, position_from_text
 from lafayette._formats.move_reader import Entry, MoveList, moves_in_json, moves_in_text
 from lafayette._formats.typed import COMMENT, MARGIN, visible
 from lafayette._game.deals import seed_of_pysolfc
@@ -37,7 +37,7 @@ def file_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
-def stream_lines(path: str) -> Iterator[tuple[int, str]]:
+def stream_lines(path: str, max_line: int = MAX_LINE) -> Iterator[tuple[int, str]]:
     """Each line with its number, from a file of any length. ``-`` is standard input."""
     with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
         if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
@@ -45,11 +45,11 @@ def stream_lines(path: str) -> Iterator[tuple[int, str]]:
                 "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
                 + seed_of_pysolfc(path)
             )
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+        for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
             if "\ufffd" in line or "\0" in line:
                 raise InputError(f"line {number} is not UTF-8 text; save the file as UTF-8")
-            if len(line.rstrip("\n")) > MAX_LINE:
-                raise InputError(f"line {number} is over the limit of {MAX_LINE:,} characters")
+            if len(line.rstrip("\n")) > max_line:
+                raise InputError(f"line {number} is over the limit of {max_line:,} characters")
             yield number, visible(line)
 
 
@@ -76,13 +76,15 @@ def _open(path: str) -> BufferedReader:
         raise InputError(f"cannot read it: {error.strerror}") from error
 
 
-def read_position(path: str, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
-    """One position, as JSON or as a layout. `asked` holds the rules that the caller chose."""
+def read_position(
+    path: str, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+) -> Position:
+    """One position, as JSON or as a layout. `rule_overrides` holds the rules that the caller chose."""
     with located(file_name(path)):
         text = read_text(path)
         if json_text := _json_in(text):
-            return position_in(parse_json(json_text), asked, allow_unseen=allow_unseen)
-        return parse_layout(Position, text, asked, allow_unseen=allow_unseen)
+            return position_in(parse_json(json_text), rule_overrides, allow_unseen=allow_unseen)
+        return position_from_text(text, rule_overrides, allow_unseen=allow_unseen)
 
 
 def read_moves(path: str) -> MoveList:
@@ -110,20 +112,29 @@ def read_certificate(path: str) -> Any:
             raise InputError(str(error)) from error
 
 
-def read_positions(path: str, asked: Mapping[str, Any]) -> Iterator[tuple[int, Position]]:
-    """Stream the positions of a JSON Lines file, each with the number of its line."""
+def read_positions(path: str, rule_overrides: Mapping[str, Any]) -> Iterator[tuple[int, Position]]:
+    return ((number, position) for number, position, _ in position_lines(path, rule_overrides))
+
+
+def position_lines(
+    path: str, rule_overrides: Mapping[str, Any]
+) -> Iterator[tuple[int, Position, object]]:
+    """Stream a JSON Lines file as each line's number, its position, and its ``id`` or None."""
     started = False
     with located(file_name(path)):
         for number, line in stream_lines(path):
             text = line.strip()
             if _is_remark(text, may_be_title=not started):
                 continue
-            with located(f"line {number}"):
+            try:
                 if text.startswith("[") or text == "{":
                     raise InputError("give one whole JSON object on each line, and no list of them")
-                position = position_in(parse_json(text), asked)
+                data = parse_json(text)
+                position = position_in(data, rule_overrides)
+            except InputError as error:
+                raise InputError(f"line {number}: {error}") from error
             started = True
-            yield number, position
+            yield number, position, folded(data).get("id")
         if not started:
             raise InputError("it holds no positions; give one JSON object on each line")
 
@@ -153,7 +164,7 @@ def parse_json(text: str) -> Any:
     """JSON text as data. Unlike `json.loads`, it refuses deep nesting and a field given twice."""
     _check_nesting(text)
     try:
-        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         raise InputError(f"bad JSON at {line}column {error.colno}: {error.msg}") from error
@@ -163,14 +174,16 @@ def parse_json(text: str) -> Any:
         raise InputError("bad JSON: a number is too long") from error
 
 
-def position_in(data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False) -> Position:
+def position_in(
+    data: object, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+) -> Position:
     """The position that the data is, or that it holds under the key ``position``."""
     outer = folded(data) if isinstance(data, dict) else {}
     if isinstance(inner := outer.get("position"), dict):
         data = {"rules": outer.get("rules", {}), **folded(inner)}
     elif "moves" in outer and "tableau" not in outer:
         raise InputError("it holds moves and no position: give the seed, and this file as --moves")
-    return from_dict(Position, data, asked, allow_unseen=allow_unseen)
+    return position_from_dict(data, rule_overrides, allow_unseen=allow_unseen)
 
 
 def _check_nesting(text: str) -> None:
@@ -189,3 +202,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
         raise InputError(f"the field {quoted(name)} is given twice")
     return data
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats)

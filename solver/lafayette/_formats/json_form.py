@@ -6,17 +6,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
-from lafayette._game.cards import SUITS, UNSEEN, Pile, parse_card
-from lafayette._game.games import STORED_CANFIELD
+from lafayette._game.cards import DECK, SUITS, UNSEEN, Pile, parse_card
+from lafayette._game.games import AMBIGUOUS_NAME, STORED_CANFIELD
 from lafayette._game.meeting import checked_meet
-from lafayette._game.piles import P, Piles
-from lafayette._game.rules import STANDARD, STARTS, Rules, differences, rules_from
-from lafayette._game.validity import faults, under
+from lafayette._game.position import Position
+from lafayette._game.rules import RULES, STANDARD, STARTS, Rules, differences, rules_from
+from lafayette._game.validity import content_faults, under
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
+_WRITTEN_CARDS = frozenset((*DECK, UNSEEN))
 
 
-def to_dict(position: Piles) -> dict[str, Any]:
+def to_dict(position: Position) -> dict[str, Any]:
+    """Return a position as JSON data."""
     data: dict[str, Any] = {
         "base": position.base,
         "reserve": list(position.reserve),
@@ -42,25 +44,27 @@ def implied_game(data: Mapping[str, Any]) -> str:
     return STORED_CANFIELD if "base" in data else STANDARD.game
 
 
-def from_dict(
-    kind: type[P], data: object, asked: Mapping[str, Any], *, allow_unseen: bool = False
-) -> P:
-    """Read and check a position. `asked` holds the rules that the caller chose, by name.
+def position_from_dict(
+    data: object, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+) -> Position:
+    """Read and check a position. Raises `InvalidPositionError`, which lists every fault.
 
-    They add to the rules that the data states, and may not contradict them.
+    `rule_overrides` add to the rules that the data states, and may not contradict them.
     """
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
+    policy = rule_overrides.get("meet")
+    if policy is not None and isinstance(checked_meet(policy), str):
+        # A policy can be asked only once the cards are known to be valid.
+        others = {name: value for name, value in rule_overrides.items() if name != "meet"}
+        free = position_from_dict(data, others, allow_unseen=allow_unseen)
+        return under(free, rules_from({**free.rules.to_dict(), "meet": policy}))
     data = folded(data)
-    reader, policy = _Reader(data), checked_meet(asked.get("meet"))
-    if isinstance(policy, str):  # It can be asked only once the cards are known to be valid.
-        others = {name: value for name, value in asked.items() if name != "meet"}
-        own = from_dict(kind, data, others, allow_unseen=allow_unseen)
-        return under(own, rules_from({**own.rules.to_dict(), "meet": asked["meet"]}))
-    rules = reader.rules(asked)
+    reader = _Reader(data)
+    rules = reader.rules(rule_overrides)
     if rules is None:  # What is valid depends on them.
         raise InvalidPositionError(reader.faults)
-    position = kind(
+    position = Position(
         reserve=reader.pile("the reserve", data.get("reserve", [])),
         tableau=reader.tableau(rules.columns),
         stock=reader.pile("the stock", data.get("stock", [])),
@@ -71,16 +75,22 @@ def from_dict(
         rules=rules,
         redeals=_whole(data.get("redeals")),
     )
-    if found := reader.faults + faults(position, allow_unseen=allow_unseen):
+    if found := reader.faults + content_faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
     return position
 
 
+def from_dict(_: object, data: object, asked: Mapping[str, Any], **options: bool) -> Position:
+    return position_from_dict(data, asked, **options)
+
+
 def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
-    """The keys in lower case, but for any that would then be there twice."""
-    lower = {name: name.lower() if isinstance(name, str) else name for name in data}
-    times = Counter(lower.values())
-    return {lower[name] if times[lower[name]] == 1 else name: data[name] for name in data}
+    """Return the mapping with its keys in lower case, but for any that would then be repeated."""
+    lower = [name.lower() if isinstance(name, str) else name for name in data]
+    if len(set(lower)) < len(lower):
+        times = Counter(lower)
+        lower = [new if times[new] == 1 else old for new, old in zip(lower, data, strict=True)]
+    return dict(zip(lower, data.values(), strict=True))
 
 
 def stated_rules(data: Mapping[Any, Any]) -> dict[str, Any]:
@@ -110,6 +120,8 @@ class _Reader:
         if not isinstance(items, list | tuple):
             self.faults.append(f"{name} must be a list of cards, not {quoted(items)}")
             return ()
+        if {*map(type, items)} <= {str} and _WRITTEN_CARDS.issuperset(items):
+            return tuple(items)
         cards = []
         for number, item in enumerate(items, 1):
             if item == UNSEEN:
@@ -149,26 +161,29 @@ class _Reader:
         self.faults.append(f'base must be a rank such as "J", not {quoted(rank)}')
         return "A"
 
-    def rules(self, asked: Mapping[str, Any]) -> Rules | None:
-        stated = self.data.get("rules", {})
+    def rules(self, rule_overrides: Mapping[str, Any]) -> Rules | None:
         try:
-            if not isinstance(stated, Mapping):
-                raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
-            stated = stated_rules(stated)
-            game = asked.get("game", implied_game(self.data))
-            own = rules_from({"game": game, **stated}).to_dict()
-            for name in stated:
-                if asked.get(name, own[name]) != own[name]:
-                    raise InputError(
-                        f"the position says {name} {json.dumps(stated[name])}, "
-                        f"which clashes with the {name} {json.dumps(asked[name])} asked for"
-                    )
-            rules = rules_from({"game": game, **stated, **asked})
+            rules = _combined_rules(self.data, rule_overrides)
             if "base" in self.data and not rules.has_base:
                 raise InputError(f"the position has a base rank, but {rules} has none")
             if "base" not in self.data and not STARTS[rules.start].rank:
                 raise InputError(f"the position has no base rank, but {rules} needs one")
-            return rules
         except InputError as error:
             self.faults.append(f"rules: {error}")
             return None
+        return rules
+
+
+def _combined_rules(data: Mapping[Any, Any], rule_overrides: Mapping[str, Any]) -> Rules:
+    stated = data.get("rules", {})
+    if not isinstance(stated, Mapping):
+        raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
+    stated = stated_rules(stated) if stated else {}
+    for name in [name for name in stated if name in rule_overrides]:
+        own = STORED_CANFIELD if stated[name] == AMBIGUOUS_NAME else stated[name]
+        if RULES[name].checked(own) != RULES[name].checked(rule_overrides[name]):
+            raise InputError(
+                f"the position says {name} {json.dumps(own)}, which clashes with "
+                f"the {name} {json.dumps(rule_overrides[name])} asked for"
+            )
+    return rules_from({"game": implied_game(data), **stated, **rule_overrides})

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
-from lafayette._formats.json_form import from_dict, implied_game
+from lafayette._formats.json_form import implied_game, position_from_dict
 from lafayette._formats.typed import (
     CARD,
     Line,
@@ -19,7 +19,7 @@ from lafayette._formats.typed import (
 )
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height
 from lafayette._game.moves import SIDES
-from lafayette._game.piles import P, Piles, foundation
+from lafayette._game.position import Position, foundation
 from lafayette._game.rules import MAX_COLUMNS, STARTS, UNLIMITED, Rules, rules_from, stock_size
 
 LABEL = re.compile(
@@ -51,12 +51,12 @@ _LACK = re.compile("^missing from|are unnamed|is empty while")  # What an unread
 _MOST_FAULTS = 50
 
 
-def layout(position: Piles) -> str:
+def layout(position: Position) -> str:
     """The position as `deal` prints it."""
     return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
 
 
-def pile_lines(position: Piles) -> list[str]:
+def pile_lines(position: Position) -> list[str]:
     """The layout without its line of rules."""
     piles = {
         "reserve (top last):": position.reserve,
@@ -74,7 +74,7 @@ def pile_lines(position: Piles) -> list[str]:
     return lines
 
 
-def _tops(position: Piles, side: str) -> Pile:
+def _tops(position: Position, side: str) -> Pile:
     return tuple(card for suit in SUITS for card in foundation(position, side, suit)[-1:])
 
 
@@ -82,10 +82,14 @@ def _line(label: str, cards: Pile, width: int) -> str:
     return " ".join([label.ljust(width), *cards]).rstrip()
 
 
-def parse_layout(
-    kind: type[P], text: str, asked: Mapping[str, Any], *, allow_unseen: bool = False
-) -> P:
-    """Read and check a layout. `asked` holds the rules that the caller chose, by name."""
+def parse_layout(_: object, text: str, rules: Mapping[str, Any], **options: bool) -> Position:
+    return position_from_text(text, rules, **options)
+
+
+def position_from_text(
+    text: str, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+) -> Position:
+    """Read and check a layout. `rule_overrides` add to the rules that it states."""
     if not isinstance(text, str):
         raise InputError(f"a layout is text, not {quoted(text)}")
     reader = _Reader()
@@ -96,7 +100,8 @@ def parse_layout(
     if not reader.lines and not reader.lost_a_pile:
         raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
     try:
-        position = from_dict(kind, reader.data(asked), asked, allow_unseen=allow_unseen)
+        data = reader.data(rule_overrides)
+        position = position_from_dict(data, rule_overrides, allow_unseen=allow_unseen)
     except InvalidPositionError as error:
         own = [fault for fault in error.faults if not (reader.lost_a_pile and _LACK.search(fault))]
         found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, own)]
@@ -163,9 +168,9 @@ class _Reader:
             self._note(str(error))
             self.lost_a_pile |= bool(_ANY_CARD.search(line))
 
-    def data(self, asked: Mapping[str, Any]) -> dict[str, Any]:
+    def data(self, rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
         """What was read, in the JSON form."""
-        rules = self._rules(asked)
+        rules = self._rules(rule_overrides)
         count = rules.columns
         for name in _COLUMNS[count:]:
             if name in self.lines:
@@ -181,10 +186,10 @@ class _Reader:
             **self.settings,
         }
 
-    def _rules(self, asked: Mapping[str, Any]) -> Rules:
+    def _rules(self, rule_overrides: Mapping[str, Any]) -> Rules:
         stated = self.settings.get("rules", {})
         try:
-            return rules_from({"game": implied_game(self.settings), **asked, **stated})
+            return rules_from({"game": implied_game(self.settings), **rule_overrides, **stated})
         except InputError as error:
             raise InvalidPositionError([f"rules: {error}"]) from None
 

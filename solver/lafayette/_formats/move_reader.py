@@ -23,7 +23,6 @@ from lafayette._game.rules import Rules, rules_from
 
 _MOST_WRAPPED = 8  # Lines that one step or heading may have been broken into.
 _MOST_TITLES = 2000
-_BY_LOWER_CASE = {notation.lower(): move for notation, move in MOVES.items()}
 _HEADING = re.compile(
     r"(?:(?P<lost>(?i:unwinnable|unknown)|lost)|(?P<hint>Advice|No way on was found)"
     r"|(?i:winnable)|(?:not )?won) (?i:under)\b|won: all 52"
@@ -157,10 +156,10 @@ def moves_on(line: str) -> Iterator[Move | Sentence]:
     closed_up = re.sub(" ?(?:->?|→) ?", "-", re.sub(" ?: ?", ":", _NUMBER.sub(" ", line)))
     if not _is_in_words(line):
         for word in _COUNTED_TURN_OR_WORD.findall(closed_up.rstrip(".")):
-            yield _BY_LOWER_CASE.get(word.lower()) or parse_sentence(word) or parse_move(word)
+            yield _in_any_case(word) or parse_sentence(word) or parse_move(word)
         return
     for part in re.split("[,;]", _NUMBER.sub(";", line)):
-        if move := parse_sentence(part) or _BY_LOWER_CASE.get(part.strip(" .").lower()):
+        if move := parse_sentence(part) or _in_any_case(part.strip(" .")):
             yield move
         elif part.strip():
             raise InputError(
@@ -280,5 +279,13 @@ def _words(line: str) -> list[str]:
 
 
 def _notation(word: object) -> Move:
-    move = _BY_LOWER_CASE.get(word.strip().lower()) if isinstance(word, str) else None
+    move = _in_any_case(word.strip()) if isinstance(word, str) else None
     return move or parse_move(word)
+
+
+def _in_any_case(word: str) -> Move | None:
+    source, dash, target = word.lower().partition("-")
+    if source[:-1] in SIDES:
+        source = source[:-1] + source[-1].upper()
+    notation = source + dash + target
+    return parse_move(notation) if notation in MOVES else None

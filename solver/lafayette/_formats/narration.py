@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lafayette._errors import IllegalMoveError
+from lafayette._errors import counted as counted
 from lafayette._formats.layout import pile_lines
 from lafayette._game.cards import DECK, UNSEEN, Card, Pile, pretty
 from lafayette._game.game import after
@@ -89,11 +90,6 @@ def card_moves(moves: Iterable[Move]) -> int:
 def board_lines(position: Position) -> list[str]:
     """The layout, indented to stand under a step."""
     return [*(f"      {line}" for line in pile_lines(position)), ""]
-
-
-def counted(count: int, noun: str) -> str:
-    """A number with its noun: ``1 card``, ``1,200 cards``."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(position: Position, move: Move, name: str | None = None) -> str:

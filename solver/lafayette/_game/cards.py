@@ -1,6 +1,7 @@
 """Cards are two-letter strings, rank then suit: ``"TH"`` is the Ten of Hearts."""
 
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 Card = str
 Pile = tuple[Card, ...]
@@ -20,11 +21,18 @@ RANK_NAMES = dict(
 SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
-# For each way to build, the suits on which a card of each suit may lie.
+
+class Build(NamedTuple):
+    """A way to build a column."""
+
+    words: str
+    suits: dict[str, str]  # For each suit, the suits that may lie on it.
+
+
 BUILDS = {
-    "alternate": {"C": "DH", "D": "CS", "H": "CS", "S": "DH"},
-    "any-suit": dict.fromkeys(SUITS, SUITS),
-    "same-suit": {suit: suit for suit in SUITS},
+    "alternate": Build("alternating colours", {"C": "DH", "D": "CS", "H": "CS", "S": "DH"}),
+    "any-suit": Build("any suit", dict.fromkeys(SUITS, SUITS)),
+    "same-suit": Build("one suit", {suit: suit for suit in SUITS}),
 }
 
 # Symbols become letters. Phones append a variation selector to a suit, which is dropped.
@@ -46,6 +54,15 @@ def card_at(card_height: int, suit: str, base: str = "A") -> Card:
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 
+def _foundation_order(base: str) -> dict[str, dict[str, Pile]]:
+    up = {suit: tuple([card_at(at, suit, base) for at in range(13)]) for suit in SUITS}
+    return {"up": up, "down": {suit: cards[::-1] for suit, cards in up.items()}}
+
+
+# By base rank, side and suit: a foundation's cards in the order in which it takes them.
+FOUNDATION_ORDER = {base: _foundation_order(base) for base in RANKS}
+
+
 @cache
 def children(base: str, build: str, wrap: bool) -> dict[Card, Pile]:
     """Map each card to the cards that may lie on it in a column.
@@ -56,7 +73,7 @@ def children(base: str, build: str, wrap: bool) -> dict[Card, Pile]:
     for parent in DECK:
         if wrap or parent[0] != base:
             rank = RANKS[RANKS.index(parent[0]) - 1]
-            found[parent] = tuple(rank + suit for suit in BUILDS[build][parent[1]])
+            found[parent] = tuple(rank + suit for suit in BUILDS[build].suits[parent[1]])
     return found
 
 

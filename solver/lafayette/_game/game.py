@@ -82,15 +82,20 @@ class Game:
     @property
     def seen(self) -> frozenset[Card]:
         """The cards of the reserve, stock and waste that have shown during `moves`."""
-        for position in self.positions[self._looked_at :]:
-            self._seen.update(face_up(position))
-        self._looked_at = len(self._positions)
-        return frozenset(self._seen.union(self.known or ()))
+        return frozenset(self._seen_so_far())
 
     @property
     def view(self) -> Position:
         """The position with ``??`` for each card that the player has not seen."""
-        return view_of(self.position, self.seen)
+        return view_of(self.position, self._seen_so_far())
+
+    def _seen_so_far(self) -> set[Card]:
+        if not self._looked_at:
+            self._seen = set(self.known or ())
+        for position in self.positions[self._looked_at :]:
+            self._seen.update(face_up(position))
+        self._looked_at = len(self._positions)
+        return self._seen
 
     def play(self, move: str) -> None:
         """Make a move, or raise `IllegalMoveError`. Another than the next undone one ends redo."""
@@ -123,7 +128,7 @@ class Game:
             raise InputError(f"there are not that many moves to {'redo' if count > 0 else 'undo'}")
         if count < len(self.moves):
             self._positions = self._positions[: count + 1]
-            self._seen, self._looked_at = set(), 0
+            self._looked_at = 0
         self.moves, self.undone = line[:count], line[count:]
         self.position = self.positions[-1]
 
@@ -236,7 +241,7 @@ class Game:
         """Play the same moves from a start that is better known."""
         self._positions = Game(start, self.moves).positions
         self.start, self.position = start, self._positions[-1]
-        self._seen, self._looked_at = set(), 0
+        self._looked_at = 0
 
 
 def after(position: Position, moves: Iterable[str]) -> Position:

@@ -46,3 +46,10 @@ GAMES = {
 
 # The game of a file that says `canfield`, or that has a base rank and names no game.
 STORED_CANFIELD = "canfield-solvitaire"
+
+AMBIGUOUS_NAME = "canfield"
+WHICH_CANFIELD = """\
+canfield names three games, whose verdicts differ; choose one:
+  canfield-pysolfc     PySolFC's: builds on a base-rank card; moves a top card or a whole column
+  canfield-solvitaire  Solvitaire's, our old canfield: never builds on one; moves any run
+  canfield-strict      the same, but only whole columns move, and only the waste fills a space"""

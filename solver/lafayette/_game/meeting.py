@@ -11,8 +11,8 @@ from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple, NoReturn
 
-from lafayette._errors import InputError, quoted
-from lafayette._game.cards import SUITS, Card, Pile, height, parse_card
+from lafayette._errors import InputError, counted, quoted
+from lafayette._game.cards import SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height, parse_card
 from lafayette._plugins import FAILURES, Plugin, failure, plugin_name
 
 Position = Any  # A position holds its rules, so its class cannot be imported here.
@@ -116,10 +116,34 @@ def meet_text(meet: object) -> str:
     return FREE if meet is None else str(meet)
 
 
+def meet_phrase(meet: Any) -> str:
+    """Return the rule's value in a player's words, to follow "with"."""
+    if meet is None:
+        return "foundations that meet anywhere"
+    if isinstance(meet, int):
+        return f"{counted(meet, 'card')} of each suit going up"
+    if isinstance(meet, OwnPolicy):
+        return f"foundations that meet where {meet} says"
+    if isinstance(meet, str):
+        return f"foundations that meet {BUILT_IN[meet].words} ({meet})"
+    names = {suit: SUIT_NAMES[suit].removesuffix("s") for suit in SUITS}
+    *others, last = (counted(meet[suit], names[suit]) for suit in SUITS if meet[suit] is not None)
+    return f"{', '.join(others)} and {last} going up" if others else f"{last} going up"
+
+
 def policy_heights(policy: str, position: Position, seed: int | None = None) -> dict[str, int]:
-    """A policy's answer, by suit. An error of a user's own names the seed or the position."""
+    """Return a policy's height for each suit. The position may be a player's view.
+
+    An error in a user's own policy names the seed or the position.
+    """
     if not isinstance(policy, OwnPolicy):
-        return {suit: _within_reach(position, suit, BUILT_IN[policy]) for suit in SUITS}
+        built_in = BUILT_IN[policy]
+        if built_in.reads_cards and UNSEEN in position.reserve + position.stock + position.waste:
+            raise InputError(
+                f"meet {policy} reads cards that a player has not seen: give the heights "
+                f"themselves, or a policy that needs only the face-up cards"
+            )
+        return {suit: _within_reach(position, suit, built_in.height) for suit in SUITS}
 
     def error(cause: str) -> InputError:
         place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
@@ -190,11 +214,19 @@ def _fewest_blocked(costs: Costs, position: Position, suit: str) -> int:
     return total.index(min(total))
 
 
-BUILT_IN: dict[str, Callable[[Position, str], int]] = {
-    "best": partial(_fewest_blocked, BEST),
-    "visible": partial(_fewest_blocked, VISIBLE),
-    "meeting-point": _meeting_point,
-    "balanced": lambda position, suit: 6,
-    "up-first": lambda position, suit: 13,
-    "down-first": lambda position, suit: 0,
+class BuiltIn(NamedTuple):
+    """A built-in policy."""
+
+    height: Callable[[Position, str], int]
+    words: str  # To follow "foundations that meet".
+    reads_cards: bool = True
+
+
+BUILT_IN = {
+    "best": BuiltIn(partial(_fewest_blocked, BEST), "where the fewest cards are blocked"),
+    "visible": BuiltIn(partial(_fewest_blocked, VISIBLE), "where the stock blocks the fewest"),
+    "meeting-point": BuiltIn(_meeting_point, "near the cards that are freed last"),
+    "balanced": BuiltIn(lambda position, suit: 6, "between the Six and the Seven", False),
+    "up-first": BuiltIn(lambda position, suit: 13, "above the King", False),
+    "down-first": BuiltIn(lambda position, suit: 0, "below the Ace", False),
 }

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from lafayette._game.cards import DECK, SUITS, Card, Pile, builds_on, card_at
+from lafayette._game.cards import DECK, FOUNDATION_ORDER, SUITS, Card, Pile, children
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, Move
 from lafayette._game.rules import STANDARD, Rules
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Piles:
     """The fields of a `Position`, for the modules that it is itself built on."""
 
@@ -22,9 +22,25 @@ class Piles:
     rules: Rules = STANDARD
     redeals: int | None = None
 
-    def __post_init__(self) -> None:
-        if self.redeals is None and (passes := getattr(self.rules, "passes", None)):
-            object.__setattr__(self, "redeals", passes - 1)
+    def __init__(
+        self,
+        reserve: Pile,
+        tableau: tuple[Pile, ...],
+        stock: Pile,
+        waste: Pile,
+        up: tuple[int, ...],
+        down: tuple[int, ...],
+        base: str = "A",
+        rules: Rules = STANDARD,
+        redeals: int | None = None,
+    ) -> None:
+        if redeals is None and (passes := getattr(rules, "passes", None)):
+            redeals = passes - 1
+        # The constructor that a frozen dataclass generates would take half the time of a move.
+        own = self.__dict__
+        own["reserve"], own["tableau"], own["stock"], own["waste"] = reserve, tableau, stock, waste
+        own["up"], own["down"], own["base"] = up, down, base
+        own["rules"], own["redeals"] = rules, redeals
 
 
 P = TypeVar("P", bound=Piles)
@@ -43,7 +59,16 @@ def talon(position: Piles) -> Pile:
 def foundation(position: Piles, side: str, suit: str) -> Pile:
     """The cards of one foundation, bottom first."""
     count = (position.up if side == "up" else position.down)[SUITS.index(suit)]
-    return tuple(card_at(i if side == "up" else 12 - i, suit, position.base) for i in range(count))
+    return FOUNDATION_ORDER[position.base][side][suit][:count]
+
+
+def cards_in_play(position: Piles) -> list[Card]:
+    """Return the cards of the columns and the foundations, which all lie face up."""
+    cards = [card for column in position.tableau for card in column]
+    order = FOUNDATION_ORDER[position.base]
+    for suit, up, down in zip(SUITS, position.up, position.down, strict=True):
+        cards += order["up"][suit][:up] + order["down"][suit][:down]
+    return cards
 
 
 def pile(position: Piles, source: str) -> Pile:
@@ -71,7 +96,7 @@ def column_names(position: Piles) -> tuple[str, ...]:
 
 def lies_on(position: Piles, card: Card, parent: Card) -> bool:
     """Whether, in this game, `card` may lie on `parent` in a column."""
-    return builds_on(card, parent, position.base, position.rules.build, position.rules.wrap)
+    return card in children(position.base, position.rules.build, position.rules.wrap)[parent]
 
 
 def parents(position: Piles, card: Card) -> list[Card]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, pairwise, repeat
+from itertools import pairwise, repeat
 from numbers import Integral
 from typing import Any
 
@@ -11,8 +11,11 @@ from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._game.cards import DECK, RANKS, SUIT_NAMES, SUITS, UNSEEN, Card, Pile
 from lafayette._game.meeting import policy_heights
 from lafayette._game.moves import SIDES
-from lafayette._game.piles import P, Piles, foundation, lies_on
+from lafayette._game.piles import P, Piles, cards_in_play, foundation, lies_on
 from lafayette._game.rules import RULES, STARTS, Rules, stock_size
+
+_DECK = frozenset(DECK)
+_SEQUENCES = (tuple, list)
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
@@ -59,20 +62,20 @@ def bound(position: P, rules: Rules, seed: int | None = None) -> P:
 
 
 def faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
-    """All that is wrong with a position, in words."""
-    if found := list(_form_faults(position)):
-        return found
-    cards = list(chain.from_iterable(cards for _, cards in _named_piles(position)))
-    is_whole_deck = len(cards) == len(DECK) and {*cards} == {*DECK}
-    return [
-        *(() if is_whole_deck else _unseen_faults(position, allow_unseen)),
-        *(() if is_whole_deck else _deck_faults(position)),
-        *_column_faults(position),
-        *_size_faults(position),
-        *_base_faults(position),
-        *_height_faults(position),
-        *_redeal_faults(position),
-    ]
+    """Return all that is wrong with a position, in words."""
+    return list(_form_faults(position)) or content_faults(position, allow_unseen=allow_unseen)
+
+
+def content_faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
+    """Return all that is wrong with a position whose fields have the right types."""
+    cards = [*position.reserve, *position.stock, *position.waste, *cards_in_play(position)]
+    found: list[str] = []
+    if len(cards) != len(DECK) or _DECK.difference(cards):
+        found += _unseen_faults(position, allow_unseen)
+        found += _deck_faults(position)
+    for check in (_column_faults, _size_faults, _base_faults, _height_faults, _redeal_faults):
+        found += check(position)
+    return found
 
 
 def _form_faults(position: Piles) -> Iterator[str]:
@@ -92,15 +95,16 @@ def _form_faults(position: Piles) -> Iterator[str]:
 
 
 def _holds(items: object, is_right: Callable[[object], bool]) -> bool:
-    return isinstance(items, tuple | list) and all(map(is_right, items))
+    return isinstance(items, _SEQUENCES) and all(map(is_right, items))
 
 
 def _is_pile(cards: object) -> bool:
-    return isinstance(cards, tuple | list) and all(map(isinstance, cards, repeat(str)))
+    return isinstance(cards, _SEQUENCES) and all(map(isinstance, cards, repeat(str)))
 
 
 def _is_count(value: object, most: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and 0 <= int(value) <= most
+    is_whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    return is_whole and value in range(most + 1)
 
 
 def _named_piles(position: Piles) -> Iterator[tuple[str, Pile]]:
@@ -123,7 +127,7 @@ def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
         elif name.startswith("column"):
             yield f"{name} has an unseen card (??), but columns lie face up"
         elif name != "the stock" and cards[-1] == UNSEEN and not _is_unknown_waste(name, cards):
-            yield f"{name} ends in ??, but its top card lies face up and is listed last"
+            yield f"{name} ends in an unseen card (??), but its top card lies face up and is listed last"
 
 
 def _is_unknown_waste(name: str, cards: Pile) -> bool:
@@ -143,9 +147,11 @@ def _deck_faults(position: Piles) -> Iterator[str]:
         elif len(names) > 1:
             yield f"{card} is there {len(names)} times: in {' and '.join(dict.fromkeys(names))}"
     missing = [card for card in DECK if card not in places]
-    listed = " ".join(missing[:13]) + f" and {len(missing) - 13} more" * (len(missing) > 13)
+    listed = " ".join(missing[:13])
+    if len(missing) > 13:
+        listed += f" and {len(missing) - 13} more"
     if unseen and unseen != len(missing):
-        yield f"{unseen} cards are marked ??, but {len(missing)} are unnamed: {listed}"
+        yield f"{unseen} cards are marked unseen (??), but {len(missing)} are unnamed: {listed}"
     elif missing and not unseen:
         yield f"missing from every pile: {listed}"
 
@@ -157,7 +163,7 @@ def _column_faults(position: Piles) -> Iterator[str]:
         if not column and position.reserve and position.rules.refill:
             yield f"column {number} is empty while the reserve has cards to fill it"
         for parent, card in pairwise(column):
-            if parent in DECK and card in DECK and not lies_on(position, card, parent):
+            if parent in _DECK and card in _DECK and not lies_on(position, card, parent):
                 yield f"column {number} is not a run: {card} does not go on {parent}"
 
 
@@ -182,12 +188,14 @@ def _base_faults(position: Piles) -> Iterator[str]:
 
 def _height_faults(position: Piles) -> Iterator[str]:
     rules = position.rules
+    if rules.meet is None and not rules.up_only:
+        return
     if isinstance(rules.meet, str):
         yield f"meet {rules.meet} is a policy, but a position holds the heights themselves"
-    rule = "up-only" if rules.up_only else RULES["meet"].words(rules.meet)
     for side, counts in zip(SIDES, (position.up, position.down), strict=True):
         for suit, count in zip(SUITS, counts, strict=True):
             if count > (most := rules.most_on(side, suit)):
+                rule = "up-only" if rules.up_only else RULES["meet"].words(rules.meet)
                 held = f"the {side} foundation of {SUIT_NAMES[suit]} has {count}"
                 yield f"{held}, but under {rule} it holds at most {most} cards"
 

@@ -8,12 +8,11 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lafayette._errors import InputError
-from lafayette._formats.json_form import from_dict
-from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile
+from lafayette._errors import InputError, counted
+from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile, pretty
 from lafayette._game.deals import deal
-from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
-from lafayette._game.position import Position, foundation
+from lafayette._game.piles import cards_in_play, talon
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 
@@ -26,18 +25,18 @@ def face_up(position: Position) -> Pile:
 
 def view_of(position: Position, seen: Container[Card]) -> Position:
     """The position with ``??`` for each card of the reserve, stock or waste that is not `seen`."""
-
-    def masked(cards: Pile) -> Pile:
-        return tuple(card if card in seen else UNSEEN for card in cards)
-
-    reserve, stock, waste = map(masked, (position.reserve, position.stock, position.waste))
-    return replace(position, reserve=reserve, stock=stock, waste=waste)
+    reserve = tuple([card if card in seen else UNSEEN for card in position.reserve])
+    stock = tuple([card if card in seen else UNSEEN for card in position.stock])
+    waste = tuple([card if card in seen else UNSEEN for card in position.waste])
+    tableau, up, down, base = position.tableau, position.up, position.down, position.base
+    return Position(
+        reserve, tableau, stock, waste, up, down, base, position.rules, position.redeals
+    )
 
 
 def named_cards(view: Position) -> set[Card]:
-    """The cards whose places the view gives."""
-    homes = (foundation(view, side, suit) for side in SIDES for suit in SUITS)
-    return set().union(view.reserve, view.stock, view.waste, *view.tableau, *homes) - {UNSEEN}
+    """Return the cards whose places the view gives."""
+    return {*view.reserve, *view.stock, *view.waste, *cards_in_play(view)} - {UNSEEN}
 
 
 def unseen_cards(view: Position) -> list[Card]:
@@ -68,31 +67,6 @@ def shows_unseen(view: Position) -> bool:
     return UNSEEN in view.reserve[-1:] + view.waste[-1:]
 
 
-def reveals(before: Position, move: Move, after: Position) -> bool:
-    """Whether the move turns up an unseen card."""
-    if move == DRAW:
-        return UNSEEN in after.waste[len(before.waste) :]
-    return shows_unseen(after)
-
-
-def is_one_way(before: Position, move: Move, after: Position) -> bool:
-    """Whether the move reveals a card, or takes one from the waste or the reserve for good."""
-    return move.source == "w" or after.reserve != before.reserve or reveals(before, move, after)
-
-
-def free_look(view: Position) -> list[Move]:
-    """The turns through the unseen cards of the stock, if they give up nothing."""
-    stock, waste, draw = view.stock, view.waste, view.rules.draw
-    if view.redeals is not None or UNSEEN not in stock + waste:
-        return []
-    if stock and len(waste) % draw:
-        return []  # After a redeal, the rest of this pass would fall into other turns.
-    turns = []
-    if UNSEEN not in stock:
-        turns, stock = [DRAW] * -(-len(stock) // draw) + [REDEAL], stock + waste[::-1]
-    return turns + [DRAW] * -(-(len(stock) - stock.index(UNSEEN)) // draw)
-
-
 def require_heights(rules: Rules) -> None:
     """Refuse, for real cards, rules that leave the meeting heights to a policy."""
     if isinstance(rules.meet, str):
@@ -121,5 +95,44 @@ def opening(
 
 
 def entered(data: Mapping[str, Any], rules: Rules) -> Position:
-    """A game in the middle, from the JSON form with ``??`` for each card that is not known."""
-    return from_dict(Position, data, rules.to_dict(), allow_unseen=True)
+    return Position._forms.from_dict(data, rules.to_dict(), allow_unseen=True)  # type: ignore[call-arg]
+
+
+def filled_from_deal(view: Position, opening: Position) -> Position:
+    """Return a table with each ``??`` filled in from the deal that it was played from.
+
+    Play never reorders the reserve, nor the waste and stock taken together. So each holds the
+    deal's cards that are not yet in a column or at home, in the deal's order.
+    """
+    if view.base != opening.base:
+        raise InputError(f"its base rank is {view.base}, but the deal's is {opening.base}")
+    played = set(cards_in_play(view))
+    for card in cards_in_play(opening):
+        if card not in played:
+            raise InputError(f"the {pretty(card)} was dealt face up, but is not in play")
+    reserve = tuple(card for card in opening.reserve if card not in played)
+    for card, dealt in zip(reserve, opening.reserve, strict=False):
+        if card != dealt:
+            raise InputError(
+                f"the {pretty(dealt)} is in play, but the {pretty(card)}, "
+                f"which covers it in the reserve, is not"
+            )
+    rest = tuple(card for card in talon(opening) if card not in played)
+    _require_same("the reserve", view.reserve, reserve)
+    waste, stock = rest[: len(view.waste)], rest[len(view.waste) :][::-1]
+    _require_same("the waste", view.waste, waste)
+    _require_same("the stock", view.stock, stock)
+    return replace(view, reserve=reserve, waste=waste, stock=stock)
+
+
+def _require_same(name: str, given: Pile, dealt: Pile) -> None:
+    if len(given) != len(dealt):
+        raise InputError(
+            f"{name} has {counted(len(given), 'card')}, where the deal leaves {len(dealt)}"
+        )
+    for card, right in zip(given[::-1], dealt[::-1], strict=True):
+        if card not in (UNSEEN, right):
+            place = f"card {dealt.index(right) + 1} from the bottom of {name}"
+            raise InputError(
+                f"{place} is the {pretty(card)}, where the deal has the {pretty(right)}"
+            )
