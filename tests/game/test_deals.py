@@ -6,7 +6,8 @@ from reference_cases import read_cases
 
 
 @pytest.mark.parametrize(
-    ("cases", "game"), [("pysolfc_deals", "lafayette"), ("pysolfc_canfield_deals", "canfield")]
+    ("cases", "game"),
+    [("pysolfc_deals", "lafayette"), ("pysolfc_canfield_deals", "canfield-solvitaire")],
 )
 def test_deals_are_pysolfcs(cases, game):
     for row in read_cases(cases):
@@ -45,7 +46,7 @@ def test_a_range_holds_both_ends():
 
 
 @pytest.mark.parametrize(("reserve", "columns"), [(0, 1), (7, 5), (20, 7)])
-@pytest.mark.parametrize(("game", "way"), [("lafayette", 1), ("canfield", -1)])
+@pytest.mark.parametrize(("game", "way"), [("lafayette", 1), ("canfield-solvitaire", -1)])
 def test_other_sizes_keep_the_order_of_dealing(game, way, reserve, columns):
     def as_dealt(position):
         return position.reserve + sum(position.tableau[::way], ()) + position.stock[::-1]

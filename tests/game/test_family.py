@@ -46,7 +46,7 @@ def checkers_result(position, move):
     rules, piles, redeals, _ = checker.read_position(position.to_dict())
     try:
         checker.require(redeals or move != "redeal", "no redeal is left")
-        checker.play(rules, piles, *checker.read_move(move, rules.columns))
+        checker.play(rules, piles, *checker.read_move(move))
     except ValueError:
         return None
     return piles

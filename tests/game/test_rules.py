@@ -40,7 +40,7 @@ def test_bad_rules_are_refused(bad):
 
 
 def test_numpys_values_become_plain_ones():
-    given = Rules(game=np.str_("canfield"), draw=np.int64(1))
+    given = Rules(game=np.str_("canfield-solvitaire"), draw=np.int64(1))
     assert repr(given) == repr(Rules(game="canfield-solvitaire", draw=1))
 
 
@@ -53,11 +53,39 @@ def test_unlimited_passes_are_a_setting_like_any_other(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "rule", [{"worry_back": True}, {"any_space": False}, {"up_only": False}, {"meet": 13}]
+    ("mix", "named"),
+    [
+        ({"game": "rainbow", "any_space": False}, "needs any-space"),
+        ({"game": "rainbow", "up_only": False}, "needs up-only"),
+        ({"game": "acme", "meet": 13}, "cannot have meet 13"),
+        ({"start": "twos"}, r"\(start twos\) .* needs up-only"),
+    ],
 )
-def test_a_setting_that_canfield_overrules_is_refused(rule):
-    with pytest.raises(InputError, match=f"Canfield cannot be played with {next(iter(rule))}"):
-        Rules(game="canfield-solvitaire", **rule)
+def test_a_mix_that_makes_no_sense_is_refused_by_name(mix, named):
+    with pytest.raises(InputError, match=named):
+        Rules(**mix)
+
+
+def test_canfield_is_refused_with_the_three_games_that_it_may_mean():
+    three = "(?s)canfield-pysolfc.*canfield-solvitaire.*canfield-strict"
+    with pytest.raises(InputError, match=three):
+        Rules(game="canfield")
+    with pytest.raises(InputError, match=three):
+        run("deal 1 --game canfield")
+
+
+def test_what_was_stored_as_canfield_is_solvitaires():
+    position = deal(1, Rules(game="canfield-solvitaire", draw=1))
+    stored = position.to_dict() | {"rules": {"game": "canfield", "draw": 1}}
+    assert Position.from_dict(stored) == Position.from_dict(stored, position.rules) == position
+    assert Position.from_text(str(position).replace("canfield-solvitaire", "Canfield")) == position
+
+
+def test_a_flag_changes_a_games_rule_in_either_direction():
+    flags = "--game canfield-pysolfc --worry-back --run-moves any --no-refill"
+    stated = json.loads(run(f"deal 1 --json {flags}").stdout)["rules"]
+    changes = {"worry_back": True, "run_moves": "any", "refill": False}
+    assert stated == {"game": "canfield-pysolfc", **changes}
 
 
 def test_canfields_own_settings_are_accepted():

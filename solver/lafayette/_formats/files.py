@@ -79,7 +79,7 @@ def _open(path: str) -> BufferedReader:
 def read_position(
     path: str, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
 ) -> Position:
-    """One position, as JSON or as a layout. `rule_overrides` holds the rules that the caller chose."""
+    """Read one position, as JSON or as a layout. `rule_overrides` add to its rules."""
     with located(file_name(path)):
         text = read_text(path)
         if json_text := _json_in(text):

@@ -14,7 +14,16 @@ from lafayette._errors import counted as counted
 from lafayette._formats.layout import pile_lines
 from lafayette._game.cards import DECK, UNSEEN, Card, Pile, pretty
 from lafayette._game.game import after
-from lafayette._game.moves import COLUMNS, DRAW, FOUNDATION_NAMES, REDEAL, SIDES, Move, parse_move
+from lafayette._game.moves import (
+    COLUMNS,
+    DRAW,
+    FOUNDATION_NAMES,
+    MOVES,
+    REDEAL,
+    SIDES,
+    Move,
+    parse_move,
+)
 from lafayette._game.piles import column_names, lies_on
 from lafayette._game.position import (
     Position,
@@ -110,10 +119,16 @@ def describe(position: Position, move: Move, name: str | None = None) -> str:
     return f"move {name}{source} {place} {pile_name(move.target)}"
 
 
+def without_notation(message: str) -> str:
+    """Return a message of the rules engine as a player reads it: no ``r-t4``, ``TH`` or ``??``."""
+    message = re.sub(r"(?<!\S)(\S+): ", lambda word: "" if word[1] in MOVES else word[0], message)
+    message = re.sub(r"\b[2-9ATJQK][CDHS]\b", lambda card: f"the {pretty(card[0])}", message)
+    return message.replace(f" ({UNSEEN})", "")
+
+
 def why_refused(position: Position, error: IllegalMoveError, card: Card | None, target: str) -> str:
     """A refusal without the notation, and with the cards that the target would take instead."""
-    reason = re.sub(r"^\S+: ", "", str(error))
-    reason = re.sub(r"\b[2-9ATJQK][CDHS]\b", lambda found: f"the {pretty(found[0])}", reason)
+    reason = without_notation(str(error))
     takes = []
     if card and target in SIDES and "does not take" in reason:
         suit = (other for other in DECK if other[1] == card[1])

@@ -233,7 +233,9 @@ class Game:
         try:
             self._restate(start)
         except IllegalMoveError as error:
-            raise InputError(f"then a move was illegal ({error}); undo it first") from None
+            cause = str(error).split(": ", 2)[-1]
+            advice = "undo the moves back to that one, and correct the card again"
+            raise InputError(f"then one of your moves was illegal ({cause}): {advice}") from None
         self.known = frozenset(renamed(self.known)) - {UNSEEN}
         self.undone = []
 

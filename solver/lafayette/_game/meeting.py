@@ -143,7 +143,7 @@ def policy_heights(policy: str, position: Position, seed: int | None = None) -> 
                 f"meet {policy} reads cards that a player has not seen: give the heights "
                 f"themselves, or a policy that needs only the face-up cards"
             )
-        return {suit: _within_reach(position, suit, built_in.height) for suit in SUITS}
+        return {suit: _within_reach(position, suit, built_in) for suit in SUITS}
 
     def error(cause: str) -> InputError:
         place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
@@ -220,6 +220,9 @@ class BuiltIn(NamedTuple):
     height: Callable[[Position, str], int]
     words: str  # To follow "foundations that meet".
     reads_cards: bool = True
+
+    def __call__(self, position: Position, suit: str) -> int:
+        return self.height(position, suit)
 
 
 BUILT_IN = {

@@ -127,7 +127,7 @@ def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
         elif name.startswith("column"):
             yield f"{name} has an unseen card (??), but columns lie face up"
         elif name != "the stock" and cards[-1] == UNSEEN and not _is_unknown_waste(name, cards):
-            yield f"{name} ends in an unseen card (??), but its top card lies face up and is listed last"
+            yield f"{name} ends in an unseen card (??), but its top card, listed last, lies face up"
 
 
 def _is_unknown_waste(name: str, cards: Pile) -> bool:
