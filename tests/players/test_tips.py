@@ -3,7 +3,7 @@
 import pytest
 
 from lafayette import Game, Position, Rules, autoplay, deal
-from lafayette._players.simple_players import TipsPlayer
+from lafayette._players.tips_player import TipsPlayer
 
 QUIET = {"reserve": "QH", "one": "8C", "two": "5S", "stock": "QD", "up": (3, 3, 3, 3)}
 

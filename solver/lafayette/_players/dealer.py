@@ -16,7 +16,8 @@ from lafayette._game.piles import next_turn
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
-from lafayette._players.simple_players import TIPS, GreedyPlayer, TipsPlayer
+from lafayette._players.greedy_player import GreedyPlayer
+from lafayette._players.tips_player import TIPS, TipsPlayer
 from lafayette._plugins import (
     FAILURES,
     Plugin,
