@@ -9,19 +9,25 @@ from typing import Any
 
 from lafayette._kernel.cardsets import (
     ALL_CARDS,
-    SEVENS,
     TO_DOWN,
     TO_SPACE,
     TO_TABLEAU,
     TO_UP,
     card_of,
-    children_of,
     step_of,
     target_of,
 )
 from lafayette._kernel.context import LAYOUT, LONGEST_DIVE, UNLIMITED, Context, Layout
 from lafayette._kernel.first_try.choice import can_come_back, can_show, next_home, spelled_out
-from lafayette._kernel.first_try.state import Dive, after_step, dive_state, pinned, reserve_top
+from lafayette._kernel.first_try.state import (
+    Dive,
+    after_step,
+    dive_state,
+    fitting_cards,
+    parents_showing,
+    pinned,
+    reserve_top,
+)
 from lafayette._kernel.machine import (
     compiled,
     count_bits,
@@ -34,6 +40,7 @@ from lafayette._kernel.machine import (
     wrapping_product,
 )
 from lafayette._kernel.realise import begin_line, realise_step
+from lafayette._kernel.rules import movable_bottoms, movable_parts, parts_for_space, space_takers
 from lafayette._kernel.stock import (
     load_piles,
     place_in_stock,
@@ -114,12 +121,15 @@ def _movers(ctx: Context, state: Dive, target: int) -> int:
     if target == TO_UP:
         return (waiting | shown) & next_home(ctx, left)
     waiting |= can_come_back(ctx, left) if ctx.worry_back else 0
+    built = state.tableau & ~state.bottoms
     if target == TO_TABLEAU:
-        return (waiting | state.bottoms) & children_of(state.tops, ctx.build)
+        # Where runs can hop between parents, `realise_step` makes those moves as they are needed.
+        parts = 0 if ctx.can_hop else movable_parts(ctx, built, shown)
+        runs = parts | movable_bottoms(ctx, state.bottoms, state.tops)
+        return (waiting | runs) & fitting_cards(ctx, state)
     if count_bits(state.bottoms) == ctx.columns:
         return 0
-    runs = 0 if ctx.whole_columns else state.tableau if ctx.space_runs else shown
-    return (waiting | runs & ~state.bottoms) & (ALL_CARDS if ctx.any_space else SEVENS)
+    return waiting & space_takers(ctx, state.stock) | parts_for_space(ctx, built, shown)
 
 
 @compiled
@@ -143,7 +153,7 @@ def _as_played(ctx: Context, plans: Plans, state: Dive, step: int) -> int:
             on_the_way = this_pass | places_this_pass(ctx, state.stock, variable(0)) & up_to
         if hidden & on_the_way:
             return TURN
-    if target < TO_SPACE and ctx.whole_columns and state.tops >> target & 1:
+    if target < TO_SPACE and not ctx.can_hop and parents_showing(ctx, state, card) >> target & 1:
         return step
     return spelled_out(ctx, state, state.tableau | pinned(ctx, state), step_of(card, kind))
 
@@ -175,7 +185,7 @@ def _key(ctx: Context, plans: Plans, state: Dive) -> int:
     if not state.stock & plans.hidden:
         waste = plain_waste(ctx, state.stock, waste, state.redeals)
     key = (waste << 6 | state.redeals) << 6 | state.reserve
-    tops = state.tops if ctx.whole_columns else 0
+    tops = 0 if ctx.can_hop else state.tops
     for cards in (state.tableau, state.bottoms, state.stock & ~plans.hidden, tops):
         key = wrapping_product(key ^ cards, 0x2545F4914F6CDD1D)
         key ^= key >> 32 & 0xFFFFFFFF
@@ -297,21 +307,34 @@ def _expand(ctx: Context, plans: Plans, line: int) -> None:
         cards, plans.endings[line][kind] = _movers(ctx, state, target) & ~plans.hidden, 0
         while cards:
             card, cards = lowest_bit(cards), cards & cards - 1
-            step = _as_played(ctx, plans, state, step_of(card, target))
-            if step in (_ILLEGAL, TURN):
-                continue
-            child = _after(ctx, plans, state, step)
-            if not _ends_plan(ctx, plans, child, step):
-                if length + 1 < LONGEST_PLAN:
-                    _queue(plans, line, step, _key(ctx, plans, child))
-                continue
-            plans.endings[line][kind] |= 1 << card
-            if not line or not plans.endings[plans.earlier[line]][kind] >> card & 1:
-                plans.draft[length] = step
-                _enter(ctx, plans, length + 1)
+            is_exact = target == TO_TABLEAU and not ctx.can_hop
+            targets = parents_showing(ctx, state, card) if is_exact else 1 << target
+            while targets:
+                step = _as_played(ctx, plans, state, step_of(card, lowest_bit(targets)))
+                targets &= targets - 1
+                if step in (_ILLEGAL, TURN) or not _try_step(ctx, plans, line, length, state, step):
+                    continue
+                plans.endings[line][kind] |= 1 << card
+                if not line or not plans.endings[plans.earlier[line]][kind] >> card & 1:
+                    plans.draft[length], parent = step, ctx.parent[card]
+                    _enter(ctx, plans, length + 1)
+                    ctx.parent[card] = parent
     if not line or plans.stock >> card_of(plans.last_step[line]) & 1:
         plans.draft[length] = TURN
         _enter(ctx, plans, length + 1)
+
+
+@compiled
+def _try_step(ctx: Context, plans: Plans, line: int, length: int, state: Dive, step: int) -> bool:
+    """Tell whether a step after a line ends a plan. If it does not, queue the longer line."""
+    parent = ctx.parent[card_of(step)]
+    child = _after(ctx, plans, state, step)
+    ctx.parent[card_of(step)] = parent
+    if _ends_plan(ctx, plans, child, step):
+        return True
+    if length + 1 < LONGEST_PLAN:
+        _queue(plans, line, step, _key(ctx, plans, child))
+    return False
 
 
 @compiled
