@@ -31,14 +31,14 @@ def hint_command(
     position_file: str | None,
     moves_file: str | None,
     samples: int,
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Advise from the cards that a player has seen.
 
     In a position, write ?? for each unseen card.
     """
-    game = game_so_far(seed, position_file, moves_file, asked, named_is_seen=True).game
+    game = game_so_far(seed, position_file, moves_file, rule_overrides, named_is_seen=True).game
     view = deduced(game.view)
     if game.moves and shows_unseen(view):
         raise InputError(

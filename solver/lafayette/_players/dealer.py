@@ -23,9 +23,7 @@ from lafayette._plugins import (
     Plugin,
     UserCallable,
     failure,
-    load_plugin,
     own_code,
-    plugin_name,
 )
 
 FAIR = "fair"
@@ -98,18 +96,22 @@ def autoplay(position: Position, *, player: str | UserCallable = FAIR) -> Playth
     return Dealer(player, position.rules).play(position)
 
 
-def player_name(player: str | UserCallable) -> str:
-    """What results call the player. Raises `InputError` if there is no such player."""
-    if isinstance(player, Plugin):
-        return str(player)
-    if callable(player):
-        return plugin_name(player)
-    if isinstance(player, str) and ":" in player:
-        load_plugin(player, "player")
-    elif player not in PLAYERS:
+def named_player(player: str | UserCallable) -> str:
+    """Return a built-in player's name, or a user's player as a loaded `Plugin`, which is a name.
+
+    Raises `InputError` if there is no such player.
+    """
+    if callable(player) or (isinstance(player, str) and ":" in player):
+        return own_code(player, "player").loaded()
+    if player not in PLAYERS:
         known = f"{', '.join(PLAYERS[: 1 - len(TIPS)])} to {TIPS[-1]}"
         raise InputError(f"no player {quoted(player)}; choose from {known}, or give module:name")
     return player
+
+
+def player_name(player: str | UserCallable) -> str:
+    """Return what results call the player. Raises `InputError` if there is no such player."""
+    return str(named_player(player))
 
 
 def without_policy(rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -136,7 +138,8 @@ class Dealer:
     """
 
     def __init__(self, player: str | UserCallable, rules: Rules) -> None:
-        self.name, self.rules = player_name(player), rules
+        player = named_player(player)
+        self.name, self.rules = str(player), rules
         require_fair_policy(rules)
         self._policy = rules.meet if isinstance(rules.meet, str) else None
         self._dealt_rules = replace(rules, meet=None) if self._policy else rules
@@ -197,16 +200,16 @@ def play_out(game: Game, player: Player) -> None:
             raise _illegal(error) from None
 
 
-def _maker(player: str | UserCallable, rules: Rules) -> Callable[[], Player]:
+def _maker(player: str, rules: Rules) -> Callable[[], Player]:
     """A function that gives the player of the next game."""
     if player == FAIR:
         from lafayette._players.fair_player import FairPlayer
 
         fair = FairPlayer(rules)  # It keeps nothing from view to view.
         return lambda: fair
-    if isinstance(player, str) and player in _SIMPLE_PLAYERS:
-        return _SIMPLE_PLAYERS[player]
-    return partial(_OwnPlayer, own_code(player, "player").function)
+    if isinstance(player, Plugin):
+        return partial(_OwnPlayer, player.function)
+    return _SIMPLE_PLAYERS[player]
 
 
 class _OwnPlayer:

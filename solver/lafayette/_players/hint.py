@@ -13,8 +13,8 @@ from lafayette._engine.flags import UNWINNABLE, VERDICTS, WINNABLE
 from lafayette._engine.samples import decide_orders, sample_count, sample_orders
 from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, quoted
-from lafayette._formats.json_form import from_dict
-from lafayette._formats.layout import parse_layout
+from lafayette._formats.json_form import position_from_dict
+from lafayette._formats.layout import position_from_text
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.game import after
 from lafayette._game.moves import Move
@@ -57,8 +57,6 @@ class Alternative:
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Hint(Worded):
     """Advice for a player who has not seen every card."""
-
-    _words = "advice:hint"
 
     status: Status
     """``won``, ``lost`` if that is proved, and otherwise ``open``."""
@@ -108,9 +106,9 @@ def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT
     each alternative is tried on.
     """
     if isinstance(position, str):
-        position = parse_layout(Position, position, {}, allow_unseen=True)
+        position = position_from_text(position, {}, allow_unseen=True)
     elif isinstance(position, Mapping):
-        position = from_dict(Position, position, {}, allow_unseen=True)
+        position = position_from_dict(position, {}, allow_unseen=True)
     require_valid(position, allow_unseen=True)
     return Adviser(position.rules).hint(position, samples)
 

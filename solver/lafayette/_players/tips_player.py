@@ -100,7 +100,9 @@ class _Tips(Table):
             return [card_move("w", self.fits[card][-1])] if is_due else []
         if self.space and (space := self.space_for("w", card)):
             return [card_move("w", space)]
-        return self._after_worrying_back("w", (card,)) if self._waits[BACK_FOR_WASTE] <= idle else []
+        return (
+            self._after_worrying_back("w", (card,)) if self._waits[BACK_FOR_WASTE] <= idle else []
+        )
 
     def _due_lines(self, idle: int) -> Iterator[list[Move]]:
         waits = self._waits

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from lafayette._formats.narration import counted, narrate, numbered
+from lafayette._errors import counted
+from lafayette._formats.narration import narrate, numbered
 from lafayette._game.cards import UNSEEN, pretty
 from lafayette._game.game import after
 from lafayette._game.moves import DRAW, REDEAL, Move
