@@ -12,9 +12,11 @@ from hypothesis import assume, given, settings
 
 import lafayette
 from lafayette import Position, Rules, checker, testing
-from lafayette._analysis.solve import ShortWin, race
+from lafayette._analysis.race import race
+from lafayette._analysis.short_wins import ShortWin
 from lafayette._cli.main import cli as commands
 from lafayette._engine.flags import SearchFlags
+from lafayette._engine.lines import LineSearch
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._engine.threads import SearchStoppedError, current_stop
 from lafayette._formats.narration import card_moves
@@ -85,14 +87,14 @@ def test_a_race_waits_for_a_verdict_and_then_stops_the_rest(monkeypatch):
     gave_up, ended, stops = threading.Event(), threading.Event(), []
     numbers = iter(range(3))
 
-    def solve(searcher, position, check):
+    def decide(search, check):
         stops.append(current_stop())
         if number := next(numbers):
             (gave_up if number == 1 else ended).wait(60)
         gave_up.set()
         return Decision("unwinnable" if number == 1 else "unknown", "", number, [])
 
-    monkeypatch.setattr(Searcher, "solve", solve)
+    monkeypatch.setattr(LineSearch, "decide", decide)
     _, decision = race(lafayette.deal(LOST), SearchFlags(memory=1), 3, True)
     ended.set()
     assert decision.verdict == "unwinnable"
@@ -126,12 +128,12 @@ def test_a_loss_that_cannot_be_certified_is_unknown_and_names_the_limit():
     assert (checked.method, "larger --memory" in checked.reason) == ("memory-limit", True)
 
 
-def test_a_shortened_win_that_the_checker_refuses_is_an_error(monkeypatch):
-    def shorten(searcher, position, moves):
+def test_a_shortened_win_that_does_not_replay_is_an_error(monkeypatch):
+    def shorten(search, moves):
         return ShortWin(moves[:-1], 0)
 
     monkeypatch.setattr("lafayette._analysis.solve.shorten", shorten)
-    with pytest.raises(lafayette.SolverError, match=f"seed {WON}: the checker refuses its win"):
+    with pytest.raises(lafayette.SolverError, match=f"seed {WON}: a win ends with cards left"):
         solved(WON)
 
 

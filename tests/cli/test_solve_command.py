@@ -21,18 +21,15 @@ def endless(*arguments):
     print("searching", file=sys.stderr, flush=True)
     time.sleep(60)
 
-setattr(import_module("lafayette._analysis.solve"), sys.argv.pop(1), endless)
+import_module("lafayette._analysis.solve").search_for_shortest = endless
 main()
 """
 
 
-@pytest.mark.parametrize(
-    "stage", ["search_for_shortest", pytest.param("shorten", marks=pytest.mark.slow)]
-)
-def test_ctrl_c_keeps_the_win_already_found(stage, tmp_path):
+def test_ctrl_c_keeps_the_win_already_found(tmp_path):
     arguments = ["solve", "34436", "--shortest", "--json", "--html", "win.html"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    command = [sys.executable, "-c", ENDLESS, stage, *arguments]
+    command = [sys.executable, "-c", ENDLESS, *arguments]
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
         assert "searching\n" in process.stderr
         process.send_signal(signal.SIGINT)
@@ -47,7 +44,7 @@ def test_a_page_that_cannot_be_written_spares_the_old_one_and_the_verdict(cli, t
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
     (tmp_path / "win.html").write_text("the old page")
-    done = cli("solve", 32000, "--html", "win.html", preexec_fn=small_files)
+    done = cli("solve", 32000, "--html", "win.html", "--force", preexec_fn=small_files)
     assert (done.returncode, done.stdout[:8]) == (1, "winnable")
     assert "Error: win.html: File too large" in done.stderr
     assert [file.read_text() for file in tmp_path.iterdir()] == ["the old page"]

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from lafayette import checker
 from lafayette._analysis.difficulty import Difficulty, difficulty
 from lafayette._analysis.features import traits
 from lafayette._analysis.heights import HeightVerdicts, heights
 from lafayette._analysis.losses import Cause
 from lafayette._analysis.review import Choice, Judge, Review, choices, review
-from lafayette._analysis.solve import Result, check_win, improving_results
+from lafayette._analysis.solve import Result, improving_results, last_result
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     UNKNOWN,
@@ -18,6 +19,8 @@ from lafayette._engine.flags import (
     Policy,
     SearchFlags,
 )
+from lafayette._engine.searcher import certificate_of_win
+from lafayette._errors import SolverError
 from lafayette._game.cards import SUITS
 from lafayette._game.game import Game, after
 from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move
@@ -58,8 +61,6 @@ class Analysis(Worded):
     game: Review | None = None
     """The review of the moves that were played, if any were given."""
 
-    _words = "verdicts:analysis"
-
     def to_dict(self) -> dict[str, Any]:
         """The fields of ``analyze --json``."""
         return {
@@ -95,7 +96,7 @@ def analyze(
     require_valid(position)
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
     game = None if moves is None else Game(position, moves)
-    *_, result = improving_results(position, flags, check=check)
+    result = last_result(improving_results(position, flags, check=check))
     judge = Judge(position.rules, flags, check=check)
     if result.verdict == UNKNOWN:
         result = settled_by_what_follows(position, result, game, judge)
@@ -140,13 +141,21 @@ def settled_by_what_follows(
         openings.append(game.moves[:count])
     if openings:
         win = openings[0] + judge.decide(after(position, openings[0])).moves
-        checked = judge.check and bool(check_win(position, win))
+        checked = judge.check and _is_accepted(position, win)
         reason = "A later position was won."
         return replace(result, verdict=WINNABLE, moves=win, checked=checked, reason=reason)
     if all(choice.verdict == UNWINNABLE for choice in following if choice.move.target):
         reason = "Each card that can be played leads to a lost position."
         return replace(result, verdict=UNWINNABLE, reason=reason)
     return result
+
+
+def _is_accepted(position: Position, win: list[Move]) -> bool:
+    """Have the checker replay a win that was pieced together. A refusal raises `SolverError`."""
+    try:
+        return checker.check(certificate_of_win(position, win)) == WINNABLE
+    except ValueError as fault:
+        raise SolverError(f"the checker refuses its win: {fault}") from None
 
 
 def _meetings(win: Game) -> dict[str, dict[str, Any]]:

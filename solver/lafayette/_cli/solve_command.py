@@ -46,6 +46,11 @@ if TYPE_CHECKING:
     help="Searches that race for the verdict, each on a core.",
 )
 @click.option("--shortest", is_flag=True, help="Search for the win with the fewest card moves.")
+@click.option(
+    "--score",
+    is_flag=True,
+    help="Also find the most cards that can go home, and the moves that bring them there.",
+)
 @click.option("--boards", is_flag=True, help="Print the layout after each move.")
 @page_option("the win")
 @click.option(
@@ -63,6 +68,7 @@ def solve_command(
     check: bool,
     workers: int,
     shortest: bool,
+    score: bool,
     boards: bool,
     page: Path | None,
     certificate: Path | None,
@@ -86,6 +92,7 @@ def solve_command(
         check=check,
         certified=bool(certificate),
         shortest=shortest,
+        score=score,
     )
     with _naming(seed, played.moves):
         result = next(results)
@@ -119,7 +126,7 @@ def _check_certificate_path(path: Path | None, page: Path | None, as_json: bool)
 
 
 def _write_certificate(path: Path | None, result: "Result") -> None:
-    from lafayette._analysis.solve import certificate_bytes
+    from lafayette._formats.certificate_file import certificate_bytes
 
     if path and result.certificate:
         zipped = path.name.lower().endswith(".gz")

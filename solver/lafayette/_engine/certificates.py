@@ -27,7 +27,11 @@ _TARGETS = {checker.UP: "up", checker.DOWN: "down"}
 
 def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
     """The moves that the kernel wrote, once they have won in the plain engine."""
-    moves = moves_of(numbers)
+    return require_win(position, moves_of(numbers))
+
+
+def require_win(position: Position, moves: list[Move]) -> list[Move]:
+    """Return the moves, or raise `SolverError` unless they win in the plain engine."""
     try:
         reached = after(position, moves)
     except IllegalMoveError as error:

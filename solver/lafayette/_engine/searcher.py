@@ -46,9 +46,7 @@ from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._kernel.cardsets import LANE_SUITS
 from lafayette._kernel.context import (
-    COMPLETE,
     LAYOUT,
-    MOST_DETOURS,
     MOVES_A_STEP,
     OUTCOME,
     Dealer,
@@ -122,7 +120,7 @@ class Searcher:
                 verdict = self.workspace.run("decide_layout", layout, check=False)
                 if verdict == WON:
                     self.workspace.run("replay_layout", LAYOUT.from_buffer_copy(layout))
-                    yield WINNABLE, move_texts(self._move_numbers(layout))
+                    yield WINNABLE, move_texts(self.move_numbers(layout))
                 elif verdict == LOST and (words := self._proof_words(layout)):
                     position = item if isinstance(item, Position) else deal(item, self.rules)
                     yield UNWINNABLE, certificate_of_loss(position, words)
@@ -142,18 +140,6 @@ class Searcher:
         layouts = pack_positions([position])
         verdict = self.workspace.run("prove_layout", layouts, front, max_nodes=nodes, **goals)
         return Decision(VERDICTS[verdict], METHODS[ctx.method], ctx.nodes, [])
-
-    def win_within(
-        self, position: Position, detours: int, nodes: int, variation: int | None = None
-    ) -> Decision:
-        """A win with at most this many card moves beyond one for each card left.
-
-        With a `variation` it is one quick probe in that order, and otherwise a complete search.
-        """
-        layouts, order = pack_positions([position]), COMPLETE if variation is None else variation
-        most = min(detours, MOST_DETOURS)
-        verdict = self.workspace.run("search_layout", layouts, most, order, max_nodes=nodes)
-        return self._decision(position, OPEN if verdict == LOST and most < detours else verdict)
 
     def time_stages(self) -> None:
         """Count each stage's CPU time from now on. That costs about a microsecond a deal."""
@@ -187,9 +173,9 @@ class Searcher:
 
     def winning_moves(self, position: Position) -> list[Move]:
         """The moves of the win that the kernel has just found, replayed in the plain engine."""
-        return winning_moves(position, self._move_numbers(pack_positions([position])))
+        return winning_moves(position, self.move_numbers(pack_positions([position])))
 
-    def _move_numbers(self, layout: Layout) -> list[int]:
+    def move_numbers(self, layout: Layout) -> list[int]:
         words = self._output(MOVES_A_STEP * (self.context.stack_words - self.context.line_start))
         return list(words[: self.workspace.run("write_moves", layout, words)])
 

@@ -54,7 +54,8 @@ MOST_IN_RESERVE, MOST_COLUMNS, MOST_IN_TALON = 20, 7, 51
 UNLIMITED = 63  # Redeals: more than a talon can use.
 LONGEST_DIVE = 255  # Steps.
 MOST_DETOURS = 63  # What the exact search's key has room for.
-ANY_LENGTH = COMPLETE = -1  # For the exact search: no bound on detours, and not a probe.
+ALL_HOME = 52
+ANY_LENGTH = -1  # For the exact search: no bound on detours.
 
 
 # One position. Piles run bottom first; the talon is the waste and then the stock, as drawn.
@@ -167,7 +168,8 @@ CONTEXT = record(
     goal_tableau=(),
     counting_moves=(),
     counting_turns=(),
-    max_detours=(),
+    beam_width=(),
+    most_home=(),
     # The deal, as sets of cards: see stock.py.
     reserve_card=(MOST_IN_RESERVE,),
     reserve_cards=(MOST_IN_RESERVE + 1,),
@@ -195,8 +197,6 @@ CONTEXT = record(
     talon_left=(),
     column_of=(CARD_BITS,),
     depth_of=(CARD_BITS,),
-    # What a probe has seen: see exact/search.py.
-    seen_with=(3, CARD_BITS, 3),
     # The prover: see prover/.
     root=(12,),
     rungs=(2,),

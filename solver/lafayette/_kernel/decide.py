@@ -4,8 +4,8 @@ from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.budget import begin_stage, end_stage, is_stopped
 from lafayette._kernel.checking import replay_win
 from lafayette._kernel.context import (
+    ALL_HOME,
     ANY_LENGTH,
-    COMPLETE,
     LOST,
     MOST_IN_TALON,
     OPEN,
@@ -30,7 +30,7 @@ _MOST_REPAIRS = 8
 def decide(ctx: Context, layout: Layout) -> int:
     """The verdict, with `ctx.method` and `ctx.nodes`. A win's line is on the stack."""
     if ctx.plain:
-        return search_exactly(ctx, layout, ANY_LENGTH, COMPLETE)
+        return search_exactly(ctx, layout, ANY_LENGTH, ALL_HOME)
     ctx.nodes = 0
     begin_stage(ctx, Stage.FIRST_TRY.value)
     dives = dives_to_win(ctx, layout, min(tuning(ctx).trying_nodes, ctx.max_nodes), 0)
@@ -43,11 +43,11 @@ def decide(ctx: Context, layout: Layout) -> int:
 
 
 @compiled
-def search_exactly(ctx: Context, layout: Layout, detours: int, variation: int) -> int:
+def search_exactly(ctx: Context, layout: Layout, detours: int, goal: int) -> int:
     """As `decide`, by the exact search alone."""
     ctx.nodes, ctx.method = 0, Method.EXACT.value
     begin_stage(ctx, Stage.EXACT.value)
-    verdict = search_layout(ctx, layout, detours, variation)
+    verdict = search_layout(ctx, layout, detours, goal)
     end_stage(ctx, verdict != OPEN)
     if verdict == OPEN:
         ctx.method = Method.MEMORY_LIMIT.value if ctx.out_of_memory else Method.NODE_LIMIT.value

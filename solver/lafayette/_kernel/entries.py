@@ -10,6 +10,7 @@ from lafayette._kernel.contest import CONTEST, hold_contest
 from lafayette._kernel.context import DEALER, LAYOUT, OUTCOME, WON, Context, Stage
 from lafayette._kernel.dealing import deal_layouts
 from lafayette._kernel.decide import certified, checked, decide, prove, search_exactly
+from lafayette._kernel.exact.beam import beam_to_most_home
 from lafayette._kernel.machine import entry_point, record_at, words_at
 from lafayette._kernel.plans import PLANS, SCRATCH, lay_out
 from lafayette._kernel.realise import begin_line, realise_step
@@ -51,8 +52,14 @@ def prove_layout(ctx: Context, layout: int, front: int) -> int:
 
 
 @entry_point
-def search_layout(ctx: Context, layout: int, detours: int, variation: int) -> int:
-    return search_exactly(ctx, record_at(LAYOUT, layout, 0), detours, variation)
+def search_layout(ctx: Context, layout: int, detours: int, goal: int) -> int:
+    return search_exactly(ctx, record_at(LAYOUT, layout, 0), detours, goal)
+
+
+@entry_point
+def beam_for_line(ctx: Context, layout: int, width: int, detours: int) -> int:
+    ctx.nodes = 0
+    return beam_to_most_home(ctx, record_at(LAYOUT, layout, 0), width, detours)
 
 
 @entry_point

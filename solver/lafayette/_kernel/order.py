@@ -37,7 +37,7 @@ def stock_build(ctx: Context, waste: int, place: int, useful: int) -> int:
 
 @inlined
 def _cost_of_turning(ctx: Context, waste: int, place: int) -> int:
-    if not ctx.counting_turns and not ctx.passes:
+    if not ctx.passes:
         return 0
     ahead = place + 1 - waste
     cards = ahead if ahead >= 0 and ctx.every_turn >> ahead & 1 else 36 - waste + place

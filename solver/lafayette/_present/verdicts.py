@@ -42,10 +42,24 @@ def account_lines(
     """What follows the verdict: the reason, or the win with its moves numbered from `first`."""
     yield win_length(result) if result.verdict == WINNABLE else result.reason
     yield from note_lines(result.notes)
+    if result.most_home is not None:
+        yield f"\n{score_sentence(result)}" if result.notes else score_sentence(result)
     yield ""
     if boards:
         yield from board_lines(position)
-    yield from numbered(narrate(position, result.moves), boards=boards, first=first)
+    steps = narrate(position, result.moves or result.score_moves)
+    yield from numbered(steps, boards=boards, first=first)
+
+
+def score_sentence(result: Result) -> str:
+    """Say how many cards can go home, and whether that is proved to be the most."""
+    if result.verdict == WINNABLE:
+        return "Score: all 52 cards can go home."
+    count = f"Score: {result.most_home} of the 52 cards"
+    count += " can go home" if result.score_moves else " at home already"
+    if result.most_home_proved:
+        return f"{count}, and a complete search rules out more."
+    return f"{count}. More may be possible: try a larger --max-nodes or --memory."
 
 
 def note_lines(notes: Mapping[Card, str]) -> Iterator[str]:

@@ -47,6 +47,8 @@ from lafayette._kernel.stock import (
     redeals_after,
 )
 
+HOMEWARD, BUILDING = 1, 2
+
 
 class Openings(NamedTuple):
     """The cards that each kind of pile would take, and the top cards of the columns."""
@@ -59,8 +61,11 @@ class Openings(NamedTuple):
 
 
 @compiled
-def push_children(ctx: Context, state: Exact) -> None:
-    openings = _openings(ctx, state)
+def push_children(ctx: Context, state: Exact, kinds: int) -> None:
+    """Push a frame for each move of these kinds: `HOMEWARD`, `BUILDING`, or both."""
+    up, down, parent, space, tops = _openings(ctx, state)
+    home, build = -1 if kinds & HOMEWARD else 0, -1 if kinds & BUILDING else 0
+    openings = Openings(up & home, down & home, parent & build, space & build, tops)
     if state.reserve:
         _reserve_moves(ctx, state, openings)
     _column_moves(ctx, state, openings)
@@ -79,10 +84,15 @@ def _openings(ctx: Context, state: Exact) -> Openings:
 
 
 @inlined
-def _reserve_moves(ctx: Context, state: Exact, openings: Openings) -> None:
+def lift_from_reserve(state: Exact) -> Exact:
+    """Return the state with the reserve's top card in hand."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
-    card = ctx.reserve_card[reserve - 1]
-    lifted = Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve - 1)
+    return Exact(built, odd, far, bottoms, up, stock, waste, redeals, reserve - 1)
+
+
+@inlined
+def _reserve_moves(ctx: Context, state: Exact, openings: Openings) -> None:
+    card, lifted = ctx.reserve_card[state.reserve - 1], lift_from_reserve(state)
     if (openings.up | openings.down) >> card & 1:
         _send_home(ctx, lifted, openings, card, order.RESERVE_HOME)
     if (openings.parent | openings.space) >> card & 1:
@@ -102,7 +112,7 @@ def _column_moves(ctx: Context, state: Exact, openings: Openings) -> None:
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
-        lifted = _lift_run(ctx, state, card)
+        lifted = lift_run(ctx, state, card)
         if to_home >> card & 1:
             _send_home(ctx, lifted, openings, card, order.COLUMN_HOME)
         if (to_parent | to_space) >> card & 1:
@@ -127,7 +137,7 @@ def _tops_of_other_columns(ctx: Context, state: Exact, tops: int, card: int) -> 
 
 
 @inlined
-def _lift_run(ctx: Context, state: Exact, card: int) -> Exact:
+def lift_run(ctx: Context, state: Exact, card: int) -> Exact:
     """The state with a column's card in hand, and the column refilled if it must be."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
     if bottoms >> card & 1 and is_refilled(ctx, reserve):

@@ -28,13 +28,18 @@ _SMALLEST = 256
 
 
 @inlined
-def _first_word(ctx: Context, key: Key) -> int:
+def hash_below(key: Key, size: int) -> int:
+    """Hash a key, but for its redeals, to a number from 0 to `size` - 1."""
     mixed = wrapping_product(key[0], 0x2545F4914F6CDD1D) ^ key[1]
     mixed = wrapping_product(mixed ^ mixed >> 31, 0x5851F42D4C957F2D) ^ key[2] & ALL_CARDS
     mixed = wrapping_product(mixed ^ mixed >> 29, 0x369DEA0F31A53F85)
     fraction: int = mixed >> 33 & (1 << 31) - 1  # Scaling it is faster than a division.
-    entries: int = ctx.table_size
-    return _ENTRY * (fraction * entries >> 31)
+    return fraction * size >> 31
+
+
+@inlined
+def _first_word(ctx: Context, key: Key) -> int:
+    return _ENTRY * hash_below(key, ctx.table_size)
 
 
 @inlined
@@ -88,7 +93,7 @@ def forget_visits(ctx: Context) -> None:
 @inlined
 def _largest(ctx: Context) -> int:
     entries: int = ctx.arena_words // _ENTRY // _GROWTH * (_GROWTH - 1)
-    return min(entries, 1 << 31)  # As far as `_first_word` reaches.
+    return min(entries, 1 << 31)  # As far as `hash_below` reaches.
 
 
 @compiled
