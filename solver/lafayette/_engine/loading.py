@@ -18,8 +18,8 @@ from lafayette._kernel.context import Context
 
 IS_PLAIN_PYTHON = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 IS_BROWSER = sys.platform == "emscripten"
-BROWSER_LIBRARY = "/kernel.wasm"
-"""Where the static site puts the kernel in Pyodide's file system."""
+BROWSER_LIBRARY = "kernel.wasm"
+"""The file in `_kernel/` that holds the kernel, in the static site's copy of the package."""
 
 # Address space in MiB, as measured on Linux, with a margin. LLVM aborts when it runs out.
 _TO_LOAD, _TO_BUILD = 250, 600
@@ -60,12 +60,22 @@ def _entry_point(name: str, count: int) -> Any:
     pointers, integers = [ctypes.c_void_p] * 3, [ctypes.c_int64] * (count - 1)
     prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *integers)
     if IS_BROWSER:
-        return prototype((f"{name}_{count}", ctypes.CDLL(BROWSER_LIBRARY)))
+        return prototype((f"{name}_{count}", _browser_library()))
     with _loading:
         address = _linker().get_function_address(f"{name}_{count}")
     if not address:
         raise TypeError(f"the kernel has no entry point {name} with {count} arguments")
     return prototype(address)
+
+
+@cache
+def _browser_library() -> ctypes.CDLL:
+    """Load the kernel into Pyodide. It must first be copied out of the package's zip file."""
+    from pkgutil import get_data
+
+    copy = Path(BROWSER_LIBRARY).resolve()
+    copy.write_bytes(get_data("lafayette._kernel", BROWSER_LIBRARY) or b"")
+    return ctypes.CDLL(str(copy))
 
 
 @cache
