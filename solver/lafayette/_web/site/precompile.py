@@ -7,6 +7,14 @@ stored as bytecode, since compiling those would be most of the table's start-up 
 import sys
 from importlib import import_module
 
+# Large parts that a card game does not need, left out unless the table turns out to import them.
+_UNNEEDED = (
+    *("lafayette/_cli/", "lafayette/_jobs/", "lafayette/_store/", "lafayette/testing/"),
+    *("_pyrepl/", "email/", "http/", "multiprocessing/", "unittest/", "wsgiref/", "xml"),
+    *("_pydatetime", "_pydecimal", "_pyio", "doctest", "imaplib", "mailbox", "pdb", "pydoc"),
+    *("encodings/cp", "encodings/iso", "encodings/koi", "encodings/mac"),
+)
+
 
 def write_archive(standard_library: str, package: str, archive: str) -> None:
     """Merge two zip files of sources into `archive`."""
@@ -23,6 +31,8 @@ def write_archive(standard_library: str, package: str, archive: str) -> None:
                     content = sources.read(name)
                     if f"{path}/{name}" in imported:
                         name, content = f"{name}c", _bytecode(name, content)
+                    elif name.startswith(_UNNEEDED):
+                        continue
                     merged.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=9)
 
 
@@ -32,5 +42,6 @@ def _bytecode(name: str, source: bytes) -> bytes:
     from importlib.util import MAGIC_NUMBER, source_hash
 
     unchecked_hash = (1).to_bytes(4, "little")
-    code = compile(source, name, "exec", dont_inherit=True)
+    optimize = 0 if name.startswith("lafayette/") else 2  # Level 2 drops docstrings and asserts.
+    code = compile(source, name, "exec", dont_inherit=True, optimize=optimize)
     return MAGIC_NUMBER + unchecked_hash + source_hash(source) + marshal.dumps(code)

@@ -5,8 +5,6 @@
 
 const scripts = Promise.all(["./pyodide.js", "./pyodide.asm.js"].map((name) => import(name)));
 
-/** @type {any} Pyodide. */
-let python;
 /** @type {any} The module `inside.py`. */
 let inside;
 
@@ -25,7 +23,8 @@ async function start({ module, archive, lock }) {
   });
   const [{ loadPyodide }, { default: createPyodideModule }] = await scripts;
   const settings = { indexURL: "./", lockFileContents: lock, packageBaseUrl: "./", createPyodideModule };
-  python = await Promise.race([loadPyodide(settings), failure]);
+  const python = await Promise.race([loadPyodide(settings), failure]);
+  Object.assign(globalThis, { python }); // For the browser's console, and for the benchmark.
   inside = python.pyimport("lafayette._web.site.inside");
   return inside.LIMIT;
 }
@@ -33,7 +32,7 @@ async function start({ module, archive, lock }) {
 onmessage = async ({ data }) => {
   try {
     const json = inside ? inside.respond(data.route, data.text) : await start(data);
-    postMessage({ value: JSON.parse(json), heapBytes: python._module.HEAPU8.length });
+    postMessage({ value: JSON.parse(json) });
   } catch (error) {
     postMessage({ failure: `${error}`.trim() });
   }
