@@ -50,7 +50,7 @@ def call(name: str, ctx: Context, *numbers: int) -> int:
 
 def load() -> None:
     """Load the kernel if this process has not yet done so, building it first if need be."""
-    if not (IS_PLAIN_PYTHON or IS_BROWSER):
+    if not IS_PLAIN_PYTHON:
         with _loading:
             _linker()
 

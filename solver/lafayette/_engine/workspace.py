@@ -3,6 +3,8 @@
 import ctypes
 import mmap
 import threading
+import weakref
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -27,6 +29,7 @@ _REFUSALS = {
 }
 
 _reserving = threading.Lock()  # Or two threads would both count on the same free space.
+_spare_blocks: defaultdict[int, list[Any]] = defaultdict(list)  # By their number of words.
 
 
 class StageCount(NamedTuple):
@@ -49,11 +52,26 @@ def new_words(count: int) -> Any:
 
 def _reserve(mebibytes: int) -> Any:
     """Return this much memory or, if address space is short, as much as leaves room to run."""
+    if IS_BROWSER:
+        return _recycled_words(mebibytes * _WORDS_A_MEBIBYTE)
     load()  # The kernel must have its share first.
     with _reserving:
-        while not IS_BROWSER and mebibytes > 8 and not has_room(mebibytes + _TO_RUN):
+        while mebibytes > 8 and not has_room(mebibytes + _TO_RUN):
             mebibytes //= 2
         return new_words(mebibytes * _WORDS_A_MEBIBYTE)
+
+
+def _recycled_words(count: int) -> Any:
+    """Return zeroed int64s in a block that is used again once they are gone.
+
+    A browser's heap never shrinks, and freeing such large blocks would fragment it.
+    """
+    spare = _spare_blocks[count]
+    block = spare.pop() if spare else new_words(count)
+    ctypes.memset(block, 0, ctypes.sizeof(block))
+    words = type(block).from_buffer(block)
+    weakref.finalize(words, spare.append, block)
+    return words
 
 
 class Workspace:

@@ -52,17 +52,22 @@ def pyodide_files(kernel_files: dict[str, bytes]) -> dict[str, bytes]:
     """
     with TemporaryDirectory(prefix="lafayette-") as name:
         scratch = Path(name)
-        for file in ("package.json", "package-lock.json", "precompile.py"):
-            shutil.copyfile(_HERE / file, scratch / file)
-        install = ["npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
-        _run(install, scratch, "npm could not fetch Pyodide")
+        modules = install(scratch)
+        shutil.copyfile(_HERE / "precompile.py", scratch / "precompile.py")
         _write_package(scratch / "package.zip", kernel_files)
         precompile = ["node", "--input-type=module", "--eval", _PRECOMPILE]
         _run(precompile, scratch, "Pyodide does not run in this Node.js; it needs 18 or later")
-
-        modules = scratch / "node_modules"
         files = {new: (modules / "pyodide" / old).read_bytes() for new, old in _RUNTIME.items()}
         return files | {_ARCHIVE: (scratch / _ARCHIVE).read_bytes(), _LICENCE: _licence(modules)}
+
+
+def install(folder: Path) -> Path:
+    """Have npm install the pinned packages in an empty folder, and return its `node_modules`."""
+    for name in ("package.json", "package-lock.json"):
+        shutil.copyfile(_HERE / name, folder / name)
+    command = ["npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
+    _run(command, folder, "npm could not fetch Pyodide")
+    return folder / "node_modules"
 
 
 def _write_package(path: Path, kernel_files: dict[str, bytes]) -> None:
