@@ -34,7 +34,8 @@ BARE_FILES = {
     "index.html": """<script>
         new Worker("bare.js", { type: "module" }).onmessage = () => document.body.id = "ready";
     </script><body>""",
-    "bare.js": 'import { loadPyodide } from "./pyodide.mjs"; loadPyodide().then(() => postMessage(0));',
+    "bare.js": """import { loadPyodide } from "./pyodide.mjs";
+        loadPyodide().then(() => postMessage("ready"));""",
 }
 SEARCH = """async text => {
     const { search } = await import("./transport.js");

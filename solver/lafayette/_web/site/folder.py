@@ -29,7 +29,7 @@ def write_site(folder: Path, *, force: bool = False) -> int:
     """
     files = page_files() | {name: Path(__file__).with_name(name).read_bytes() for name in _SCRIPTS}
     names = [*files, *pyodide.FILE_NAMES]
-    _require_writable(folder, [*names, MANIFEST], force)
+    _require_writable(folder, [MANIFEST, *names], force)
     _require_tools()
     files |= pyodide.pyodide_files(kernel_files())
 
