@@ -4,7 +4,7 @@ import pytest
 
 import lafayette
 from lafayette import Position, Rules
-from lafayette._analysis.difficulty import SAMPLE, difficulty
+from lafayette._analysis.difficulty import SAMPLE, difficulty, percentiles
 
 
 def test_the_grade_is_the_same_under_any_search_flags():
@@ -43,3 +43,10 @@ def test_a_game_that_is_nearly_won_is_easy():
     position = lafayette.deal(32000)
     nearly_won = reduce(Position.play, lafayette.solve(position).moves[:-5], position)
     assert difficulty(nearly_won).percentile == 0
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(game="storehouse"), Rules(meet="best")], ids=str)
+def test_many_seeds_are_graded_as_each_deal_is(rules):
+    seeds = range(31995, 32005)
+    alone = [difficulty(lafayette.deal(seed, rules)).percentile for seed in seeds]
+    assert percentiles(seeds, rules) == alone

@@ -5,6 +5,7 @@ import pytest
 import lafayette
 from lafayette import Position, Rules, features
 from lafayette._analysis.features import traits
+from lafayette._game.games import GAMES
 
 
 def test_the_counts_of_a_small_position():
@@ -49,10 +50,11 @@ def test_the_counts_of_a_small_position():
         Rules(),
         Rules(draw=1),
         Rules(draw=4),
-        Rules(game="canfield-solvitaire"),
+        *(Rules(game=game) for game in GAMES),
         Rules(passes=1, build="same-suit", columns=7),
         Rules(reserve=0, build="any-suit", columns=1),
     ],
+    ids=str,
 )
 def test_the_first_pass_is_what_the_rules_engine_shows(rules):
     for row in features(range(1, 30), rules).itertuples():
@@ -114,3 +116,15 @@ def test_buried_parents_follow_the_way_of_building(build, buried):
         lafayette.deal(1, Rules(build=build)), reserve=("AH", "KH", "6S", "6D", "5H")
     )
     assert traits(position)["reserve_buried_parents"] == buried
+
+
+@pytest.mark.parametrize(("wrap", "plays"), [(True, 2), (False, 1)])
+def test_a_card_may_play_on_the_base_rank_only_with_wrap(wrap, plays):
+    position = lafayette.deal(1, Rules(wrap=wrap, up_only=True, columns=2, reserve=0))
+    assert traits(replace(position, tableau=(("AS",), ("KH",))))["opening_plays"] == plays
+
+
+def test_a_space_that_only_the_waste_fills_is_no_play_for_a_column():
+    position = lafayette.deal(1, Rules(waste_spaces=True, any_space=True, columns=2, reserve=0))
+    counts = traits(replace(position, tableau=(("5S",), ())))
+    assert (counts["opening_plays"], counts["first_pass_playable"]) == (0, 17)

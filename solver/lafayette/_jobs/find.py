@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lafayette._analysis.difficulty import GRADES, difficulty
-from lafayette._analysis.features import TRAITS, seed_column, traits
+from lafayette._analysis.features import seed_column, traits
 from lafayette._analysis.losses import CAUSES, PILES, explain_loss
+from lafayette._engine.features import FEATURE_NAMES
 from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     METHODS,
@@ -58,7 +59,7 @@ _FIRST_BLOCK, _LARGEST_BLOCK, _BLOCK_SECONDS = 16, 16_384, 0.15
 _ENDLESS = 10**12  # A range of more seeds is as good as open.
 _ALONE_SECONDS = 0.5  # Starting processes takes as long, so a quick search does without.
 
-_TRAITS = dict.fromkeys(TRAITS, Column(NUMBER))
+_TRAITS = dict.fromkeys(FEATURE_NAMES, Column(NUMBER))
 _GRADE = {"grade": Column(TEXT, tuple(GRADES), is_ordered=True), "percentile": Column(NUMBER)}
 _VERDICT = {"verdict": Column(TEXT, VERDICTS), "nodes": Column(NUMBER), "method": Column(TEXT)}
 _CAUSE = {

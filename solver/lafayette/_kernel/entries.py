@@ -11,6 +11,7 @@ from lafayette._kernel.context import DEALER, LAYOUT, OUTCOME, WON, Context, Sta
 from lafayette._kernel.dealing import deal_layouts
 from lafayette._kernel.decide import certified, checked, decide, prove, search_exactly
 from lafayette._kernel.exact.beam import beam_to_most_home
+from lafayette._kernel.features import FEATURES, fill_features
 from lafayette._kernel.machine import entry_point, record_at, words_at
 from lafayette._kernel.plans import PLANS, SCRATCH, lay_out
 from lafayette._kernel.realise import begin_line, realise_step
@@ -98,3 +99,11 @@ def choose_plan(ctx: Context, contest: int, plans: int, words: int) -> int:
     standing, entered = record_at(CONTEST, contest, 0), record_at(PLANS, plans, 0)
     hold_contest(ctx, standing, entered)
     return lay_out(ctx, entered, standing.leader, entered.lengths[standing.leader], SCRATCH, words)
+
+
+@entry_point
+def count_features(ctx: Context, layouts: int, rows: int, count: int) -> int:
+    """Write the features of each layout to its row, which must be all zeros."""
+    for index in range(count):
+        fill_features(ctx, record_at(LAYOUT, layouts, index), record_at(FEATURES, rows, index))
+    return count
