@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 import shutil
 import subprocess
 import sys
@@ -45,7 +44,7 @@ def test_it_needs_only_the_checker_and_the_standard_library(tmp_path):
     command = [sys.executable, "-I", "-S", tmp_path / "audit.py", SEEDS]
     assert json.loads(subprocess.check_output([*command, "--json"]))["deals"] == 6
     assert b"5 are winnable and 1 unwinnable" in subprocess.check_output(command)
-    assert len(Path(audit.__file__).read_text().splitlines()) <= 260
+    assert len(Path(audit.__file__).read_text().splitlines()) <= 240
 
 
 @pytest.mark.parametrize(
@@ -55,14 +54,6 @@ def test_it_needs_only_the_checker_and_the_standard_library(tmp_path):
 def test_it_deals_what_the_solver_deals(seed, rules):
     dealt = Position.from_dict(audit.dealt(seed, rules.to_dict()), rules)
     assert dealt == lafayette.deal(seed, rules)
-
-
-def test_the_memory_changes_no_count():
-    chance, remembered = random.Random(1), audit.remembering(checker.unlisted_columns)
-    for chain in [chain for chains in checker.CHAINS.values() for chain in chains] * 100:
-        sets = [chance.getrandbits(56) & chance.getrandbits(56) for _ in range(4)]
-        arguments = chain, *sets, chance.randrange(-1, 4)
-        assert remembered(*arguments) == checker.unlisted_columns(*arguments)
 
 
 def changed(index, **fields):

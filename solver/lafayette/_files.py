@@ -38,7 +38,6 @@ class Kind(Enum):
 
     PAGE = "a replay page", ".html .htm", _PAGE_START.format("replay page")
     REPORT = "a report", ".html .htm", _PAGE_START.format("report")
-    SITE = "a game table", ".html", _PAGE_START.format("table")
     SVG = "an SVG figure", ".svg", rf"{_SVG_START}.{{0,999}}<dc:title>{FIGURE_MARK}<"
     PDF = "a PDF figure", ".pdf", rf"%PDF.*/Creator \({FIGURE_MARK}\){_PDF_END}"
     PNG = "a PNG figure", ".png", rf"\x89PNG.{{0,99}}tEXtSoftware\0{FIGURE_MARK}"
@@ -48,6 +47,11 @@ class Kind(Enum):
         "a certificate",
         ".json .gz",
         r'\{\s*"format":\s*\d+,\s*"verdict":\s*"(un)?winnable",\s*"position":',
+    )
+    SCRIPT = (
+        "a copy of the audit",
+        ".py",
+        r'"""Checks (a bundle, the proofs|bundles, each the proofs|a certificate that a position)',
     )
     ROWS = (
         "a table of results",

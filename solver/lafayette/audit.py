@@ -17,8 +17,7 @@ import re
 import signal
 import sys
 import zlib
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 from statistics import NormalDist
@@ -201,17 +200,6 @@ def part(text: str) -> tuple[int, int]:
     return first, step
 
 
-def remembering(count: Callable[..., int]) -> Callable[..., int]:
-    """Add a cache to the checker's `unlisted_columns`, which halves the time for a loss.
-
-    That function looks only at the cards of its chain, so the others are left out of the key.
-    """
-    known = lru_cache(maxsize=2**16)(count)
-    return lambda chain, cards, free, bottoms, bare, heads: known(
-        chain, cards & chain, free & chain, bottoms & chain, bare & chain, heads
-    )
-
-
 def main(arguments: list[str]) -> int:
     """Run the command, and return its exit status."""
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
@@ -239,5 +227,4 @@ def main(arguments: list[str]) -> int:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then ends it without a traceback.
-    checker.unlisted_columns = remembering(checker.unlisted_columns)
     sys.exit(main(sys.argv[1:]))

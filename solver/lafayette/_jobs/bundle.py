@@ -65,7 +65,8 @@ def write_bundle(
     """
     manifest = _to_prove(reading.manifest, positions_file, policy)
     rules, label = manifest.rules, manifest.deals.label
-    positions = positions_of(manifest) if manifest.deals.kind == POSITIONS else {}
+    deals = positions_of(manifest) if manifest.deals.kind == POSITIONS else None
+    positions = dict(zip(deals.labels, deals.positions or (), strict=True)) if deals else {}
     ranges, flags = _survey(reading)
     total = sum(last - first + 1 for first, last in ranges)
     header = {"kind": "bundle", "format": audit.FORMAT, "version": __version__}

@@ -1,4 +1,4 @@
-"""Which deals a job is on: a range of seeds, a list of them, or positions. All are read here."""
+"""The deals that a job works on: a range of seeds, a list of seeds, or positions."""
 
 import hashlib
 import json
@@ -6,8 +6,9 @@ import pickle
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,14 @@ SomeDeals = Sequence[int] | Sequence[Position]
 
 @dataclass(frozen=True)
 class Deals:
-    """Distinct deals in order, each at one of `plan.places`."""
+    """Distinct deals in order. Each has a place, which is an index from `plan.places`."""
 
     plan: RunPlan
     labels: Sequence[int]
     """Each deal's seed or line."""
     positions: "_Spool | None" = None
+    ids: Sequence[str | int | None] | None = None
+    """The ``id`` beside each position in its file, unless no line has one."""
 
     @property
     def rules(self) -> Rules | None:
@@ -37,39 +40,42 @@ class Deals:
         return self.positions.rules if self.positions else None
 
     def at(self, places: Sequence[int]) -> SomeDeals:
-        """The seeds or positions at these places."""
+        """Return the seeds or positions at these places."""
         return list(map(self.positions.read, places)) if self.positions else self.labels_at(places)
 
     def labels_at(self, places: Sequence[int]) -> Sequence[int]:
+        """Return the seeds or line numbers at these places."""
         return places if isinstance(self.labels, range) else [self.labels[at] for at in places]
 
 
 def valid_rules(rules: object) -> Rules | None:
+    """Return a Python caller's `rules` argument, or refuse one of the wrong type."""
     if not isinstance(rules, Rules | None):
         raise InputError(f"rules must be a lafayette.Rules, not {quoted(rules)}")
     return rules
 
 
 def deals_of(given: object, rules: Rules | None = None) -> Deals:
-    """The deals that a Python caller gave. Positions must be of `rules`, if those are given."""
+    """Read the seeds or positions that a Python caller gave. Positions must be of any `rules`."""
     if isinstance(given, Deals):
         return given
     if isinstance(given, range) and given and given.step == 1:
         return _of_range(given)
     rest = iter(_iterable(given))
-    first = next(rest, None)
-    if isinstance(first, Position):
-        return _of_positions(numbered_positions(chain([first], rest), rules), None, rules)
-    return _of_seeds(list(map(parse_seed, chain([first] * (first is not None), rest))), None)
+    first = list(islice(rest, 1))
+    if first and isinstance(first[0], Position):
+        numbered = numbered_positions(chain(first, rest), rules)
+        return _of_positions(((line, position, None) for line, position in numbered), None, rules)
+    return _of_seeds(list(map(parse_seed, chain(first, rest))), None)
 
 
 def seeds_of(given: object) -> Iterator[int]:
-    """A Python caller's seeds, read only as they are needed, so that they need have no end."""
+    """Read a Python caller's seeds lazily, so that they may be endless."""
     return iter(given.labels) if isinstance(given, Deals) else map(parse_seed, _iterable(given))
 
 
 def typed_seeds(span: str | None, file: str | None, *, may_be_open: bool = False) -> Deals:
-    """The deals of ``--seeds`` or of ``--seeds-from``."""
+    """Read the deals of ``--seeds`` or of ``--seeds-from``."""
     if (span is None) == (file is None):
         raise InputError("give either --seeds A..B or --seeds-from FILE")
     if file is not None:
@@ -81,31 +87,35 @@ def typed_seeds(span: str | None, file: str | None, *, may_be_open: bool = False
     return _of_range(parse_seed_range(f"{span}{MAX_SEED if is_open else ''}"))
 
 
-def positions_in(file: str, asked: dict[str, Any]) -> Deals:
-    """The deals of ``--positions``, under the rules that were asked for."""
-    from lafayette._formats.files import read_positions
+def positions_in(file: str, rule_overrides: dict[str, Any]) -> Deals:
+    """Read the deals of ``--positions``, under the rules that the user's flags state."""
+    from lafayette._formats.files import position_lines
 
-    rules = Rules(**asked) if isinstance(asked.get("meet"), str) else None
-    return _of_positions(read_positions(file, asked), file, rules)
+    has_policy = isinstance(rule_overrides.get("meet"), str)
+    rules = Rules(**rule_overrides) if has_policy else None
+    return _of_positions(position_lines(file, rule_overrides), file, rules)
 
 
-def positions_of(manifest: Manifest) -> dict[int, Position]:
-    """A run's positions by line. It keeps only their digest, so their file must be unchanged."""
+def positions_of(manifest: Manifest) -> Deals:
+    """Read a run's positions again. It keeps only their digest, so the file must be unchanged."""
+    require_policy(manifest)
     plan = manifest.deals
-    if isinstance(meet := manifest.rules.meet, Plugin) and not meet.is_loaded:
-        raise InputError(f"this needs the run's policy {meet}, and a run never gets code imported")
     for file in dict.fromkeys([plan.path, plan.file]):
         if file and Path(file).is_file():
-            try:
+            with suppress(InputError):
                 deals = positions_in(file, manifest.rules.to_dict())
-            except InputError:
-                continue
-            if deals.plan.digest == plan.digest and deals.positions:
-                return {line: deals.positions.read(at) for at, line in enumerate(deals.labels)}
-    lack = (
-        f"{plan.file} is gone or has changed" if plan.path or plan.file not in (None, "-") else ""
-    )
-    raise InputError(f"this needs the run's positions, but {lack or 'they came from no file'}")
+                if deals.plan.digest == plan.digest:
+                    return deals
+    had_file = plan.path or plan.file not in (None, "-")
+    cause = f"{plan.file} is gone or has changed" if had_file else "they came from no file"
+    raise InputError(f"this needs the run's positions, but {cause}")
+
+
+def require_policy(manifest: Manifest) -> None:
+    """Refuse a run whose rules name a user's policy that has not been loaded."""
+    policy = manifest.rules.meet
+    if isinstance(policy, Plugin) and not policy.is_loaded:
+        raise InputError(f"this needs the run's policy {policy}: give --meet {policy} too")
 
 
 def _iterable(given: object) -> Iterable[Any]:
@@ -121,14 +131,12 @@ def _of_range(seeds: range) -> Deals:
 def _of_seeds(seeds: list[int], file: str | None) -> Deals:
     if not seeds:
         raise InputError("there are no deals: give at least one seed")
-    if seeds == list(consecutive := range(seeds[0], seeds[0] + len(seeds))):
-        plan = replace(_of_range(consecutive).plan, file=file, path=_path(file))
-        return Deals(plan, consecutive)
-    seen: set[int] = set()
-    for seed in seeds:
-        if seed in seen:
+    if all(later == earlier + 1 for earlier, later in pairwise(seeds)):
+        consecutive = range(seeds[0], seeds[-1] + 1)
+        return Deals(replace(_of_range(consecutive).plan, file=file, path=_path(file)), consecutive)
+    for seed, following in pairwise(sorted(seeds)):
+        if seed == following:
             raise InputError(f"seed {seed} is given twice, and would be counted twice")
-        seen.add(seed)
     digest = hashlib.sha256(json.dumps(seeds).encode()).hexdigest()
     plan = RunPlan(SEED_LIST, min(seeds), max(seeds), len(seeds), digest, file, _path(file))
     return Deals(plan, seeds)
@@ -143,38 +151,47 @@ def _path(file: str | None) -> str | None:
 
 
 class _Spool:
-    """Positions that wait in a temporary file, and not in memory."""
+    """Positions that wait in a temporary file, so that their number does not decide the memory."""
 
     rules: Rules
 
     def __init__(self) -> None:
         from tempfile import TemporaryFile
 
-        self._file, self._offsets = TemporaryFile(), array("q")  # noqa: SIM115
+        self._file, self._ends = TemporaryFile(), array("q", [0])  # noqa: SIM115
+        self._bound_rules: dict[object, Rules] = {}  # By `meet`, which a policy sets for each.
         weakref.finalize(self, self._file.close)
 
     def add(self, position: Position) -> None:
-        self._offsets.append(self._file.tell())
-        self._file.write(pickle.dumps(position))
+        meet = position.rules.meet
+        self._bound_rules.setdefault(meet, position.rules)
+        piles = position.reserve, position.tableau, position.stock, position.waste
+        fields = (*piles, position.up, position.down, position.base), meet, position.redeals
+        self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(fields)))
 
     def read(self, place: int) -> Position:
-        self._file.seek(self._offsets[place])
-        position: Position = pickle.load(self._file)
-        return position
+        self._file.seek(self._ends[place])
+        cards, meet, redeals = pickle.loads(
+            self._file.read(self._ends[place + 1] - self._ends[place])
+        )
+        return Position(*(*cards, self._bound_rules[meet], redeals))
+
+    def __iter__(self) -> Iterator[Position]:
+        return map(self.read, range(len(self._ends) - 1))
 
 
 def _of_positions(
-    numbered: Iterable[tuple[int, Position]], file: str | None, asked: Rules | None
+    entries: Iterable[tuple[int, Position, object]], file: str | None, chosen: Rules | None
 ) -> Deals:
-    """Read them all before any is solved, so that a bad one is refused first."""
-    lines, digest, spool = array("q"), hashlib.sha256(), _Spool()
-    policy = asked and asked.meet
-    for line, position in numbered:
+    """Read every line, position and id before any is solved, so that a bad one is refused first."""
+    lines, digest, spool, ids = array("q"), hashlib.sha256(), _Spool(), list[str | int | None]()
+    policy = chosen and chosen.meet
+    for line, position, name in entries:
         # A policy has given each position heights of its own.
         rules = replace(position.rules, meet=policy) if isinstance(policy, str) else position.rules
         if not lines:
             spool.rules = rules
-        elif rules != spool.rules:
+        elif rules is not spool.rules and rules != spool.rules:
             raise InputError(
                 f"{_named(file)}, line {line}: this is {rules}, "
                 f"but line {lines[0]} is {spool.rules}. A run has one set of rules"
@@ -182,14 +199,22 @@ def _of_positions(
         digest.update(f"{line} {json.dumps(_cards(position))}\n".encode())
         lines.append(line)
         spool.add(position)
+        ids.append(_plain_id(name))
     plan = RunPlan(
         POSITIONS, lines[0], lines[-1], len(lines), digest.hexdigest(), file, _path(file)
     )
-    return Deals(plan, lines, spool)
+    return Deals(plan, lines, spool, ids if ids.count(None) < len(ids) else None)
+
+
+def _plain_id(name: object) -> str | int | None:
+    """Return an id as it is if it is text or a whole number, and any other as its JSON."""
+    if name is None or isinstance(name, str) or type(name) is int:
+        return name
+    return json.dumps(name)
 
 
 def _cards(position: Position) -> list[object]:
-    """A position without its rules, so that runs of one file under two variants can be paired."""
+    """List a position without its rules, so that runs under two variants can be paired."""
     piles = position.reserve, position.stock, position.waste, position.up, position.down
     cards: list[object] = [position.base, position.tableau, *piles]
     if position.rules.passes and position.redeals != position.rules.passes - 1:

@@ -1,15 +1,15 @@
-"""The expressions of `find`. Python evaluates one, once every part is known to be harmless.
+"""The expressions of `find`. Python evaluates one only after every part is shown to be harmless.
 
-Only columns, constants and operators pass, each with operands of the right kind. So nothing can
-be called or reached, and a misspelt value is an error rather than an empty answer. Whole
-numbers are Python's, so they never overflow.
+Only columns, constants and operators are accepted, each with operands of the right kind. So
+nothing can be called or reached, and a misspelt value is an error rather than an empty answer.
+Whole numbers are Python's, so they never overflow.
 """
 
 import ast
 import math
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -34,10 +34,15 @@ _STRING_OR_SIGN = re.compile(r"""'[^']*'|"[^"]*"|[&|`\n]""")
 
 
 class Column(NamedTuple):
+    """The type of a column that an expression may name."""
+
     kind: str
     values: tuple[str, ...] = ()
     """All that a column of text can hold, if that is known."""
     is_ordered: bool = False
+    """Whether text may be sorted: in the order of `values`, or else alphabetically."""
+    may_be_empty: bool = False
+    """Whether some deals have None. An empty number acts as NaN does, and empty text as ''."""
 
 
 @dataclass(frozen=True)
@@ -45,34 +50,38 @@ class Expression:
     """A checked expression, as Python source."""
 
     source: str
-    names: tuple[str, ...]
-    """The columns that it reads."""
-    ranks: Mapping[str, Sequence[str]]
-    """For those of them that are ordered text, the values in order. It reads their ranks."""
+    columns: Mapping[str, Column]
+    """The columns that it reads, by name."""
 
-    def values(self, columns: Mapping[str, Sequence[Any]], count: int) -> list[Any]:
-        """Its value in each of `count` rows."""
-        read = [
-            map(self.ranks[name].index, columns[name]) if name in self.ranks else columns[name]
-            for name in self.names
-        ]
+    def values(self, block: Mapping[str, Sequence[Any]], count: int) -> list[Any]:
+        """Return its value in each of `count` rows."""
+        read = [_comparable(block[name], column) for name, column in self.columns.items()]
         known = {"__builtins__": {}, "_divided": _divided}
         try:
-            function = eval(f"lambda {', '.join(('_', *self.names))}: {self.source}", known)
+            function = eval(f"lambda {', '.join(('_', *self.columns))}: {self.source}", known)
             return list(map(function, range(count), *read))
         except (ArithmeticError, ValueError, TypeError, RecursionError, SyntaxError) as error:
             raise InputError(f"cannot work out {quoted(self.source)}: {error}") from None
 
 
+def _comparable(values: Sequence[Any], column: Column) -> Iterable[Any]:
+    if column.is_ordered and column.values:
+        return map(column.values.index, values)
+    if column.may_be_empty:
+        empty = math.nan if column.kind == NUMBER else ""
+        return (empty if value is None else value for value in values)
+    return values
+
+
 def conditions(text: str, columns: Mapping[str, Column]) -> list[Expression]:
-    """The parts of a condition that `and` joins, so that a cheap one can spare deals a dear one."""
+    """Check a condition, and split it at each `and`, so that cheap parts can be tried first."""
     with _reading(text, columns) as (tree, checker):
         checker.require(tree, TRUTH)
         return [_expression(part, columns) for part in _joined_by_and(tree)]
 
 
 def ranking(text: str, columns: Mapping[str, Column]) -> Expression:
-    """An expression to sort by: a number, a condition or an ordered column."""
+    """Check an expression to sort by: a number, a condition or an ordered column."""
     with _reading(text, columns) as (tree, checker):
         if checker.kind(tree) == TEXT and not (
             _names(tree) and columns[_names(tree)[0]].is_ordered
@@ -95,13 +104,12 @@ def _reading(text: str, columns: Mapping[str, Column]) -> Iterator[tuple[ast.exp
 
 
 def _expression(node: ast.expr, columns: Mapping[str, Column]) -> Expression:
-    names = _names(node)
-    ranks = {name: columns[name].values for name in names if columns[name].is_ordered}
-    return Expression(ast.unparse(_Divisions().visit(node)), names, ranks)
+    named = {name: columns[name] for name in _names(node)}
+    return Expression(ast.unparse(_Divisions().visit(node)), named)
 
 
 class _Divisions(ast.NodeTransformer):
-    """Has a division that involves a column go through `_divided`."""
+    """Rewrites each division that involves a column as a call of `_divided`."""
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         has_column, sign = bool(_names(node)), _DIVISIONS.get(type(node.op))
@@ -119,6 +127,7 @@ def _divided(sign: str, left: float, right: float) -> float:
 
 
 def require_column(name: str, columns: Mapping[str, Column]) -> Column:
+    """Return the column of this name, or raise an error that suggests one."""
     if name in columns:
         return columns[name]
     advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name, columns, 1))
@@ -231,7 +240,7 @@ def _has_is(signs: list[ast.cmpop]) -> bool:
 
 
 def _is_small_power(base: ast.expr, power: ast.expr) -> bool:
-    """Whether a power is quick to work out. Python would spend hours on 9**9**9."""
+    """Return whether a power is quick to compute. Python would spend hours on 9**9**9."""
     match base, power:
         case ast.Name() | ast.Constant(), ast.Constant(int() | float() as value):
             return value <= _HIGHEST_POWER

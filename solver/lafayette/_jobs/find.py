@@ -144,13 +144,13 @@ class Finder:
         show = [show] if isinstance(show, str) else show
         for name in show:
             require_column(str(name), self.columns)
-        named = (name for each in (*asked, key) if each for name in each.names)
+        named = (name for each in (*asked, key) if each for name in each.columns)
         self.names = list(dict.fromkeys([self.label, *named, *show]))
         lacking = set(self.names) - set(source.columns)
 
         def cost(condition: Expression) -> int:
             needs = (
-                n for n, group in enumerate(_GROUPS, 1) if lacking & {*condition.names} & {*group}
+                n for n, group in enumerate(_GROUPS, 1) if lacking & {*condition.columns} & {*group}
             )
             return max(needs, default=0)
 
@@ -283,7 +283,8 @@ class _Run:
         positions = {}
         if manifest.deals.kind == POSITIONS and (works_out or rechecks) and not self.policy:
             try:
-                positions = positions_of(manifest)
+                deals = positions_of(manifest)
+                positions = dict(zip(deals.labels, deals.positions or (), strict=True))
             except InputError as error:
                 if works_out:
                     only = f"The run itself has only {', '.join(self.columns)}"
@@ -360,12 +361,12 @@ class _Sifter:
         key, limit = self._query.key, self._query.limit
         if not key:
             return {name: values[:limit] for name, values in block.items()}
-        self._add(block, key.names)
+        self._add(block, key.columns)
         return _best(block | {_KEY: key.values(block, len(block[_PLACE]))}, limit)
 
     def _sifted(self, block: Block) -> Block:
         for condition in self._query.conditions:
-            self._add(block, condition.names)
+            self._add(block, condition.columns)
             holds = condition.values(block, len(block[_PLACE]))
             block = {name: list(compress(values, holds)) for name, values in block.items()}
         return block
