@@ -1,10 +1,13 @@
+import fcntl
 import json
 import os
+import pty
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import termios
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +21,7 @@ from lafayette._cli.play.console import table_text
 from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._game.cards import parse_card
 from lafayette._game.game import after
+from lafayette._game.piles import cards_in_play
 from lafayette._game.view import face_up, view_of
 
 SAVED = Path(__file__).with_name("saved-games")
@@ -324,8 +328,6 @@ def test_a_hint_after_moves_knows_just_the_cards_that_they_turned_up(cli):
 
 @pytest.mark.slow
 def test_on_a_terminal_tab_completes_and_accepts_a_hint(tmp_path):
-    import pty
-
     terminal, line = pty.openpty()
     command = [sys.executable, "-m", "lafayette", "play", "32000"]
     environment = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
@@ -370,10 +372,6 @@ def test_ctrl_c_keeps_the_real_cards(tmp_path):
 
 @pytest.mark.slow
 def test_after_moves_from_a_pipe_the_game_goes_on_at_the_terminal(tmp_path):
-    import fcntl
-    import pty
-    import termios
-
     terminal, line = pty.openpty()
     with subprocess.Popen(
         [sys.executable, "-m", "lafayette", "play", "32000", "--moves", "-"],
@@ -395,3 +393,45 @@ def test_after_moves_from_a_pipe_the_game_goes_on_at_the_terminal(tmp_path):
         assert game.wait(60) == 0
     os.close(terminal)
     assert saved(tmp_path / "g.json").moves == ["t1-up", "draw"]
+
+
+def test_closing_the_terminal_keeps_the_real_cards(tmp_path):
+    terminal, line = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "lafayette", "play"],
+        stdin=line,
+        stdout=line,
+        stderr=line,
+        cwd=tmp_path,
+        env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
+    ) as game:
+        os.close(line)
+        shown = b""
+        for awaited, keys in (("reserve.", OPENING), ("rules:.*>", ""), ("Turn the.*\\?", "9s")):
+            while not re.search(awaited.encode(), shown, re.DOTALL):
+                shown += os.read(terminal, 4096)
+            os.write(terminal, f"{keys}\r".encode())
+        while not re.search(b"Turned up.*rules:.*>", shown, re.DOTALL):
+            shown += os.read(terminal, 4096)
+        os.close(terminal)
+        game.wait(60)
+    assert saved(tmp_path / "lafayette-game.json").position.waste == ("??", "??", "9S")
+
+
+@pytest.mark.parametrize("game", ["superior-canfield", "storehouse", "chameleon"])
+def test_real_cards_of_the_family_start_from_what_lies_face_up(play, game):
+    view = Game(deal(32000, Rules(game=game))).view
+    first = [] if game == "storehouse" else [cards_in_play(view)[-1]]
+    reserve = [card for card in view.reserve if card != "??"]
+    play(f"--game {game}", " ".join([*first, *reserve, *sum(view.tableau, ())]), "save g.json")
+    assert saved().start == view
+
+
+def test_force_replaces_a_file_that_is_no_saved_game_but_never_an_input(play):
+    Path("notes.txt").write_text("mine")
+    Path("table.txt").write_text(table := str(deal(32000)))
+    said = play("--position table.txt --force", "save table.txt", "save notes.txt", "")
+    assert "would overwrite an input" in said
+    assert (saved("notes.txt").moves, Path("table.txt").read_text()) == (["draw"], table)

@@ -7,6 +7,7 @@ import pytest
 from lafayette import InputError, Position, Rules, checker, deal
 from lafayette._game.games import GAMES
 from lafayette._game.moves import MOVES, Move
+from lafayette._game.piles import foundation
 from lafayette._game.rules import RULES
 from reference_cases import family_cases
 
@@ -69,3 +70,59 @@ def test_the_checker_allows_the_same_moves_under_any_mix_of_rules(seed):
         position = position.play(choose.choice(moves))
     assert Position.from_text(position.to_text()) == position
     assert Position.from_dict(position.to_dict()) == position
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("saves/Canfield-32000.pso", "give 32000 --game canfield-pysolfc instead"),
+        ("Superior_Canfield-ms7 (2).pso", "give ms7 --game superior-canfield instead"),
+        ("Double Canfield-32000.pso", "'Double Canfield', which we do not play"),
+        ("mine.pso", "its game as --game"),
+    ],
+)
+def test_a_saved_game_of_pysolfc_names_its_game(name, advice):
+    with pytest.raises(InputError, match=advice):
+        deal(name)
+
+
+def as_solvitaire_prints(position):
+    def pile(cards):
+        return [card.replace("T", "10") for card in cards] or ""
+
+    return {
+        "tableau piles": [pile(column) for column in position.tableau],
+        "reserve": [pile(position.reserve)],
+        "foundations": [pile(foundation(position, "up", suit)) for suit in "CHSD"],
+        "stock": pile(position.stock),
+        "waste": pile(position.waste),
+    }
+
+
+def test_solvitaires_json_is_read_as_it_is_printed():
+    for position, row in family_cases("positions"):
+        if row["game"] in ("canfield-solvitaire", "canfield-strict") and any(position.up):
+            rules = position.rules if row["game"] == "canfield-strict" else None
+            assert Position.from_dict(as_solvitaire_prints(position), rules) == position
+
+
+def test_solvitaires_json_is_read_as_its_input_files_have_it():
+    position = deal(32000, Rules(game="canfield-solvitaire"))
+    data = as_solvitaire_prints(position)
+    data["reserve"] = [card.replace("A", "1").lower() for card in data["reserve"][0]]
+    data["foundations"] = [card for pile in data["foundations"] for card in pile]
+    assert Position.from_dict(data) == position
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"foundations": [["JS", "KS"]]}, "spades must build up from the rank J"),
+        ({"stock": ["##"]}, "'##' in \"stock\" is not a card"),
+        ({"tableau piles": 4}, "must hold lists of cards"),
+        ({"cells": ["AS"]}, "unknown field 'cells'"),
+    ],
+)
+def test_a_fault_in_solvitaires_json_is_named(change, cause):
+    with pytest.raises(InputError, match=cause):
+        Position.from_dict(as_solvitaire_prints(deal(1, Rules(game="canfield-strict"))) | change)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lafayette import InputError, Position, Rules, deal
-from lafayette._formats.files import read_moves
+from lafayette._formats.game_files import read_moves
 from lafayette._formats.move_reader import ListedGame
 from lafayette._formats.narration import narrate, numbered
 from lafayette.testing import deals, end_games, rules
@@ -280,3 +280,11 @@ def test_an_illegal_step_stops_the_replay_before_it(saved, step, cause):
     played = ListedGame(deal(32000), read_moves(saved(f"play the ac up\n{step}")))
     assert (played.moves, played.position) == (["t1-up"], deal(32000).play("t1-up"))
     assert played.fault.startswith(f"line 2: {cause}")
+
+
+@pytest.mark.parametrize("typed", ["kd down", "kd up", "kd", "ac down"])
+def test_a_move_typed_from_memory_is_told_what_would_work(saved, typed):
+    fault = ListedGame(deal(32000), read_moves(saved(typed))).fault
+    advice = fault.partition("what would work is `")[2].partition("`")[0]
+    played = ListedGame(deal(32000), read_moves(saved(advice)))
+    assert (played.fault, played.moves[-1]) == (None, "t1-up" if "ac" in typed else "w-down")

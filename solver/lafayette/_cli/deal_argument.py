@@ -10,7 +10,8 @@ import click
 from lafayette._cli.options import Command, rule_options
 from lafayette._cli.output import warn
 from lafayette._errors import InputError, located
-from lafayette._formats.files import file_name, read_moves, read_position
+from lafayette._formats.files import file_name
+from lafayette._formats.game_files import read_moves, read_position
 from lafayette._formats.move_reader import ListedGame, MoveList
 from lafayette._formats.narration import card_moves
 from lafayette._formats.saved_game import is_saved_game, restore_undone, stated_opening
@@ -27,7 +28,8 @@ position_option = click.option(
     "position_file",
     type=INPUT_FILE,
     metavar="FILE",
-    help="A position, as JSON or as `deal` prints it. Use - for standard input.",
+    help="A position: as `deal` prints it, or as JSON, ours or Solvitaire's. With a SEED, each ?? "
+    "is filled in from that deal. Use - for standard input.",
 )
 moves_option = click.option(
     "--moves",
@@ -41,20 +43,19 @@ moves_option = click.option(
 def chosen_position(
     seed: str | None,
     position_file: str | None,
-    asked: Mapping[str, Any],
+    rule_overrides: Mapping[str, Any],
     *,
     allow_unseen: bool = False,
 ) -> Position:
-    """The position that a seed or a file names, under the rules that were asked for."""
-    if seed is not None and position_file is not None:
-        raise InputError("give a seed or --position FILE, not both")
+    """Return the position that a seed or a file gives. With both, the seed fills in the file."""
     if position_file == "-" == click.get_current_context().params.get("moves_file"):
         raise InputError("--position and --moves cannot both read standard input")
     if position_file is not None:
-        return read_position(position_file, asked, allow_unseen=allow_unseen)
+        number = None if seed is None else parse_seed(seed)
+        return read_position(position_file, rule_overrides, allow_unseen=allow_unseen, seed=number)
     if seed is None:
         raise InputError("give a seed, such as 32000, or --position FILE")
-    return deal(seed, rules_from(asked))
+    return deal(seed, rules_from(rule_overrides))
 
 
 def played_from(
@@ -91,12 +92,17 @@ def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[List
     return played, None
 
 
-def rules_clash(subject: str, stated: Rules, asked: Rules) -> str:
+def rules_clash(subject: str, stated: Rules, chosen: Rules) -> str:
     """The message for a file of other rules, with the flags that would fit."""
     flags = " ".join(as_flags(stated)) or "no rule flags"
     return (
-        f"{subject} for {stated}, which clashes with {asked}, the rules of this deal; give {flags}"
+        f"{subject} for {stated}, which clashes with {chosen}, the rules of this deal; give {flags}"
     )
+
+
+def _seed_of_start(seed: str | None, position_file: str | None) -> int | None:
+    """Return the seed if play starts from its opening position, and not from a file's table."""
+    return parse_seed(seed) if seed is not None and position_file is None else None
 
 
 def deal_argument(command: Command) -> Command:
@@ -104,10 +110,13 @@ def deal_argument(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_position(
-        seed: str | None, position_file: str | None, asked: Mapping[str, Any], **options: Any
+        seed: str | None,
+        position_file: str | None,
+        rule_overrides: Mapping[str, Any],
+        **options: Any,
     ) -> None:
-        position = chosen_position(seed, position_file, asked)
-        command(position=position, seed=None if seed is None else parse_seed(seed), **options)
+        position = chosen_position(seed, position_file, rule_overrides)
+        command(position=position, seed=_seed_of_start(seed, position_file), **options)
 
     return click.argument("seed", required=False)(position_option(rule_options(with_position)))
 
@@ -122,7 +131,7 @@ def game_so_far(
     seed: str | None,
     position_file: str | None,
     moves_file: str | None,
-    asked: Mapping[str, Any],
+    rule_overrides: Mapping[str, Any],
     *,
     named_is_seen: bool,
 ) -> GameSoFar:
@@ -131,13 +140,15 @@ def game_so_far(
     If a position has no ``??``, `named_is_seen` says whether its face-down cards count as seen.
     """
     if moves_file is None:
-        return GameSoFar(_chosen(seed, position_file, asked, named_is_seen), None)
+        return GameSoFar(_chosen(seed, position_file, rule_overrides, named_is_seen), None)
     has_deal = seed is not None or position_file is not None
-    chosen = _chosen(seed, position_file, asked, named_is_seen) if has_deal else None
+    chosen = _chosen(seed, position_file, rule_overrides, named_is_seen) if has_deal else None
     listed = read_moves(moves_file)
     with located(file_name(moves_file)):
         is_saved = is_saved_game(listed.fields)
-        stated = _stated(listed, {} if chosen else asked) if is_saved or not chosen else None
+        stated = (
+            _stated(listed, {} if chosen else rule_overrides) if is_saved or not chosen else None
+        )
     game = chosen if chosen and not (stated and _is_of(stated, chosen)) else stated
     if game is None:
         raise InputError(f"{file_name(moves_file)} names no deal: give a seed or --position FILE")
@@ -150,21 +161,24 @@ def game_so_far(
 
 
 def _chosen(
-    seed: str | None, position_file: str | None, asked: Mapping[str, Any], named_is_seen: bool
+    seed: str | None,
+    position_file: str | None,
+    rule_overrides: Mapping[str, Any],
+    named_is_seen: bool,
 ) -> Game:
-    start = chosen_position(seed, position_file, asked, allow_unseen=True)
-    if seed is not None:
-        return Game(start, seed=parse_seed(seed))
+    start = chosen_position(seed, position_file, rule_overrides, allow_unseen=True)
+    if number := _seed_of_start(seed, position_file):
+        return Game(start, seed=number)
     is_real = named_is_seen or unseen_cards(start)
     return Game.with_real_cards(start) if is_real else Game(start)
 
 
-def _stated(listed: MoveList, asked: Mapping[str, Any]) -> Game | None:
+def _stated(listed: MoveList, rule_overrides: Mapping[str, Any]) -> Game | None:
     """The deal that a file names. In any but a saved game, odd fields may be the user's own."""
     if is_saved_game(listed.fields):
-        return stated_opening(listed.fields, asked)
+        return stated_opening(listed.fields, rule_overrides)
     rules = {"rules": listed.rules.to_dict() if listed.rules else {}} if listed.seed else {}
-    return stated_opening({**listed.fields, "seed": listed.seed, **rules}, asked)
+    return stated_opening({**listed.fields, "seed": listed.seed, **rules}, rule_overrides)
 
 
 def _is_of(saved: Game, chosen: Game) -> bool:

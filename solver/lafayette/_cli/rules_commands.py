@@ -16,10 +16,10 @@ from lafayette._cli.deal_argument import (
     rules_clash,
 )
 from lafayette._cli.options import json_option, rule_options
-from lafayette._errors import InputError, located
-from lafayette._formats.files import read_certificate, read_moves
+from lafayette._errors import InputError, counted, located
+from lafayette._formats.game_files import read_certificate, read_moves
 from lafayette._formats.move_reader import ListedGame
-from lafayette._formats.narration import card_moves, counted
+from lafayette._formats.narration import card_moves
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import rules_from
 
@@ -133,7 +133,7 @@ def _proved(position: Position, certificate: Any) -> str:
 @click.command("check-engine", context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
 @rule_options
-@click.option("--all-rules", is_flag=True, help="Try every mix of the variants.")
+@click.option("--all-rules", is_flag=True, help="Try every game and every mix of rules.")
 @click.option(
     "--max-examples",
     type=click.IntRange(1),
@@ -154,7 +154,7 @@ def _proved(position: Position, certificate: Any) -> str:
 @json_option
 def check_engine_command(
     command: tuple[str, ...],
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
     all_rules: bool,
     max_examples: int,
     seed: int | None,
@@ -168,9 +168,9 @@ def check_engine_command(
     """
     from lafayette import testing
 
-    if all_rules and asked:
+    if all_rules and rule_overrides:
         raise InputError("give --all-rules or rule flags, not both")
-    rules, report = rules_from(asked), None
+    rules, report = rules_from(rule_overrides), None
     seed = random.getrandbits(32) if seed is None else seed
     try:
         testing.check_engine(

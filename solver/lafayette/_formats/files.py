@@ -5,17 +5,13 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from io import BufferedReader, TextIOWrapper
 from typing import Any
 
-from lafayette import checker
 from lafayette._errors import InputError, located, quoted
 from lafayette._formats.json_form import folded, position_from_dict
-from lafayette._formats.layout import LABEL, position_from_text
-from lafayette._formats.move_reader import Entry, MoveList, moves_in_json, moves_in_text
-from lafayette._formats.typed import COMMENT, MARGIN, visible
-from lafayette._game.deals import seed_of_pysolfc
+from lafayette._formats.typed import COMMENT, LABEL, visible
+from lafayette._game.deals import advice_for_pso
 from lafayette._game.position import Position
 
 MAX_FILE = 8_000_000  # Characters, in a file that is read whole.
@@ -25,7 +21,6 @@ MAX_LINE = 1_000_000
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|(?:U.|X....|V|S')PySol", re.DOTALL)
 
 _TITLE = re.compile(r"(?!(?:null|true|false|-?[\d.]+|\".*)$)[^][{}]+")
-_JSON_START = re.compile(r"\{|\[(?!\s*[^\W\d][^][]*\]$)")  # But [My game] is a title.
 
 MAX_NESTING = 32
 
@@ -43,7 +38,7 @@ def stream_lines(path: str, max_line: int = MAX_LINE) -> Iterator[tuple[int, str
         if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
             raise InputError(
                 "it is a Python pickle, as PySolFC's saved games are, and is not safe to open. "
-                + seed_of_pysolfc(path)
+                + advice_for_pso(path)
             )
         for number, line in enumerate(iter(lambda: file.readline(max_line + 1), ""), 1):
             if "\ufffd" in line or "\0" in line:
@@ -76,42 +71,6 @@ def _open(path: str) -> BufferedReader:
         raise InputError(f"cannot read it: {error.strerror}") from error
 
 
-def read_position(
-    path: str, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
-) -> Position:
-    """Read one position, as JSON or as a layout. `rule_overrides` add to its rules."""
-    with located(file_name(path)):
-        text = read_text(path)
-        if json_text := _json_in(text):
-            return position_in(parse_json(json_text), rule_overrides, allow_unseen=allow_unseen)
-        return position_from_text(text, rule_overrides, allow_unseen=allow_unseen)
-
-
-def read_moves(path: str) -> MoveList:
-    """The moves of a file, for a `ListedGame`. A fault among them is raised when it is reached."""
-    with located(file_name(path)):
-        text = read_text(path)
-        json_text = _json_in(text)
-        found = moves_in_json(parse_json(json_text)) if json_text else moves_in_text(text)
-
-    def entries() -> Iterator[Entry]:
-        with located(file_name(path)):
-            yield from found
-
-    return replace(found, entries=entries())
-
-
-def read_certificate(path: str) -> Any:
-    """The data of a certificate, as the checker reads it."""
-    with located(file_name(path)):
-        try:
-            return checker.read("/dev/stdin" if path == "-" else path)
-        except OSError as error:
-            raise InputError(f"cannot read it: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(str(error)) from error
-
-
 def read_positions(path: str, rule_overrides: Mapping[str, Any]) -> Iterator[tuple[int, Position]]:
     return ((number, position) for number, position, _ in position_lines(path, rule_overrides))
 
@@ -124,7 +83,7 @@ def position_lines(
     with located(file_name(path)):
         for number, line in stream_lines(path):
             text = line.strip()
-            if _is_remark(text, may_be_title=not started):
+            if is_remark(text, may_be_title=not started):
                 continue
             try:
                 if text.startswith("[") or text == "{":
@@ -139,25 +98,11 @@ def position_lines(
             raise InputError("it holds no positions; give one JSON object on each line")
 
 
-def _is_remark(line: str, *, may_be_title: bool) -> bool:
+def is_remark(line: str, *, may_be_title: bool) -> bool:
+    """Whether a line among JSON is blank, a comment, or a title before the data."""
     if not line or COMMENT.match(line):
         return True
     return may_be_title and bool(_TITLE.fullmatch(line)) and not LABEL.match(line)
-
-
-def _json_in(text: str) -> str | None:
-    """The text with its title and comments blanked, if what is left is meant as JSON."""
-    lines, started = text.split("\n"), False
-    for index, whole in enumerate(lines):
-        lines[index] = MARGIN.sub("", whole)
-        line = lines[index].strip()
-        if _is_remark(line, may_be_title=not started):
-            lines[index] = ""
-        elif not started and not _JSON_START.match(line):
-            return None
-        else:
-            started = True
-    return "\n".join(lines) if started else None
 
 
 def parse_json(text: str) -> Any:
@@ -175,7 +120,11 @@ def parse_json(text: str) -> Any:
 
 
 def position_in(
-    data: object, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+    data: object,
+    rule_overrides: Mapping[str, Any],
+    *,
+    allow_unseen: bool = False,
+    seed: int | None = None,
 ) -> Position:
     """The position that the data is, or that it holds under the key ``position``."""
     outer = folded(data) if isinstance(data, dict) else {}
@@ -183,7 +132,7 @@ def position_in(
         data = {"rules": outer.get("rules", {}), **folded(inner)}
     elif "moves" in outer and "tableau" not in outer:
         raise InputError("it holds moves and no position: give the seed, and this file as --moves")
-    return position_from_dict(data, rule_overrides, allow_unseen=allow_unseen)
+    return position_from_dict(data, rule_overrides, allow_unseen=allow_unseen, seed=seed)
 
 
 def _check_nesting(text: str) -> None:

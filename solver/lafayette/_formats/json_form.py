@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from lafayette._errors import InputError, InvalidPositionError, quoted
+from lafayette._formats import solvitaire
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Pile, parse_card
+from lafayette._game.deals import deal
 from lafayette._game.games import AMBIGUOUS_NAME, STORED_CANFIELD
 from lafayette._game.meeting import checked_meet
 from lafayette._game.position import Position
 from lafayette._game.rules import RULES, STANDARD, STARTS, Rules, differences, rules_from
 from lafayette._game.validity import content_faults, under
+from lafayette._game.view import filled_from_deal
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
 _WRITTEN_CARDS = frozenset((*DECK, UNSEEN))
@@ -45,11 +48,16 @@ def implied_game(data: Mapping[str, Any]) -> str:
 
 
 def position_from_dict(
-    data: object, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+    data: object,
+    rule_overrides: Mapping[str, Any],
+    *,
+    allow_unseen: bool = False,
+    seed: int | None = None,
 ) -> Position:
     """Read and check a position. Raises `InvalidPositionError`, which lists every fault.
 
-    `rule_overrides` add to the rules that the data states, and may not contradict them.
+    `rule_overrides` add to the rules that the data states, and may not contradict them. With a
+    `seed`, the position must have come from that deal, which fills in each ``??``.
     """
     if not isinstance(data, Mapping):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
@@ -57,9 +65,14 @@ def position_from_dict(
     if policy is not None and isinstance(checked_meet(policy), str):
         # A policy can be asked only once the cards are known to be valid.
         others = {name: value for name, value in rule_overrides.items() if name != "meet"}
-        free = position_from_dict(data, others, allow_unseen=allow_unseen)
-        return under(free, rules_from({**free.rules.to_dict(), "meet": policy}))
+        free = position_from_dict(data, others, allow_unseen=allow_unseen, seed=seed)
+        with_policy = rules_from({**free.rules.to_dict(), "meet": policy})
+        if seed is None:
+            return under(free, with_policy)
+        return position_from_dict(to_dict(free), deal(seed, with_policy).rules.to_dict())
     data = folded(data)
+    if solvitaire.MARK in data:
+        data = solvitaire.from_solvitaire(data)
     reader = _Reader(data)
     rules = reader.rules(rule_overrides)
     if rules is None:  # What is valid depends on them.
@@ -75,9 +88,20 @@ def position_from_dict(
         rules=rules,
         redeals=_whole(data.get("redeals")),
     )
+    if seed is not None and not reader.faults:
+        position = _filled(position, seed)
     if found := reader.faults + content_faults(position, allow_unseen=allow_unseen):
         raise InvalidPositionError(found)
     return position
+
+
+def _filled(position: Position, seed: int) -> Position:
+    try:
+        return filled_from_deal(position, deal(seed, position.rules))
+    except InputError as error:
+        faults = content_faults(position, allow_unseen=True)
+        cause = f"this table cannot have come from deal {seed} of {position.rules}: {error}"
+        raise InvalidPositionError(faults or [cause]) from None
 
 
 def from_dict(_: object, data: object, asked: Mapping[str, Any], **options: bool) -> Position:

@@ -1,8 +1,9 @@
 """A position as labelled lines of text: written, and read back as people type it."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -10,6 +11,7 @@ from lafayette._errors import InputError, InvalidPositionError, quoted
 from lafayette._formats.json_form import implied_game, position_from_dict
 from lafayette._formats.typed import (
     CARD,
+    LABEL,
     Line,
     abbreviated,
     is_about_rules,
@@ -21,13 +23,6 @@ from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, C
 from lafayette._game.moves import SIDES
 from lafayette._game.position import Position, foundation
 from lafayette._game.rules import MAX_COLUMNS, STARTS, UNLIMITED, Rules, rules_from, stock_size
-
-LABEL = re.compile(
-    r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
-    r"(?=.*:|\(\W*(?:top|next|bottom))"  # Not the end of a step: column 4 (the 9♦ fills the space).
-    r"(?:\((?P<order>[^()]*)\)[ ,]*:?|:)(?P<rest>.*)",
-    re.IGNORECASE,
-)
 
 _SHORT_COLUMN = re.compile(  # Not in `LABEL`: in a file of moves, `1: ac` is a numbered move.
     rf"(?:col\.?|c|t|pile|tableau)? ?(\d)(?= ?(?:\([^()]*\) ?)?: ?(?:{CARD}(?![a-z]{{3}})|\?\?|$))",
@@ -49,6 +44,8 @@ _TOP_FIRST = {
 _BASES = {"10": "T"} | {word.upper(): r for r, name in RANK_NAMES.items() for word in (r, name)}
 _LACK = re.compile("^missing from|are unnamed|is empty while")  # What an unread pile brings.
 _MOST_FAULTS = 50
+
+_Check = Callable[[dict[str, Any]], object]
 
 
 def layout(position: Position) -> str:
@@ -87,11 +84,18 @@ def parse_layout(_: object, text: str, rules: Mapping[str, Any], **options: bool
 
 
 def position_from_text(
-    text: str, rule_overrides: Mapping[str, Any], *, allow_unseen: bool = False
+    text: str,
+    rule_overrides: Mapping[str, Any],
+    *,
+    allow_unseen: bool = False,
+    seed: int | None = None,
 ) -> Position:
-    """Read and check a layout. `rule_overrides` add to the rules that it states."""
+    """Read and check a layout. The options are those of `position_from_dict`."""
     if not isinstance(text, str):
         raise InputError(f"a layout is text, not {quoted(text)}")
+    read = partial(
+        position_from_dict, rule_overrides=rule_overrides, allow_unseen=allow_unseen, seed=seed
+    )
     reader = _Reader()
     for number, line in unwrapped((n, _in_full(line)) for n, line in typed_lines(text)):
         reader.read(number, line)
@@ -100,8 +104,7 @@ def position_from_text(
     if not reader.lines and not reader.lost_a_pile:
         raise InputError("it holds no position; give JSON, or the layout that `deal` prints")
     try:
-        data = reader.data(rule_overrides)
-        position = position_from_dict(data, rule_overrides, allow_unseen=allow_unseen)
+        position = read(reader.data(rule_overrides, read if seed else None))
     except InvalidPositionError as error:
         own = [fault for fault in error.faults if not (reader.lost_a_pile and _LACK.search(fault))]
         found = [*reader.doubts[-3:], *reader.faults, *map(reader.placed, own)]
@@ -168,23 +171,39 @@ class _Reader:
             self._note(str(error))
             self.lost_a_pile |= bool(_ANY_CARD.search(line))
 
-    def data(self, rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """What was read, in the JSON form."""
+    def data(self, rule_overrides: Mapping[str, Any], check: _Check | None) -> dict[str, Any]:
+        """Return what was read, in the JSON form.
+
+        A lone ``??`` stands for as many cards as it must, if only one count is possible.
+        `check` may rule out counts, by raising `InputError` for the data.
+        """
         rules = self._rules(rule_overrides)
-        count = rules.columns
-        for name in _COLUMNS[count:]:
+        for name in _COLUMNS[rules.columns :]:
             if name in self.lines:
                 self.number = self.lines[name]
-                self._note(f"there is no {name}; the columns are 1 to {count} under these rules")
+                columns = f"the columns are 1 to {rules.columns} under these rules"
+                self._note(f"there is no {name}; {columns}")
         homes = {side: self._counts(side, rules) for side in SIDES}
-        if self.uncounted and not self.faults:
-            self._count_unseen(sum(sum(counts.values()) for counts in homes.values()), rules)
-        return {
+        data = {
             **{name: self.piles.get(name, []) for name in ("reserve", "stock", "waste")},
-            "tableau": [self.piles.get(name, []) for name in _COLUMNS[:count]],
+            "tableau": [self.piles.get(name, []) for name in _COLUMNS[: rules.columns]],
             **homes,
             **self.settings,
         }
+        if self.faults or not self.uncounted:
+            return data
+        at_home = sum(sum(counts.values()) for counts in homes.values())
+        readings = [
+            data | {name: [UNSEEN] * more + self.piles[name] for name, more in way.items()}
+            for way in self._ways_to_count(at_home, rules)
+        ]
+        if check and len(readings) > 1:
+            readings = [each for each in readings if _passes(check, each)] or readings
+        if len(readings) > 1:
+            self.number, self.lost_a_pile = self.lines[self.uncounted[0]], True
+            piles = " and the ".join(self.uncounted)
+            self._note(f"say how many unseen cards lie in the {piles}, like ??*5")
+        return readings[0] if len(readings) == 1 else data
 
     def _rules(self, rule_overrides: Mapping[str, Any]) -> Rules:
         stated = self.settings.get("rules", {})
@@ -193,29 +212,24 @@ class _Reader:
         except InputError as error:
             raise InvalidPositionError([f"rules: {error}"]) from None
 
-    def _count_unseen(self, home: int, rules: Rules) -> None:
-        """Let a lone ``??`` stand for as many cards as it must, if only one count can be right."""
+    def _ways_to_count(self, at_home: int, rules: Rules) -> list[dict[str, int]]:
+        """Return each way to share out the missing cards among the piles with a lone ``??``."""
         sizes = {name: len(cards) for name, cards in self.piles.items() if name not in SIDES}
-        extra = len(DECK) - home - sum(sizes.values())
-        room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
+        extra = len(DECK) - at_home - sum(sizes.values())
         ways = [
             dict(zip(self.uncounted, (*counts, extra - sum(counts)), strict=True))
             for counts in product(range(max(extra, 0) + 1), repeat=len(self.uncounted) - 1)
             if sum(counts) <= extra
         ]
-        if len(ways) > 1:  # A single way that overfills a pile is better told as just that.
-            ways = [
-                way
-                for way in ways
-                if way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
-                and way.get("stock", 0) + way.get("waste", 0) <= room
-            ]
-        if len(ways) > 1:
-            self.number, self.lost_a_pile = self.lines[self.uncounted[0]], True
-            piles = " and the ".join(self.uncounted)
-            self._note(f"say how many unseen cards lie in the {piles}, like ??*5")
-        for name, more in ways[0].items() if len(ways) == 1 else ():
-            self.piles[name][:0] = [UNSEEN] * more
+        if len(ways) == 1:  # If it overfills a pile, that is the fault to report.
+            return ways
+        room = stock_size(rules) - sizes.get("stock", 0) - sizes.get("waste", 0)
+        return [
+            way
+            for way in ways
+            if way.get("reserve", 0) <= rules.reserve - sizes.get("reserve", 0)
+            and way.get("stock", 0) + way.get("waste", 0) <= room
+        ]
 
     def placed(self, fault: str) -> str:
         """A fault of the position, with the lines of the piles that it names."""
@@ -292,6 +306,14 @@ class _Reader:
             if sorted(counts) != list(range(min(counts), max(counts) + 1)):
                 self._note(f"{side} names two {SUIT_NAMES[suit]}; give only the top card")
         return {suit: max(counts) for suit, counts in named.items()}
+
+
+def _passes(check: _Check, data: dict[str, Any]) -> bool:
+    try:
+        check(data)
+    except InputError:
+        return False
+    return True
 
 
 def _states_a_variant(line: str) -> bool:

@@ -11,9 +11,26 @@ from typing import Any, NamedTuple
 
 from lafayette._errors import IllegalMoveError, InputError, located, quoted
 from lafayette._formats.json_form import folded, stated_rules
-from lafayette._formats.layout import LABEL, unwrapped
-from lafayette._formats.sentences import Clause, Sentence, moves_meant, parse_sentence
-from lafayette._formats.typed import CARD, Line, abbreviated, typed_card, typed_lines, typed_rules
+from lafayette._formats.layout import unwrapped
+from lafayette._formats.sentences import (
+    AmbiguousMoveError,
+    CardMove,
+    Clause,
+    Sentence,
+    as_typed,
+    moves_meant,
+    moves_of_card,
+    parse_sentence,
+)
+from lafayette._formats.typed import (
+    CARD,
+    LABEL,
+    Line,
+    abbreviated,
+    typed_card,
+    typed_lines,
+    typed_rules,
+)
 from lafayette._game.cards import RANK_NAMES, SUIT_NAMES
 from lafayette._game.deals import parse_seed
 from lafayette._game.game import Game
@@ -96,7 +113,17 @@ class ListedGame(Game):
             self.places += [place] * (len(self.moves) - len(self.places))
 
     def _meant(self, clause: Clause) -> list[Move]:
-        return moves_meant(self.position, clause)
+        try:
+            return moves_meant(self.position, clause)
+        except AmbiguousMoveError:
+            raise
+        except IllegalMoveError as error:
+            card = clause.card if isinstance(clause, CardMove) else None
+            moves = moves_of_card(self.position, card) if card else []
+            if not moves:
+                raise
+            ways = " or ".join(f"`{as_typed(self.position, move)}`" for move in moves)
+            raise IllegalMoveError(f"{error}; what would work is {ways}") from None
 
 
 def clauses_in(text: str) -> list[Clause]:

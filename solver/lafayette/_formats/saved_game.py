@@ -63,16 +63,16 @@ def is_saved_game(fields: Mapping[str, Any]) -> bool:
     raise InputError(f'"format" must be the number {FORMAT}, without quotes, {found}')
 
 
-def stated_opening(fields: Mapping[str, Any], asked: Mapping[str, Any]) -> Game | None:
-    """The game before its moves, if the fields name a deal. `asked` adds to their rules."""
+def stated_opening(fields: Mapping[str, Any], rule_overrides: Mapping[str, Any]) -> Game | None:
+    """The game before its moves, if the fields name a deal. `rule_overrides` adds to their rules."""
     if fields.get("seed") is not None:
         if not isinstance(stated := fields.get("rules", {}), Mapping):
             raise InputError(f'"rules" must be an object, not {quoted(stated)}')
         seed = parse_seed(fields["seed"])
-        return Game(deal(seed, rules_from({**stated_rules(stated), **asked})), seed=seed)
+        return Game(deal(seed, rules_from({**stated_rules(stated), **rule_overrides})), seed=seed)
     if "position" not in fields:
         return None
-    start = position_in(dict(fields), asked, allow_unseen=True)
+    start = position_in(dict(fields), rule_overrides, allow_unseen=True)
     known = fields.get("known_at_start")
     if known is None:
         return Game.with_real_cards(start) if unseen_cards(start) else Game(start)

@@ -10,8 +10,8 @@ from lafayette._formats.typed import CARD, abbreviated, typed_card
 from lafayette._game.cards import UNSEEN, Card, Pile
 from lafayette._game.game import Game
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
-from lafayette._game.piles import next_turn, pile, talon
-from lafayette._game.position import Position, liftable, moved_cards
+from lafayette._game.piles import cards_in_play, next_turn, pile, shown_cards, talon
+from lafayette._game.position import Position, liftable, moved_cards, turn_until
 
 _HOME, _SPACE = "home", "space"
 _TO = "(?:to|on|onto|on to|in|into)"
@@ -82,7 +82,12 @@ class CardMove:
 
     def play(self, game: Game) -> None:
         position = game.position
-        source, cards = _lifted(position, self.card)
+        if not (lifted := _lifted(position, self.card)):
+            if self.card is None:
+                raise IllegalMoveError("the waste is empty")
+            why = _why_not_free(position, self.card, self.target)
+            raise IllegalMoveError(f"{self.card} is not free to move: {why}")
+        source, cards = lifted
         if self.target in (_HOME, ""):
             game.play(_only_move(position, cards[0], home=self.target == _HOME))
             return
@@ -92,7 +97,7 @@ class CardMove:
         if source.startswith(target):
             raise IllegalMoveError(f"{cards[0]} is there already")
         if target in SIDES and len(cards) > 1:
-            raise IllegalMoveError(f"{cards[0]} is not free to move")
+            raise IllegalMoveError(f"{cards[0]} is not free to move: {cards[1]} lies on it")
         game.play(card_move(source, target, len(cards)))
 
 
@@ -156,12 +161,46 @@ def _card_move(text: str, *, after_turning: bool) -> CardMove | None:
     return CardMove(card, "".join(targets)) if len(targets) < 2 else None
 
 
-def _lifted(position: Position, card: Card | None) -> tuple[str, Pile]:
-    """The pile that a card can be taken from, and the cards that go with it."""
+def _lifted(position: Position, card: Card | None) -> tuple[str, Pile] | None:
+    """Return the pile that a card can be taken from, and the cards that go with it."""
     for source, cards in liftable(position):
         if cards[0] == card or (card is None and source == "w"):
             return source, cards
-    raise IllegalMoveError(f"{card} is not free to move" if card else "the waste is empty")
+    return None
+
+
+def _why_not_free(position: Position, card: Card, target: str) -> str:
+    """Say where a card lies that cannot be picked up, and what would free it."""
+    if card in position.reserve:
+        return "it lies in the reserve, whose top card must be played first"
+    if card in cards_in_play(position):
+        return "it is at home, under a later card of its suit"
+    if card not in talon(position):
+        return "it has not been seen yet"
+    place = "it is in the stock" if card in position.stock else "it is covered in the waste"
+    if card not in shown_cards(position):
+        return f"{place}, and turning the stock cannot bring it to the top now"
+    turned = turn_until(position, card)[1]
+    moves = moves_of_card(turned, card)
+    if not moves:
+        return f"{place}, and would fit nowhere after `turn until {card} shows`"
+    meant = [move for move in moves if target in (move.target, _top_of(turned, move.target))]
+    steps = (f"`turn until {card} shows, then {as_typed(turned, move)}`" for move in meant or moves)
+    return f"{place}; what would work is {' or '.join(steps)}"
+
+
+def _top_of(position: Position, target: str) -> Card | None:
+    column = () if target in SIDES else pile(position, target)
+    return column[-1] if column else None
+
+
+def as_typed(position: Position, move: Move) -> str:
+    """Return a card's move as a person would type it: ``7H up``, ``7H on 8S`` or ``7H to 2``."""
+    card = moved_cards(position, move)[0]
+    if move.target in SIDES:
+        return f"{card} {move.target}"
+    parent = _top_of(position, move.target)
+    return f"{card} on {parent}" if parent else f"{card} to {move.target[1:]}"
 
 
 def _only_move(position: Position, card: Card, *, home: bool) -> Move:

@@ -16,6 +16,13 @@ Line = tuple[int, str]  # With its number.
 
 CARD = r"(?:10|[2-9atjqk]) ?[cdhs♣♦♥♠♧♢♡♤❤]"
 
+# The start of a line of the layout.
+LABEL = re.compile(
+    r"(?P<name>reserve|stock|waste|up|down|base|redeals|rules|column[ ,]*\d{1,3})[ ,]*"
+    r"(?=.*:|\(\W*(?:top|next|bottom))"  # Not the end of a step: column 4 (the 9♦ fills the space).
+    r"(?:\((?P<order>[^()]*)\)[ ,]*:?|:)(?P<rest>.*)",
+    re.IGNORECASE,
+)
 COMMENT = re.compile(r"#|//|```")
 MARGIN = re.compile(r"^(?:\s*(?:[>•·‣◦▪●]|[-*+]\s))+")  # Mail's quoting, or a list's bullet.
 _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\ufe0e\ufe0f]|\x1b\[[\d;]*m")

@@ -6,6 +6,7 @@ from numbers import Integral
 
 from lafayette._errors import InputError, quoted
 from lafayette._game.cards import DECK, RANKS, SUITS, Card, Pile
+from lafayette._game.games import GAMES
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, STARTS, Rules, stock_size
 from lafayette._game.validity import bound
@@ -16,6 +17,8 @@ FIRST_STRONG_SEED = 32000  # The seeds below it go through a weak generator.
 # Plain digits, thousands, or PySolFC's groups. Two groups with a dash would be a range.
 _DIGITS = r"[0-9]{1,20}|[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,4}(?:[- ][0-9]{4}){2,4}"
 _SEED = re.compile(rf"#?\s*(ms)?({_DIGITS})", re.IGNORECASE)
+_PSO_NAME = re.compile(r"(?i)(?P<title>.+)-(?P<seed>(?:ms)?[0-9]{1,20})(?: ?\(\d+\))?\.pso")
+
 WEAK_DECK = [DECK.index(rank + suit) for rank in RANKS for suit in "CDHS"]
 STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
 
@@ -33,17 +36,23 @@ def parse_seed(seed: object) -> int:
                 f"are other deals than the bare numbers, and are not supported"
             )
     elif isinstance(seed, str) and seed.lower().endswith(".pso"):
-        raise InputError(f"that is a saved game of PySolFC, and no seed. {seed_of_pysolfc(seed)}")
+        raise InputError(f"that is a saved game of PySolFC, and no seed. {advice_for_pso(seed)}")
     if not 1 <= number <= MAX_SEED:
         raise InputError(f"bad seed {quoted(seed)}: a seed is a number of 1 to 20 digits, not 0")
     return number
 
 
-def seed_of_pysolfc(file_name: str) -> str:
-    """Advice on where to find the seed of a game that PySolFC has saved under this name."""
-    if number := re.search(r"-((?:ms)?[0-9]{1,20})(?: ?\(\d+\))?\.pso$", file_name, re.IGNORECASE):
-        return f"The number in its name is the seed: give {number[1]} instead"
-    return "Open it in PySolFC, and give its game number as the seed"
+def advice_for_pso(path: str) -> str:
+    """Say how to give the deal of a game that PySolFC has saved as ``Title-number.pso``."""
+    name = _PSO_NAME.fullmatch(path.rpartition("/")[2])
+    if not name:
+        return "Open it in PySolFC, and give its game number as the seed and its game as --game"
+    title = name["title"].replace("_", " ")
+    for game, entry in GAMES.items():
+        if entry.pysolfc_name and entry.pysolfc_name.lower() == title.lower():
+            return f"The number in its name is the seed: give {name['seed']} --game {game} instead"
+    played = ", ".join(entry.pysolfc_name for entry in GAMES.values() if entry.pysolfc_name)
+    return f"Its name says {quoted(title)}, which we do not play; of PySolFC's we play {played}"
 
 
 def parse_seed_range(text: str) -> range:

@@ -78,13 +78,18 @@ def opening(
     columns: Sequence[Card],
     reserve_top: Card | None = None,
     base_card: Card | None = None,
+    covered: Sequence[Card] = (),
 ) -> Position:
-    """A fresh deal, from its face-up cards. `base_card` is the first card, if it goes home."""
+    """Return the view of a fresh deal, given its face-up cards.
+
+    `base_card` is the first card, if that goes home. `covered` is the rest of an open reserve.
+    """
     require_heights(rules)
     shape = deal(1, rules)
+    covered = covered or [UNSEEN] * (rules.reserve - 1)
     position = replace(
         shape,
-        reserve=(*[UNSEEN] * (rules.reserve - 1), reserve_top) if reserve_top else (),
+        reserve=(*covered, reserve_top) if reserve_top else (),
         tableau=tuple((card,) for card in columns),
         stock=(UNSEEN,) * len(shape.stock),
         up=tuple(int(base_card[1] == suit) for suit in SUITS) if base_card else shape.up,
@@ -107,6 +112,8 @@ def filled_from_deal(view: Position, opening: Position) -> Position:
     if view.base != opening.base:
         raise InputError(f"its base rank is {view.base}, but the deal's is {opening.base}")
     played = set(cards_in_play(view))
+    if UNSEEN in played:
+        raise InputError("its columns lie face up, so each of their cards needs a name")
     for card in cards_in_play(opening):
         if card not in played:
             raise InputError(f"the {pretty(card)} was dealt face up, but is not in play")

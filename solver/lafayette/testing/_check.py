@@ -7,7 +7,6 @@ import random
 import shlex
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import wait
@@ -228,8 +227,9 @@ def _substituted(position: Position, changes: Mapping[Card, Card | None]) -> Pos
 
     reserve, tableau = changed(position.reserve), []
     for column in map(changed, position.tableau):
-        tableau.append(column or reserve[-1:])
-        reserve = reserve if column else reserve[:-1]
+        is_refilled = not column and position.rules.refill
+        tableau.append(reserve[-1:] if is_refilled else column)
+        reserve = reserve[:-1] if is_refilled else reserve
     stock, waste = changed(position.stock), changed(position.waste)
     return replace(position, reserve=reserve, tableau=tuple(tableau), stock=stock, waste=waste)
 
@@ -318,10 +318,7 @@ class _Command:
         if process is None:
             return
         with contextlib.suppress(OSError), process:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)  # A launcher's children go with it.
+            os.killpg(process.pid, signal.SIGKILL)  # A launcher's children go with it.
 
     def _fault(self, what: str) -> EngineFault:
         said = ""

@@ -7,17 +7,19 @@ out directly, and favours those corners.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
 from lafayette._errors import InputError, quoted
-from lafayette._game.cards import RANKS, SUITS, Card, Pile, builds_on, card_at, height
+from lafayette._game.cards import RANKS, SUITS, Card, Pile, card_at, children, height
 from lafayette._game.deals import FIRST_STRONG_SEED, MAX_SEED, deal
+from lafayette._game.games import GAMES
 from lafayette._game.moves import FOUNDATION_NAMES, SIDES, Move
 from lafayette._game.position import Position
-from lafayette._game.rules import RULES, STANDARD, Rule, Rules, rules_from, stock_size
+from lafayette._game.rules import RULES, STANDARD, STARTS, Rule, Rules, stock_size
 
 Pick = Callable[[int], int]
 """Given n, a number from 0 to n - 1."""
@@ -27,32 +29,31 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 
 def rules() -> st.SearchStrategy[Rules]:
-    """Every mix of the variants, Canfield included. It shrinks to the standard rules."""
-    values = {name: _values(rule) for name, rule in RULES.items()}
-    height = st.integers(0, 13)
-    by_suit = st.fixed_dictionaries(dict.fromkeys(SUITS, height))
-    meets = st.sampled_from([st.none()] * 4 + [height, by_suit]).flatmap(lambda meet: meet)
-    values = {name: values[name] for name in list(RULES)[: list(RULES).index("start")]}
-    games = st.sampled_from(["lafayette"] * 5 + ["canfield-solvitaire"])
-    return st.builds(_mix, **values | {"meet": meets, "game": games})
+    """Return a strategy for every game, with any mix of changes. It shrinks to standard Lafayette."""
+    games = st.sampled_from([STANDARD.game] * len(GAMES) + list(GAMES))
+    changes = {name: _changes(rule) for name, rule in RULES.items() if name != "game"}
+    return st.builds(_mix, games, st.integers(0, 3), st.fixed_dictionaries(changes))
 
 
-def _values(rule: Rule) -> st.SearchStrategy[object]:
-    """The values of one rule, of which the standard is the likeliest."""
-    others = [
-        value
-        for value in rule.values[: 4 if rule.standard is None else None]
-        if value != rule.standard
-    ]
-    return st.sampled_from(
-        [rule.standard] * (5 if rule.name == "game" else 2) * len(others) + others
-    )
+def _changes(rule: Rule) -> st.SearchStrategy[object]:
+    """Return a strategy for one rule. Most often it gives ``...``, for the game's own value."""
+    values: st.SearchStrategy[object] = st.sampled_from(rule.values)
+    if rule.name == "meet":
+        values |= st.fixed_dictionaries(dict.fromkeys(SUITS, values))
+    elif rule.standard is None:
+        values = st.sampled_from([None, *rule.values[:4]])
+    one_in = 2 if rule.is_switch else 3
+    return st.integers(1, one_in).flatmap(lambda n: values if n == one_in else st.just(...))
 
 
-def _mix(**chosen: object) -> Rules:
-    if chosen["up_only"] or chosen["game"] == "canfield-solvitaire":
-        chosen["meet"] = None
-    return rules_from({name: to for name, to in chosen.items() if to != RULES[name].standard})
+def _mix(game: str, is_changed: int, changes: dict[str, object]) -> Rules:
+    """Return the game with those of the changes that make sense together."""
+    accepted: dict[str, Any] = {"game": game}
+    for name, value in changes.items() if is_changed else ():
+        with suppress(InputError):
+            Rules(**accepted, **{name: value})
+            accepted[name] = value
+    return Rules(**accepted)
 
 
 def deals(rules: RulesChoice = None) -> st.SearchStrategy[Position]:
@@ -132,12 +133,14 @@ def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Po
     """A position with this many cards left. In a tight one, the next cards home lie deep."""
     if isinstance(rules.meet, str):  # A policy is asked about a deal.
         rules = deal(1 + pick(10**9), rules).rules
-    is_canfield = rules.has_base
-    base = one_of(pick, RANKS) if is_canfield else "A"
-    gaps = _gaps(pick, rules, min(cards, 51) if is_canfield else cards)
+    start = STARTS[rules.start]
+    base = start.rank or one_of(pick, RANKS)
+    gaps = _gaps(pick, rules, min(cards, 52 - start.cards))
     dealer = _Dealer(pick, rules, gaps, base, tight)
     has_reserve = len(dealer.loose) > stock_size(rules) or pick(10) < (9 if tight else 4)
-    tableau = tuple(dealer.column(may_be_empty=not has_reserve) for _ in range(rules.columns))
+    overfull = len(dealer.loose) > stock_size(rules) + rules.reserve
+    may_be_empty = not has_reserve or not (rules.refill or overfull)
+    tableau = tuple(dealer.column(may_be_empty=may_be_empty) for _ in range(rules.columns))
     reserve = dealer.reserve() if has_reserve else ()
     stock, waste = dealer.stock_and_waste()
     up, down = tuple(gap.start for gap in gaps), tuple(13 - gap.stop for gap in gaps)
@@ -150,8 +153,9 @@ def _gaps(pick: Pick, rules: Rules, cards: int) -> list[range]:
     sizes = [0] * len(SUITS)
     suits = list(range(len(SUITS)))
     chosen = [suits.pop(pick(len(suits))) for _ in range(one_of(pick, (4, 4, 3)))]
+    longest = 12 if STARTS[rules.start].cards == len(SUITS) else 13
     for _ in range(cards):
-        open_suits = [suit for suit, size in enumerate(sizes) if size < 13]
+        open_suits = [suit for suit, size in enumerate(sizes) if size < longest]
         sizes[one_of(pick, [suit for suit in open_suits if suit in chosen] or open_suits)] += 1
 
     # Gaps round one centre make runs. Gaps at both ends bring Aces and Kings together.
@@ -185,12 +189,14 @@ class _Dealer:
             return ()
         longest = one_of(self.pick, (1, 1, 1, 2, 3) if self.tight else (1, 1, 1, 2, 3, 5, 13))
         column = [self._highest() if longest == 13 and self.pick(2) else self._top_card()]
+        if longest == 13 and self.rules.wrap:
+            longest = 20
+        children_of = children(self.base, self.rules.build, self.rules.wrap)
         while len(column) < longest:
-            top, build = column[-1], self.rules.build
-            children = [card for card in self.loose if builds_on(card, top, self.base, build)]
-            if not children:
+            fitting = [card for card in self.loose if card in children_of[column[-1]]]
+            if not fitting:
                 break
-            column.append(self._take(children))
+            column.append(self._take(fitting))
         self.in_columns += [height(card, self.base) for card in column]
         return tuple(column)
 

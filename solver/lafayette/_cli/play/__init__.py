@@ -7,6 +7,7 @@ import click
 
 from lafayette._cli.deal_argument import game_so_far, moves_option, position_option
 from lafayette._cli.options import rule_options
+from lafayette._cli.output import force_option
 from lafayette._cli.play.console import open_console
 from lafayette._cli.play.dialogue import Dialogue
 from lafayette._cli.play.real_cards import ask_for_table
@@ -31,6 +32,7 @@ from lafayette._game.rules import rules_from
     help="Play a random deal of this grade, which measures the risk that it cannot be won.",
 )
 @click.option("--middle", is_flag=True, help="Join a game with real cards in the middle.")
+@force_option
 @rule_options
 def play_command(
     seed: str | None,
@@ -40,7 +42,7 @@ def play_command(
     winnable: bool,
     grade: str | None,
     middle: bool,
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
 ) -> None:
     """Play a deal, with hints and the solver at hand.
 
@@ -55,17 +57,19 @@ def play_command(
     if is_given:
         # Read first: a change that comes in between is then noticed, and not overwritten.
         content = content_of(Path(moves_file)) if moves_file else None
-        game, saved_as = game_so_far(seed, position_file, moves_file, asked, named_is_seen=False)
+        game, saved_as = game_so_far(
+            seed, position_file, moves_file, rule_overrides, named_is_seen=False
+        )
         file = SaveFile(saved_as, content)
-        rules = rules_from(game.start.rules.to_dict() | asked)
+        rules = rules_from(game.start.rules.to_dict() | rule_overrides)
     console = open_console(after_a_pipe="-" in (position_file, moves_file))
     if is_random:
-        rules = rules_from(asked)
+        rules = rules_from(rule_overrides)
         number = solver.pick_seed(rules, winnable=winnable, grade=grade)
         click.echo(f"This is deal {number}.")
         game = Game(deal(number, rules), seed=number)
     elif not is_given:
-        rules = rules_from(asked)
+        rules = rules_from(rule_overrides)
         try:
             game = Game.with_real_cards(ask_for_table(console, rules, middle=middle))
         except EOFError:

@@ -13,16 +13,16 @@ from lafayette._cli.play.real_cards import QUIT, cards_in
 from lafayette._cli.play.saving import SaveFile, content_of, typed_path
 from lafayette._controller.controller import Controller
 from lafayette._controller.events import CanFinish, CardsWanted, Event, Notice, Stuck, Won
+from lafayette._controller.questions import Questions
 from lafayette._controller.solver import GRADES, Solver
 from lafayette._engine.flags import UNWINNABLE
-from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._formats.narration import counted, describe
-from lafayette._formats.sentences import AmbiguousMoveError, parse_sentence
+from lafayette._errors import IllegalMoveError, InputError, counted, quoted
+from lafayette._formats.narration import describe
+from lafayette._formats.sentences import AmbiguousMoveError, as_typed, parse_sentence
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.game import Game
-from lafayette._game.moves import DRAW, REDEAL, SIDES, Move
-from lafayette._game.position import Position, moved_cards, pile
+from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.rules import Rules
 from lafayette._present.advice import advice_lines
 from lafayette._present.events import event_text, last_chance_lines, question_for, verdict_lines
@@ -56,8 +56,8 @@ class Dialogue:
         self, game: Game, rules: Rules, solver: Solver, console: Console, file: SaveFile
     ) -> None:
         """`rules` are those of any new deal."""
-        self.table = Controller(game, solver)
-        self._rules, self._console, self._file = rules, console, file
+        self.table = Controller(game)
+        self._rules, self._solver, self._console, self._file = rules, solver, console, file
         self._offers: dict[str, Action] = {}  # By the answer that takes each up.
         self._named: list[Card] = []  # What the line before has named, if it named cards.
         self._plain_commands: dict[str, Action] = {
@@ -99,7 +99,7 @@ class Dialogue:
 
     def _read(self) -> str:
         state = self.table.state()
-        moves = [_said(state.view, move) for move in state.legal if move.target]
+        moves = [as_typed(state.view, move) for move in state.legal if move.target]
         words = [*self._commands, *(state.unnamed if state.wanted else [*moves, *state.legal])]
         question = question_for(state.wanted) if state.wanted else ""
         return self._console.read(question, words, offer=YES in self._offers).strip()
@@ -205,7 +205,7 @@ class Dialogue:
             click.echo(f"  {place:<5} {describe(view, move)}")
 
     def _hint(self) -> None:
-        hint = self.table.hint().value
+        hint = Questions(self.table.game, self._solver).hint()
         click.echo("\n".join(advice_lines(hint)))
         if hint.moves and not hint.moves[0].winnable:
             click.echo("No win was found after it, but that is no proof that none exists.")
@@ -213,13 +213,14 @@ class Dialogue:
             self._offer(partial(self._play, hint.line), "play it")
 
     def _solve(self) -> None:
-        result = self.table.solve().value
+        questions = Questions(self.table.game, self._solver)
+        result = questions.solve()
         click.echo("solve looks at every card, the hidden ones too.")
         click.echo("\n".join(verdict_lines(self.table.game, result)))
         if result.moves:
             self._offer(partial(self._play, result.moves), "play all of it")
         elif result.verdict == UNWINNABLE:
-            review = self.table.review().value
+            review = questions.review()
             click.echo("\n".join(last_chance_lines(self.table.game, review)))
             if (count := review.last_winnable) is not None:
                 self._offer(lambda: self._tell(self.table.go_to(count)), "go back there")
@@ -242,9 +243,9 @@ class Dialogue:
             raise InputError(f"after new, give a seed, winnable, or one of {', '.join(GRADES)}")
         else:
             winnable = "winnable" in words
-            seed = self.table.solver.pick_seed(self._rules, winnable=winnable, grade=grade or None)
+            seed = self._solver.pick_seed(self._rules, winnable=winnable, grade=grade or None)
         self._file.leave(self.table.game)
-        self.table = Controller(Game(deal(seed, self._rules), seed=seed), self.table.solver)
+        self.table = Controller(Game(deal(seed, self._rules), seed=seed))
         self._file, self._offers, self._named = SaveFile(), {}, []
         click.echo(f"This is deal {seed}.")
         self._show(self.table.notice())
@@ -278,12 +279,3 @@ def _count(text: str) -> int:
     if not (number := re.fullmatch(r"(?:[x×]? ?(\d{1,6})(?: moves?)?)?\s*(?:#.*)?", text)):
         raise InputError(f"{quoted(text)} is not a number of moves")
     return int(number[1] or 1)
-
-
-def _said(view: Position, move: Move) -> str:
-    """The move as a person says it: ``7H up``, ``7H on 8S``."""
-    card = moved_cards(view, move)[0]
-    if move.target in SIDES:
-        return f"{card} {move.target}"
-    column = pile(view, move.target)
-    return f"{card} on {column[-1]}" if column else f"{card} to {move.target[1:]}"

@@ -7,11 +7,11 @@ import click
 
 from lafayette._cli.play.console import Console
 from lafayette._errors import InputError, quoted
-from lafayette._formats.layout import LABEL, parse_layout
-from lafayette._formats.typed import CARD, abbreviated, typed_card, typed_lines
+from lafayette._formats.layout import position_from_text
+from lafayette._formats.typed import CARD, LABEL, abbreviated, typed_card, typed_lines
 from lafayette._game.cards import DECK, UNSEEN, Card, pretty
 from lafayette._game.position import Position
-from lafayette._game.rules import Rules
+from lafayette._game.rules import STARTS, Rules
 from lafayette._game.view import opening, require_heights
 
 QUIT = ("quit", "q", "exit")
@@ -53,7 +53,11 @@ class _Opening:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._places = [_BASE] * (rules.has_base) + [_RESERVE] * bool(rules.reserve)
+        self._places = [] if STARTS[rules.start].rank else [_BASE]
+        covered = range(1, rules.reserve) if rules.open_reserve else ()
+        self._covered = [f"Card {number} of the reserve, from the bottom" for number in covered]
+        if rules.reserve:
+            self._places += [*self._covered, _RESERVE]
         self._places += [f"Column {number}" for number in range(1, rules.columns + 1)]
         self._cards: list[Card] = []
 
@@ -80,7 +84,8 @@ class _Opening:
             return None
         named = dict(zip(self._places, cards, strict=True))
         base, top = named.pop(_BASE, None), named.pop(_RESERVE, None)
-        return opening(self._rules, list(named.values()), top, base)
+        covered = [named.pop(place) for place in self._covered]
+        return opening(self._rules, list(named.values()), top, base, covered)
 
 
 class _Middle:
@@ -89,7 +94,7 @@ class _Middle:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         questions = {
-            "base": rules.has_base and "The rank that starts the foundations?",
+            "base": not STARTS[rules.start].rank and "The rank that starts the foundations?",
             "up": "The top cards of the up foundations?",
             "down": rules.has_down and "The top cards of the down foundations?",
             **{f"column {n}": f"Column {n}?" for n in range(1, rules.columns + 1)},
@@ -132,7 +137,7 @@ class _Middle:
 
         def read(stock: str) -> Position:
             text = "\n".join(self._lines(self._answers | {_STOCK: stock}))
-            return parse_layout(Position, text, self._rules.to_dict(), allow_unseen=True)
+            return position_from_text(text, self._rules.to_dict(), allow_unseen=True)
 
         stock = self._answers[_STOCK]
         try:

@@ -2,16 +2,18 @@
 
 import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 import click
+from filelock import FileLock
 
+from lafayette._cli.output import is_forced
 from lafayette._errors import InputError
 from lafayette._files import Kind, require_output, write_whole
-from lafayette._formats.files import read_moves
+from lafayette._formats.game_files import read_moves
 from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._game.game import Game
 from lafayette._game.view import named_cards, view_of
@@ -32,7 +34,9 @@ class SaveFile:
         content = content_of(path)
         if self.path and path.resolve() == self.path.resolve() and content == self._content:
             return False
-        require_output(path, Kind.SAVED_GAME)
+        require_output(path, Kind.SAVED_GAME, _inputs(), force=is_forced())
+        if is_forced():
+            return False
         with suppress(InputError):
             return bool(content) and not _goes_on_from(
                 from_saved(read_moves(str(path)).fields), game
@@ -57,10 +61,17 @@ class SaveFile:
 
     def leave(self, game: Game) -> None:
         """Say how to go on with the game. Real cards were typed by hand, so they get a file."""
+        try:
+            self._leave(game)
+        except KeyboardInterrupt:  # A closing terminal ends the input, and only then signals.
+            self._leave(game)
+            raise
+
+    def _leave(self, game: Game) -> None:
         is_typed = game.known is not None and self._has_news
         if self._is_behind and is_typed and not game.position.is_won:
             try:
-                with _alone_in(_RESCUE.parent):
+                with _turn_to_save():
                     self._replace(_unused(_RESCUE), game)
             except OSError as error:
                 click.echo(f"The game cannot be saved here: {error.strerror}. Put this in a file:")
@@ -76,10 +87,10 @@ class SaveFile:
     def _write(self, path: Path, expected: bytes | None, game: Game) -> None:
         """A file that someone else has changed is left to them, and the game goes beside it."""
         try:
-            with _alone_in(path.resolve().parent):
+            with _turn_to_save():
                 is_ours = content_of(path) in (expected, None)
                 if not is_ours or not os.access(path, os.W_OK):
-                    require_output(path if is_ours else _unused(path), Kind.SAVED_GAME)
+                    require_output(path if is_ours else _unused(path), Kind.SAVED_GAME, force=True)
                 self._replace(path if is_ours else _unused(path), game)
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from error
@@ -93,6 +104,11 @@ class SaveFile:
         content = saved_text(game).encode()
         write_whole(path.resolve(), content)
         self.path, self._content, self._is_behind = path, content, False
+
+
+def _inputs() -> list[str | None]:
+    options = click.get_current_context().params
+    return [options["position_file"], options["moves_file"]] if is_forced() else []
 
 
 def typed_path(text: str) -> Path:
@@ -121,17 +137,6 @@ def _unused(path: Path) -> Path:
     return next(name for name in names if not os.path.lexists(name))
 
 
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Keep other games from saving in this folder meanwhile, where the system can do that."""
-    handle = None
-    try:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            handle = os.open(folder, os.O_RDONLY)
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        if handle is not None:
-            os.close(handle)
+def _turn_to_save() -> FileLock:
+    """Return the lock that keeps one user's games from saving at the same moment."""
+    return FileLock(Path(tempfile.gettempdir(), f"lafayette-saves-{os.getuid()}.lock"))
