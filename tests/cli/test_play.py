@@ -156,7 +156,7 @@ def test_solve_names_the_last_chance_and_goes_back_there(play):
 )
 def test_real_cards_are_each_asked_for_once_and_the_saved_game_holds_them(play, flags, rules):
     real = deal(32002, rules)
-    base = [real.base + "CDHS"[real.up.index(1)]] if rules.game == "canfield" else []
+    base = [real.base + "CDHS"[real.up.index(1)]] if rules.has_base else []
     opening = [*base, *real.reserve[-1:], *(column[0] for column in real.tableau)]
     lines, seen, position = [*opening, "save g.json"], set(opening), real
     moves = lafayette.autoplay(real, player="greedy").moves[:40]

@@ -61,7 +61,7 @@ def test_verify_names_the_first_illegal_move(cli):
     ("arguments", "cause"),
     [
         (["solve"], "give a seed"),
-        (["solve", 1, "--position", SMALL], "not both"),
+        (["solve", 1, "--position", SMALL], "cannot have come from deal 1"),
         (["deal", 0], "bad seed"),
         (["solve", 1, "--html", "nowhere/a.html"], "no folder nowhere"),
         (["solve", "--position", "p.txt", "--html", "p.txt"], "also the file given to --position"),

@@ -15,10 +15,9 @@ from lafayette._formats.files import (
     MAX_FILE,
     MAX_LINE,
     MAX_LINES,
-    read_moves,
-    read_position,
-    read_positions,
+    position_lines,
 )
+from lafayette._formats.game_files import read_moves, read_position
 from lafayette._formats.move_reader import ListedGame
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, rules
@@ -212,8 +211,8 @@ def test_flags_add_to_the_stated_rules_but_may_not_clash(saved):
 
 def test_positions_stream_with_their_line_numbers(saved):
     text = f'\ufeffMy deals\r\n{JSON}\r\n\r\n# hard\r\n{{"id": 7, "position": {JSON}}}\r\nnull\r\n'
-    stream = read_positions(saved(text), {})
-    assert [next(stream), next(stream)] == [(2, SMALL), (5, SMALL)]
+    stream = position_lines(saved(text), {})
+    assert [next(stream), next(stream)] == [(2, SMALL, None), (5, SMALL, 7)]
     with pytest.raises(InputError, match=r"typed\.txt: line 6: .*JSON object"):
         next(stream)
 
@@ -229,7 +228,7 @@ def test_positions_stream_with_their_line_numbers(saved):
 )
 def test_a_bad_file_of_positions_is_refused(saved, text, message):
     with pytest.raises(InputError, match=message):
-        list(read_positions(saved(text), {}))
+        list(position_lines(saved(text), {}))
 
 
 STEPS = "winnable\n1. turn until the 5♦ shows, then move it onto the 6♣ in column 2\nt1-t2:3 draw"
@@ -252,6 +251,6 @@ def test_nothing_but_our_own_error_comes_out(saved, content):
     with contextlib.suppress(InputError):
         assert not faults(read_position(path, {}))
     with contextlib.suppress(InputError):
-        assert not any(faults(position) for _, position in read_positions(path, {}))
+        assert not any(faults(position) for _, position, _ in position_lines(path, {}))
     with contextlib.suppress(InputError):
         assert not faults(ListedGame(SMALL, read_moves(path)).position)

@@ -64,7 +64,7 @@ def is_saved_game(fields: Mapping[str, Any]) -> bool:
 
 
 def stated_opening(fields: Mapping[str, Any], rule_overrides: Mapping[str, Any]) -> Game | None:
-    """The game before its moves, if the fields name a deal. `rule_overrides` adds to their rules."""
+    """Return the game before its moves, or None if the fields name no deal."""
     if fields.get("seed") is not None:
         if not isinstance(stated := fields.get("rules", {}), Mapping):
             raise InputError(f'"rules" must be an object, not {quoted(stated)}')

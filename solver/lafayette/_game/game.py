@@ -235,7 +235,7 @@ class Game:
         except IllegalMoveError as error:
             cause = str(error).split(": ", 2)[-1]
             advice = "undo the moves back to that one, and correct the card again"
-            raise InputError(f"then one of your moves was illegal ({cause}): {advice}") from None
+            raise InputError(f"then a move was illegal ({cause}): {advice}") from None
         self.known = frozenset(renamed(self.known)) - {UNSEEN}
         self.undone = []
 

@@ -72,7 +72,7 @@ class Position(Piles):
         """Return the position after a move. Raises `IllegalMoveError` if the rules forbid it."""
         move = parse_move(move)
         if not move.target:
-            return _turn(self, move)
+            return after_draws(self, 1) if move == DRAW else _redealt(self)
         if move.last_column > len(self.tableau):
             raise IllegalMoveError(f"{move}: these rules have no column {move.last_column}")
         cards = pile(self, move.source)[-move.size :]
@@ -238,21 +238,22 @@ def _turned_through(position: Position, sizes: list[int]) -> tuple[tuple[Move, .
     return turns, _with_stock(position, stock, waste, redealt=0 in sizes)
 
 
-def _turn(position: Position, move: str) -> Position:
-    stock, waste, draw = position.stock, position.waste, position.rules.draw
-    if move != next_turn(position):
-        raise IllegalMoveError(f"{move}: {_why_not_turn(position, move)}")
-    if stock:
-        return _with_stock(position, stock[:-draw], waste + stock[-draw:][::-1])
-    return _with_stock(position, waste[::-1], (), redealt=True)
+def after_draws(position: Position, count: int) -> Position:
+    """Return the position after so many draws. Raises `IllegalMoveError` if the stock runs out."""
+    stock, draw = position.stock, position.rules.draw
+    if len(stock) <= (count - 1) * draw:
+        raise IllegalMoveError(f"{DRAW}: the stock is empty")
+    kept = max(len(stock) - count * draw, 0)
+    return _with_stock(position, stock[:kept], position.waste + stock[kept:][::-1])
 
 
-def _why_not_turn(position: Position, move: str) -> str:
-    if move == DRAW:
-        return "the stock is empty"
+def _redealt(position: Position) -> Position:
+    if next_turn(position) == REDEAL:
+        return _with_stock(position, position.waste[::-1], (), redealt=True)
     if position.stock:
-        return "the stock still has cards"
-    return "no redeal is left" if position.waste else "the waste is empty"
+        raise IllegalMoveError(f"{REDEAL}: the stock still has cards")
+    cause = "no redeal is left" if position.waste else "the waste is empty"
+    raise IllegalMoveError(f"{REDEAL}: {cause}")
 
 
 def _with_stock(position: Position, stock: Pile, waste: Pile, *, redealt: bool = False) -> Position:

@@ -4,7 +4,7 @@ It is all that a player is given. The plain engine can play on it, up to and inc
 that turns up an unseen card.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,15 +23,21 @@ def face_up(position: Position) -> Pile:
     return reserve + position.waste
 
 
-def view_of(position: Position, seen: Container[Card]) -> Position:
+def view_of(position: Position, seen: Iterable[Card]) -> Position:
     """The position with ``??`` for each card of the reserve, stock or waste that is not `seen`."""
-    reserve = tuple([card if card in seen else UNSEEN for card in position.reserve])
-    stock = tuple([card if card in seen else UNSEEN for card in position.stock])
-    waste = tuple([card if card in seen else UNSEEN for card in position.waste])
+    known = seen if isinstance(seen, set) else set(seen)
+    reserve = _masked(position.reserve, known)
+    stock, waste = _masked(position.stock, known), _masked(position.waste, known)
     tableau, up, down, base = position.tableau, position.up, position.down, position.base
     return Position(
         reserve, tableau, stock, waste, up, down, base, position.rules, position.redeals
     )
+
+
+def _masked(cards: Pile, seen: set[Card]) -> Pile:
+    if seen.issuperset(cards):
+        return cards
+    return tuple([card if card in seen else UNSEEN for card in cards])
 
 
 def named_cards(view: Position) -> set[Card]:

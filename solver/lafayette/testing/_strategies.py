@@ -29,7 +29,7 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 
 def rules() -> st.SearchStrategy[Rules]:
-    """Return a strategy for every game, with any mix of changes. It shrinks to standard Lafayette."""
+    """Generate every game, with any mix of changes. It shrinks to standard Lafayette."""
     games = st.sampled_from([STANDARD.game] * len(GAMES) + list(GAMES))
     changes = {name: _changes(rule) for name, rule in RULES.items() if name != "game"}
     return st.builds(_mix, games, st.integers(0, 3), st.fixed_dictionaries(changes))
