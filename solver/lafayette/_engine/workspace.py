@@ -29,7 +29,7 @@ _REFUSALS = {
 }
 
 _reserving = threading.Lock()  # Or two threads would both count on the same free space.
-_spare_blocks: defaultdict[int, list[Any]] = defaultdict(list)  # By their number of words.
+_spare_blocks: defaultdict[int, list[int]] = defaultdict(list)  # Addresses, by count of words.
 
 
 class StageCount(NamedTuple):
@@ -62,15 +62,19 @@ def _reserve(mebibytes: int) -> Any:
 
 
 def _recycled_words(count: int) -> Any:
-    """Return zeroed int64s in a block that is used again once they are gone.
+    """Return int64s in a block that is used again once they are gone. They are not zeroed.
 
-    A browser's heap never shrinks, and freeing such large blocks would fragment it.
+    A browser's heap never shrinks, and freeing such large blocks would fragment it. The kernel
+    clears only as much as it uses, so a phone need not provide the rest.
     """
+    allocate = ctypes.pythonapi.PyMem_RawMalloc
+    allocate.argtypes, allocate.restype = [ctypes.c_size_t], ctypes.c_void_p
     spare = _spare_blocks[count]
-    block = spare.pop() if spare else new_words(count)
-    ctypes.memset(block, 0, ctypes.sizeof(block))
-    words = type(block).from_buffer(block)
-    weakref.finalize(words, spare.append, block)
+    address = spare.pop() if spare else allocate(8 * count)
+    if not address:
+        raise MemoryError("the browser has too little memory for the solver")
+    words = (ctypes.c_int64 * count).from_address(address)
+    weakref.finalize(words, spare.append, address)
     return words
 
 

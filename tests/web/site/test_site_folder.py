@@ -2,11 +2,14 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from lafayette import InputError, SolverError
+from lafayette._analysis.difficulty import GRADES
 from lafayette._web.page import page_files
 from lafayette._web.site import folder as site
 from lafayette._web.site import pyodide
@@ -111,3 +114,32 @@ def test_pyodide_is_pinned_by_version_and_checksum_but_not_by_host():
     project, *packages = lock["packages"].values()
     assert re.fullmatch(r"\d+\.\d+\.\d+", project["dependencies"]["pyodide"])
     assert all("integrity" in package and "resolved" not in package for package in packages)
+
+
+AS_IN_A_BROWSER = """
+import json, sys, threading
+from lafayette._engine import loading
+
+loading.load()
+before, threading.Thread.start = set(sys.modules), None
+from lafayette._web.site.inside import respond
+
+for route, body in json.loads(sys.argv[1]):
+    reply = json.loads(respond(route, json.dumps(body)))
+    assert reply["ok"], reply
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+
+
+def test_the_table_needs_no_thread_and_no_library_that_a_browser_lacks():
+    questions = ("hint", "verdict", "moves", "win", "review", "heights")
+    requests = [("ask", {"game": "deal=32000", "question": name}) for name in questions]
+    requests += [
+        ("ask", {"game": "deal=32014", "question": "loss"}),
+        ("pick", {"rules": {}, "winnable": True, "grade": GRADES[0]}),
+        ("play", {"game": "deal=32000", "command": "turn"}),
+        ("save", {"game": "deal=32000"}),
+        ("record", {"game": "deal=32000&moves=draw"}),
+    ]
+    command = [sys.executable, "-c", AS_IN_A_BROWSER, json.dumps(requests)]
+    assert subprocess.check_output(command, text=True).split() == ["lafayette"]
