@@ -136,7 +136,7 @@ def test_the_table_needs_no_thread_and_no_library_that_a_browser_lacks():
     requests = [("ask", {"game": "deal=32000", "question": name}) for name in questions]
     requests += [
         ("ask", {"game": "deal=32014", "question": "loss"}),
-        ("pick", {"rules": {}, "winnable": True, "grade": GRADES[0]}),
+        ("pick", {"rules": {}, "winnable": True, "grade": next(iter(GRADES))}),
         ("play", {"game": "deal=32000", "command": "turn"}),
         ("save", {"game": "deal=32000"}),
         ("record", {"game": "deal=32000&moves=draw"}),
