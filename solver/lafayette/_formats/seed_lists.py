@@ -5,7 +5,7 @@ json    = lists of seeds, or objects with "seed" or "seeds"
 table   = a heading with the column `seed`, and then rows, as the `csv` module reads them
 list    = seeds and ranges A..B, separated by lines, commas, semicolons or spaces
 title   = a line of words, which may have numbers in it only above a table's heading
-comment = from a `#` that does not begin a seed to the end of the line
+comment = from ``//``, or a ``#`` that does not begin a seed, to the end of the line
 """
 
 import csv
@@ -21,10 +21,11 @@ from lafayette._game.deals import parse_seed, parse_seed_range
 MAX_LISTED = 10**7  # A list is held in memory.
 
 _MAX_LINE = 2**28  # Characters. JSON may have a whole list on one line.
-_COMMENT = re.compile(r"(?:^|\s)#(?!\d|ms\d|N/A|[A-Z/0]+[!?]).*")  # Not a spreadsheet's error.
+# PySolFC begins a seed with #, and a spreadsheet begins an error with it.
+_COMMENT = re.compile(r"(?:^|\s)(?://|```|#(?!\d|ms\d|N/A|[A-Z/0]+[!?])).*")
 _EMPTY_ROW = re.compile(r"[-=+|:,;\"\s]*")
 _JSON_START = re.compile(r'\s*(\{|\[\s*($|[]{"\d]))')
-_SEED_FIRST = re.compile(r"[\W_]*(ms)?\d", re.IGNORECASE)
+_SEED_FIRST = re.compile(r"[\W_]*(ms)?\d(?!\d* +[^\W\d]{3})", re.IGNORECASE)  # Not "9 hard deals".
 _WORD = re.compile(r'"[^"]+"|[^\s,;"]+')
 _DIGIT_GROUPS = re.compile(
     r"(?<![^\s;.#])\d{1,3}(,\d{3})+(?!,?\d)"  # 32,123
