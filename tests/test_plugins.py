@@ -1,5 +1,3 @@
-import os
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -7,7 +5,11 @@ from pathlib import Path
 import pytest
 
 from lafayette import InputError
-from lafayette._plugins import load_plugin, own_code, plugin_name
+from lafayette._plugins import distinct_name, own_code, plugin_name
+
+
+def load_plugin(name, role):
+    return own_code(name, role).function
 
 
 @pytest.fixture(autouse=True)
@@ -71,85 +73,25 @@ def test_files_of_one_name_stay_apart_and_so_do_their_helpers(stem):
     assert hasattr(sys.modules["json"], "loads")
 
 
-SOURCE = """
-import random, re, functools, threading, aid
-from dataclasses import dataclass
-from random import choice
-from numpy import array
-WEIGHTS, SUITS, UNUSED = array([1, 2]), {"C", "D", "H", "S"}, 0
-LOCK, CARD = threading.Lock(), re.compile("A")
-
-@functools.cache
-def helper(): return 3
-
-@dataclass
-class Base:
-    depth: int = 4
-    @property
-    def width(self): return 5
-    @staticmethod
-    def height(): return 6
-
-def f(view, k=7):
-    import late
-    return [helper() for _ in SUITS], WEIGHTS, Base, aid.K, LOCK, CARD, choice, random.random
-"""
+def test_each_plugin_imports_its_code_and_data_afresh():
+    write(mine="import aid\nK = open('k').read()\ndef f(): return K, aid.K")
+    for value in (1, 2):
+        write(aid=f"K = {value}")
+        Path("k").write_text(str(value))
+        assert load_plugin("mine:f", "policy")() == (str(value), value)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "is_same"),
-    [
-        *((old, old[:-1] + "0", False) for old in ("[1, 2", "return 3", "int = 4", "return 5")),
-        *((old, old[:-1] + "0", False) for old in ("return 6", "k=7", "K = 8", "L = 9", '("A')),
-        ('"S"}, 0', '"S"}, 1', True),
-        ("def f(", "# A remark.\ndef g(): pass\ndef f(", True),
-    ],
-)
-def test_the_digest_follows_what_the_code_uses(old, new, is_same):
-    files = {"mine": SOURCE, "aid": "K = 8", "late": "L = 9"}
-    write(**files)
-    before = own_code("mine:f", "policy").digest
-    write(**{name: text.replace(old, new) for name, text in files.items()})
-    assert (own_code("mine:f", "policy").digest == before) == is_same
+def test_two_functions_of_one_name_are_not_equal():
+    one, other = (own_code(lambda k=k: k, "policy") for k in (0, 7))
+    assert one == own_code(one.function, "policy") != other
+    assert one == str(one) == other
 
 
-def test_the_digest_is_the_same_in_another_process():
-    write(mine=SOURCE, aid="K = 8", late="L = 9")
-    script = "from lafayette._plugins import own_code; print(own_code('mine:f', 'policy').digest)"
-    there = subprocess.check_output(
-        [sys.executable, "-c", script], text=True, env=os.environ | {"PYTHONHASHSEED": "1"}
-    )
-    assert there.strip() == own_code("mine:f", "policy").digest
-
-
-def test_closures_partials_and_objects_differ_by_their_values():
-    class Bot:
-        def __init__(self, k):
-            self.k = k
-
-        def __call__(self, k=0):
-            return self.k + k
-
-    for make in (
-        lambda k: lambda: k,
-        lambda k: partial(Bot(0), k=k),
-        Bot,
-        lambda k: Bot(k).__call__,
-    ):
-        one, same, other = (own_code(make(k), "policy") for k in (0, 0, 7))
-        assert one.digest == same.digest != other.digest
-        assert one == same != other
-    assert plugin_name(partial(max, 1, key=len)) == "builtins:max(1, key=...)"
-
-
-def test_what_its_own_calls_change_is_no_edit():
-    calls = []
-
-    def counting():
-        calls.append(1)
-
-    code = own_code(counting, "policy")
-    before = code.digest
-    counting()
-    code.has_run()
-    assert own_code(counting, "policy").digest == before
+def test_a_name_keeps_no_private_folder(tmp_path):
+    names = [f"{tmp_path}/v1/p.py:f", "../v2/p.py:f", "v3/p.py:f"]
+    plugins = [own_code(name, "policy") for name in names]
+    assert list(map(str, plugins)) == ["p.py:f", "p.py:f", "v3/p.py:f"]
+    assert [plugin.source for plugin in plugins] == names
+    namesakes = [own_code(f"{tmp_path}/{folder}/p.py:f", "policy") for folder in ("a", "b")]
+    assert [distinct_name(plugin, namesakes) for plugin in namesakes] == ["a/p.py:f", "b/p.py:f"]
+    assert plugin_name(partial(max, 1, "/home/x", key=len)) == "builtins:max(1, ..., key=...)"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import lafayette
-from lafayette._present.words import from_to, observed
+from lafayette._present.figures import from_to, observed
 from lafayette._statistics import PairedEffort, tango_low
 
 counts = st.integers(0, 10**7) | st.integers(0, 3)
@@ -132,3 +132,15 @@ def test_one_pair_gives_effort_no_interval():
     effort.add(np.array([6]), np.array([3]))
     found = effort.fields()
     assert (found["difference"], found["ratio"], found["low"]) == (3, 2, None)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [
+        (-0.03, -0.000005, "-3.0 to -0.0005"),
+        (0.0002, 0.03, "+0.02 to +3.0"),
+        (0, 0.03, "+0.0 to +3.0"),
+    ],
+)
+def test_an_end_near_zero_keeps_its_sign(low, high, text):
+    assert from_to(low, high, "", "+") == text

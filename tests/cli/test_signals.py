@@ -10,7 +10,7 @@ import pytest
 
 from processes import last_output
 
-SIGNALS = [signal.SIGINT, signal.SIGTERM]
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 PROGRAM = """
 import atexit, contextlib, signal, time

@@ -10,9 +10,7 @@ import pytest
 
 import lafayette
 from lafayette import Estimate, Rules
-from lafayette._game.rules import RULES
 from lafayette._present.tables import Table, formatted
-from lafayette._present.words import rule_phrase, rules_in_full, rules_in_words
 from runs.support import forge
 
 SWEEP = ["sweep", "--seeds", "32000..32029", "--out", "s", "--workers", 1]
@@ -164,23 +162,3 @@ def test_a_users_text_stays_text_in_markdown_and_latex():
 def test_an_estimate_prints_in_percent():
     assert str(Estimate(0.7124, 0.70959, 0.71521)) == "71.24 (70.95 to 71.53)"
     assert str(Estimate(0.01, -0.001, 0.021, signed=True)).startswith("+1.0 (-0.2 to +2.2")
-
-
-def test_every_value_of_every_rule_has_its_own_phrase():
-    for name, rule in RULES.items():
-        values = {*list(rule.values)[:5], rule.standard}
-        assert len({rule_phrase(name, value) for value in values}) == len(values)
-
-
-def test_rules_are_in_a_players_words():
-    canfield = Rules(game="canfield-solvitaire", draw=1, passes=2)
-    assert rules_in_words(canfield) == "Canfield with 1 card a turn and 2 passes"
-    assert "wraps from King to Ace" in rules_in_full(canfield)[0]
-    assert "9 clubs, 8 diamonds" in rules_in_words(Rules(meet={"C": 9, "D": 8, "H": 9, "S": 10}))
-
-
-@pytest.mark.parametrize(
-    "rules", [{}, {"game": "canfield"}, {"worry_back": False}, {"up_only": True}, {"meet": 9}]
-)
-def test_a_transfer_is_told_of_only_where_one_can_be_made(rules):
-    assert ("other foundation" in " ".join(rules_in_full(Rules(**rules)))) == (not rules)

@@ -2,11 +2,9 @@
 
 import html
 import json
-import os
 import re
 import shlex
-import subprocess
-import sys
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -33,8 +31,8 @@ def undrawn(monkeypatch):
     monkeypatch.setattr(reports, "inline_svg", lambda plot, width: "")
 
 
-def commands_in(page, name=r"\w+"):
-    blocks = re.findall(rf'<pre id="{name}">(.*?)</pre>', page, re.S)
+def commands_in(page):
+    blocks = re.findall(r'<pre class="commands">(.*?)</pre>', page, re.S)
     return html.unescape(re.sub("<.*?>", "", "\n".join(blocks))).splitlines()
 
 
@@ -59,7 +57,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-# The commands on a page
+# How a run was made
 
 HISTORIES = {
     "a plain run": [f"batch {SEEDS} --game canfield-solvitaire --draw 2 --max-nodes 300"],
@@ -70,109 +68,53 @@ HISTORIES = {
         "batch --seeds 32000..32014 --max-nodes 2000",
     ],
     "a player's run": ["batch --seeds 32000..32005 --player greedy --workers 1"],
-    "a sweep retried on a larger budget": [
-        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 55",
-        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 80",
-    ],
-    "a sweep with one cell retried": [
-        f"sweep {SEEDS} --vary draw=3,1 --max-nodes 55",
-        f"batch {SEEDS} --draw 1 --max-nodes 5000 --out runs/x/draw-1",
-    ],
-    "a sweep with a cell from an earlier sweep": [
-        f"sweep {SEEDS} --vary draw=3,2 --max-nodes 5000",
-        f"sweep {SEEDS} --vary reserve=7,13 --max-nodes 55",
-    ],
-    "a sweep of budgets, of which one was retried": [
-        f"sweep {SEEDS} --vary max-nodes=5000,55",
-        f"batch {SEEDS} --max-nodes 5000 --out runs/x/max-nodes-55",
-    ],
-    "a sweep of one rule at a time": [
-        f"sweep {SEEDS} --one-at-a-time --vary draw=1,2 --vary any-space=yes --max-nodes 2000"
-    ],
-    "a checked sweep with a cell that decided nothing": [f"sweep {SEEDS} --vary max-nodes=5000,1"],
-    "a sweep of players": [
-        "sweep --seeds 32000..32005 --vary player=thoughtful,greedy --workers 1"
-    ],
 }
+STORED = Path(__file__).parents[1] / "runs"
 
 
 @pytest.mark.parametrize("history", HISTORIES)
-def test_a_pages_commands_give_its_figures(history, tmp_path, command, monkeypatch, undrawn):
-    obey(
-        command,
-        [f"_ {line}{' --out runs/x' * ('--out' not in line)}" for line in HISTORIES[history]],
-    )
-    expected, page = command("stats", "runs/x").stdout, report("runs/x")
-    before = files_in("runs")
-    assert obey(command, commands_in(page, "commands")) == expected
-    assert files_in("runs") == before
-
-    (tmp_path / "empty").mkdir()
-    monkeypatch.chdir(tmp_path / "empty")
-    assert obey(command, commands_in(page)) == expected
+def test_a_page_shows_each_batch_as_it_was_asked(history, command, undrawn):
+    expected = obey(command, [f"_ {line} --out x" for line in HISTORIES[history]])
+    shown = commands_in(report("x"))
+    assert len(shown) == len(HISTORIES[history])
+    assert obey(command, [f"{line} --out again" for line in shown]) == expected
 
 
-def test_a_sweep_made_from_a_list_in_python_is_made_again(tmp_path, command, undrawn):
-    vary = [{}, {"draw": [1]}, {"any_space": [True]}]
-    lafayette.sweep(range(32_000, 32_030), vary, "old/s", rules=Rules(transfer=False), max_nodes=90)
-    page = report("old/s")
-    assert obey(command, commands_in(page, "commands")) == command("stats", "old/s").stdout
+def test_a_page_shows_the_sweep_and_then_the_batches_of_each_cell(command, undrawn):
+    asked = "sweep --seeds 32000..32039 --one-at-a-time --vary draw=1,2 --max-nodes 55 --no-check"
+    obey(command, [f"_ {asked} --out x", f"_ batch {SEEDS} --draw 1 --out x/draw-1"])
+    sweep, *batches = commands_in(report("x"))
+    assert sweep == f"lafayette {asked}"
+    assert [line.split()[1] for line in batches] == ["batch"] * 4
+    assert ["--no-check" in line for line in batches] == [True, True, False, True]
 
 
-@pytest.mark.slow
-def test_what_only_python_can_ask_for_is_made_again_by_a_shell(tmp_path, cli, undrawn):
-    vary = [{"draw": [2]}, {"any_space": [True], "passes": [None, 5]}]
-    lafayette.sweep(range(32_000, 32_020), vary, tmp_path / "old/s", max_nodes=90)
-    lafayette.batch([32_014, 5], tmp_path / "old/a", rules=Rules(draw=2))
-    path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-    for folder in (tmp_path / "old").iterdir():
-        script = "\n".join(commands_in(report(folder), "commands"))
-        printed = subprocess.check_output(
-            ["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, encoding="utf-8"
-        )
-        assert printed.endswith(cli("stats", folder).stdout)
+@pytest.mark.parametrize("folder", ["format-1/seed-range", "format-2/checked", "sweep-format-1"])
+def test_a_page_says_so_where_an_old_run_has_no_record(folder, undrawn):
+    page = report(STORED / folder)
+    assert (commands_in(page), "There is no record" in page) == ([], True)
 
 
-def test_several_runs_and_their_confidence_are_made_again(tmp_path, command, undrawn):
-    runs = [lafayette.batch(range(n, n + 9), f"{n}/{AWKWARD}") for n in (32_000, 32_005)]
-    page = report(runs, confidence=0.99)
-    assert "<img" not in page
-    assert str(tmp_path) not in page
-    expected = command("stats", *(run.path for run in runs), "--confidence", 0.99).stdout
-    assert obey(command, commands_in(page)) == expected
-
-
-@pytest.mark.parametrize("making", ["batch", "sweep --vary draw=3,1"])
-def test_the_retry_on_a_page_goes_on_with_the_original(making, command, undrawn):
-    obey(command, [f"_ {making} {SEEDS} --max-nodes 5 --out runs/x"])
-    obey(command, commands_in(report("runs/x"), "retry"))
-    assert "undecided)" not in words_of(report("runs/x"))
-    assert not commands_in(report("runs/x"), "retry")
-
-
-def test_a_file_of_positions_is_named_without_its_folder(tmp_path, command, undrawn):
+def test_a_page_gives_no_advice_and_no_path(tmp_path, command, undrawn):
     (tmp_path / "my deals.jsonl").write_text(json.dumps(lafayette.deal(32_000).to_dict()))
-    made = command(
-        "batch", "--positions", tmp_path / "my deals.jsonl", "--out", "a", "--max-nodes", 1
-    )
-    page = report(tmp_path / "a")
-    assert tmp_path.name not in page
-    assert obey(command, commands_in(page, "commands")) == made.stdout
+    (tmp_path / "Mine.py").write_text("def f(_): return dict.fromkeys('CDHS', 7)")
+    flags = "--positions", tmp_path / "my deals.jsonl", "--policy", tmp_path / "Mine.py:f"
+    command("batch", *flags, "--out", AWKWARD, "--max-nodes", 1)
+    page = report([tmp_path / AWKWARD] * 2)
+    assert (tmp_path.name in page, "<img" in page, "My deals" in page) == (False, False, False)
+    [line] = set(commands_in(page))
+    assert line.startswith("lafayette batch --positions 'my deals.jsonl' --max-nodes 1 ")
+    assert ("--policy Mine.py:f" in line, "--out" in line) == (True, False)
 
 
-@pytest.mark.parametrize("nodes", [200, 20_000])
-def test_the_command_to_look_at_the_hardest_deal_gives_its_verdict(nodes, command, undrawn):
-    flags = {"max_nodes": nodes, "memory": 16, "policy": "up-first"}
-    run = lafayette.batch(range(32_000, 32_020), "a", **flags)
-    [line] = commands_in(report(run), "solve")
-    found = json.loads(obey(command, [f"{line} --json"]))
-    row = run.to_pandas().set_index("seed").loc[int(line.split()[2])]
-    assert row.nodes == run.to_pandas().nodes.max()
-    assert (found["verdict"], found["method"], found["nodes"]) == (
-        row.verdict,
-        row.method,
-        row.nodes,
-    )
+def test_a_users_file_is_replaced_only_by_force(tmp_path, command, undrawn):
+    forge(tmp_path / "a", "WL")
+    for name in ("index.html", "paper.pdf"):
+        (tmp_path / name).write_text("<!doctype html>" if "html" in name else "%PDF-1.4")
+        with pytest.raises(lafayette.InputError, match="--force"):
+            report("a", name)
+        assert command("report", "a", "--out", name, "--force").exit_code == 0
+        report("a", name)
 
 
 # The page about runs
@@ -328,12 +270,20 @@ def test_a_sweeps_page_opens_with_which_settings_matter(grid, undrawn):
     text = words_of(report(grid))
     assert re.match(
         "Win rate of Lafayette, by draw and reserve The baseline is draw 3, reserve 13, at 100.0 %"
-        r".* reserve Matters: −50 points \(−60 to −40\) with reserve 7\. draw No clear change"
-        ".* several at once Too many deals are undecided",
+        r".* ranked .* reserve Matters: as much as −50 points \(−60 to −40\) with reserve 7, at "
+        r"draw 3\. .* draw No clear change.* undecided to tell with draw 1, at reserve 7",
         text,
     )
     assert "Warning: draw 1, reserve 7: undecided deals" in text
     assert "draw 1, reserve 7 0 to 100 100 undecided" in text
+
+
+def test_a_setting_is_judged_over_all_its_cells(grid, undrawn):
+    shutil.rmtree(grid / "draw-1+reserve-7")
+    forge(grid / "draw-1+reserve-7", "W" * 90 + "L" * 10, rules=Rules(draw=1, reserve=7))
+    assert re.search(
+        r"draw Matters: as much as \+40 points .* at reserve 7", words_of(report(grid))
+    )
 
 
 def test_a_sweeps_figure_is_of_the_differences(grid):
@@ -381,7 +331,10 @@ def test_a_row_that_outgrew_its_budget_says_so(command):
 
 
 def test_a_sweep_by_game_is_not_named_for_one_game(command, undrawn):
-    obey(command, [f"_ sweep {SEEDS} --vary game=lafayette,canfield --max-nodes 500 --out s"])
+    obey(
+        command,
+        [f"_ sweep {SEEDS} --vary game=lafayette,canfield-solvitaire --max-nodes 500 --out s"],
+    )
     assert "<title>Win rate by game</title>" in report("s")
 
 

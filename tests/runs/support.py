@@ -21,13 +21,13 @@ _LETTERS = {"W": "winnable", "L": "unwinnable", "?": "unknown"}
 _SLOWED = """
 import time
 from lafayette._cli.main import main
-from lafayette._jobs import dispatch, work, writer
+from lafayette._jobs import dispatch, pool, work, writer
 
 def slowly(worker, share, do=work.Deciding.__call__):
     time.sleep(0.02)
     return do(worker, share)
 
-work.Deciding.__call__, dispatch._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
+work.Deciding.__call__, pool._LARGEST_TASK, writer._STORE_SECONDS = slowly, 8, 0.01
 """
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,9 +12,9 @@ from pandas.testing import assert_frame_equal
 import lafayette
 from lafayette import InputError, Rules
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES
+from lafayette._engine.searcher import Searcher
 from lafayette._jobs.deals import deals_of
-from lafayette._jobs.pool import Threads
-from lafayette._jobs.work import Deciding
+from lafayette._jobs.work import AUDIT_STEP, Deciding
 from runs.support import BATCH, BUDGET, SEEDS, counted, forge, snapshot, start_slowed
 
 OTHER_POLICY = next(policy for policy in POLICIES if policy != DEFAULT_FLAGS.policy)
@@ -45,7 +46,7 @@ def test_the_command_prints_and_writes_the_statistics(undisturbed, tmp_path, cli
 def test_a_local_batch_loads_only_what_it_needs(tmp_path):
     needless = {"dask", "pandas", "loky", "tqdm", "pyarrow.compute", "numba", "jinja2"}
     script = (
-        "import sys, lafayette; str(lafayette.batch([5], 'a', max_nodes=9).stats()); "
+        "import sys, lafayette; str(lafayette.batch([5], 'a', max_nodes=9, workers=1).stats()); "
         f"print({needless} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
@@ -116,31 +117,82 @@ def test_a_users_policy_is_in_the_run_by_name(undisturbed, tmp_path):
         lafayette.batch(SEEDS[:60], tmp_path, **BUDGET)
 
 
-def test_rows_of_other_code_are_never_reused(tmp_path, command, searched):
-    def policy(height):
-        return lambda position: dict.fromkeys("CDHS", height)
+def test_rows_of_a_users_code_are_reused_only_on_request(tmp_path, searched):
+    def policy(position):
+        return dict.fromkeys("CDHS", 3)
 
-    lafayette.batch(SEEDS[:5], "a", policy=policy(3))
-    lafayette.batch(SEEDS[:6], "a", policy=policy(3))
+    lafayette.batch(SEEDS[:5], tmp_path, policy=policy)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=r"add --resume \(resume=True.* another --out"):
+        lafayette.batch(SEEDS[:6], tmp_path, policy=policy)
+    assert snapshot(tmp_path) == before
+    lafayette.batch(SEEDS[:6], tmp_path, policy=policy, resume=True)
     assert sorted(searched) == list(SEEDS[:6])
-    with pytest.raises(InputError, match="made with other code: your --policy"):
-        lafayette.batch(SEEDS[:6], "a", policy=policy(4))
-    for flag in ("--policy", "--meet"):
-        arguments = "batch", "--seeds", "32000..32002", "--max-nodes", 99, "--out", flag[2:], flag
-        (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+
+
+@pytest.mark.parametrize("flag", ["--policy", "--meet"])
+def test_resuming_takes_the_same_file_by_any_path_and_no_other(tmp_path, command, searched, flag):
+    (tmp_path / "other").mkdir()
+    for file in ("mine.py", "other/mine.py"):
+        (tmp_path / file).write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+    arguments = "batch", "--seeds", "32000..32002", "--max-nodes", 99, "--out", "a", flag
+    command(*arguments, "mine.py:f")
+    with pytest.raises(InputError, match="--resume"):
         command(*arguments, "mine.py:f")
-        (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 8)")
-        with pytest.raises(
-            InputError, match=f"your {flag}, or the data that it holds, has changed"
-        ):
-            command(*arguments, "mine.py:f")
-
-
-def test_the_same_file_by_another_path_goes_on(tmp_path, command, searched):
-    (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
-    for path in ("mine.py", tmp_path / "mine.py"):
-        command("batch", "--seeds", "32000..32002", "--out", "a", "--policy", f"{path}:f")
+    command(*arguments, f"{tmp_path}/mine.py:f", "--resume")
     assert len(searched) == 3
+    with pytest.raises(InputError, match=f"with {flag} mine.py:f, not .*other/mine.py:f"):
+        command(*arguments, f"{tmp_path}/other/mine.py:f", "--resume")
+
+
+def test_no_output_names_the_folder_of_a_users_code(tmp_path, command):
+    (tmp_path / "private").mkdir()
+    (tmp_path / "private/mine.py").write_text(
+        "def f(position): return dict.fromkeys('CDHS', 9)\ndef play(view): pass"
+    )
+    file, seeds = tmp_path / "private/mine.py", ["--seeds", "32000..32002", "--workers", 1]
+    command("batch", *seeds, "--meet", f"{file}:f", "--policy", f"{file}:f", "--out", "a")
+    command("batch", *seeds, "--meet", f"{file}:f", "--player", f"{file}:play", "--out", "b")
+    command("sweep", *seeds, "--vary", f"meet=9,{file}:f", "--out", "s")
+    readers = [["stats", "--format", "csv"], ["stats", "--json"], ["stats"]]
+    for arguments in [[*reader, run] for reader in readers for run in "abs"] + [
+        ["export", "--with-rules", "a"],
+        ["stats", "a", "--versus", "b", "--format", "csv"],
+    ]:
+        printed = command(*arguments).stdout
+        assert ("mine.py:f" in printed, "private" in printed) == (True, False), arguments
+
+
+def test_a_retry_is_advised_only_where_a_command_can_do_it(tmp_path, command):
+    (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 9)")
+    seeds = [32_005, 32_001]
+    named = lafayette.batch(range(32_000, 32_002), "a", policy="mine.py:f", max_nodes=1)
+    [retry] = named.stats().next_commands
+    command(*shlex.split(retry)[1:])
+    assert (str(named.path) in retry, named.stats().unknown) == (True, 0)
+    unnamed = lafayette.batch(seeds, "b", policy=lambda _: dict.fromkeys("CDHS", 9), max_nodes=1)
+    assert unnamed.stats().next_commands == []
+    [retry] = lafayette.batch(seeds, "c", max_nodes=1).stats().next_commands
+    assert retry.startswith(f"lafayette export {tmp_path}/c | lafayette batch --seeds-from - ")
+
+
+def test_a_fixed_share_of_the_deals_has_the_plain_audit(tmp_path):
+    seeds = range(8 * AUDIT_STEP, 9 * AUDIT_STEP + 1)
+    stats = lafayette.batch(seeds, tmp_path / "a", workers=1).stats()
+    assert (stats.audited, "2 deals also had the plain audit" in str(stats)) == (2, True)
+    assert lafayette.batch([5, seeds[0]], tmp_path / "b").stats().audited == 1
+    assert lafayette.batch(seeds[:3], tmp_path / "c", check=False).stats().audited == 0
+
+
+@pytest.mark.parametrize("seeds", [range(32_100, 32_103), range(32_000, 33_000)])
+def test_a_fault_in_the_dealing_is_caught_and_nothing_is_stored(tmp_path, monkeypatch, seeds):
+    def of_the_next_seed(searcher, deals, packed=Searcher.packed):
+        return packed(searcher, [seed + 1 for seed in deals])
+
+    monkeypatch.setattr(Searcher, "packed", of_the_next_seed)
+    with pytest.raises(lafayette.SolverError, match=r"seed \d+ failed the plain audit"):
+        lafayette.batch(seeds, tmp_path / "a", workers=2)
+    assert not (tmp_path / "a").exists()
 
 
 def test_positions_keep_the_heights_that_a_policy_gave_each(tmp_path, command):
@@ -152,18 +204,6 @@ def test_positions_keep_the_heights_that_a_policy_gave_each(tmp_path, command):
     for run in (lafayette.open_run("a"), lafayette.batch(bound, "c", rules=rules, **BUDGET)):
         assert run.rules == rules
         assert_frame_equal(run.to_pandas()[RESULT], expected)
-
-
-def test_the_last_deals_start_early_and_the_prefix_keeps_growing(tmp_path, monkeypatch):
-    sent = []
-
-    def submit(pool, share, submit=Threads.submit):
-        sent.append(share.deals[0])
-        return submit(pool, share)
-
-    monkeypatch.setattr(Threads, "submit", submit)
-    lafayette.batch(SEEDS, tmp_path, workers=2, **BUDGET)
-    assert sorted(sent[:4]) == [*SEEDS[:2], *SEEDS[-2:]]
 
 
 def test_verdicts_are_checked_unless_that_is_switched_off(command):

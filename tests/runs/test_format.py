@@ -12,6 +12,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError
+from lafayette._game.rules import RULES, rules_from
 from lafayette._jobs.deals import deals_of
 from lafayette._store.manifest import read_manifest
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
@@ -29,7 +30,7 @@ def test_a_stored_run_opens(command, name):
     stats = lafayette.open_run(STORED / name).stats()
     for field in ("deals", "winnable", "unwinnable", "unknown", "seeds", "checked"):
         assert stats[field] == summary[field]
-    assert stats.rules == lafayette.Rules(**summary["rules"]).to_dict()
+    assert stats.rules == rules_from(summary["rules"]).to_dict()
 
 
 @pytest.mark.parametrize("name", ["checked", "continued", "positions"])
@@ -75,15 +76,35 @@ def test_a_run_of_format_2_goes_on_and_is_checked(tmp_path, name):
     assert run.to_pandas().verdict[before.index].equals(before.verdict)
 
 
-def test_rows_that_release_2_made_with_a_users_policy_are_solved_again(tmp_path, command, searched):
-    shutil.copytree(FORMAT_2 / "own-policy", tmp_path / "a")
-    (tmp_path / "mine.py").write_text("def up(position): return dict.fromkeys('CDHS', 2)")
-    for _ in range(2):
-        command(
-            "batch", "--seeds", "32000..32004", "--policy", "mine:up", "--out", "a", "--no-check"
-        )
-    assert sorted(searched) == list(range(32_000, 32_020))
-    assert lafayette.open_run("a").stats().versions == {lafayette.__version__: 20}
+@pytest.mark.parametrize(
+    ("stored", "flag"), [(FORMAT_2 / "own-policy", "--policy"), (FORMAT_3 / "own-meet", "--meet")]
+)
+def test_an_old_run_of_a_users_code_goes_on_with_resume(tmp_path, command, searched, stored, flag):
+    shutil.copytree(stored, tmp_path / "a")
+    (tmp_path / "mine.py").write_text("def up(position): return dict.fromkeys('CDHS', 9)")
+    arguments = "batch", "--seeds", "32000..32021", flag, "mine:up", "--out", "a", "--no-check"
+    with pytest.raises(InputError, match="--resume"):
+        command(*arguments)
+    command(*arguments, "--resume")
+    assert (len(searched), lafayette.open_run("a").stats().deals) == (2, 22)
+
+
+def test_an_old_canfield_run_opens_as_solvitaires_and_goes_on(tmp_path, searched):
+    run = lafayette.open_run(shutil.copytree(FORMAT_3 / "canfield", tmp_path / "a"))
+    assert run.rules == lafayette.Rules(game="canfield-solvitaire", draw=2)
+    before = run.to_pandas()
+    assert (before.verdict == "winnable").sum() == json.loads(
+        (run.path / "summary.json").read_text()
+    )["winnable"]
+    after = lafayette.batch(range(32_000, 32_022), run, rules=run.rules).to_pandas()
+    assert (sorted(searched), after[:20].equals(before)) == ([32_020, 32_021], True)
+
+
+def test_a_stored_run_of_format_4_opens(command):
+    folder = STORED.with_name("format-4") / "resumed"
+    assert command("export", folder).stdout == folder.with_suffix(".csv").read_text()
+    assert lafayette.open_run(folder).stats().audited == 1
+    assert [batch.resume for batch in read_manifest(folder).batches] == [False, True]
 
 
 @pytest.mark.parametrize("name", ["retried", "player"])
@@ -110,7 +131,7 @@ def test_parts_are_ordinary_parquet(undisturbed):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 4, "deals": "laid out anew"}, "newer format 4.*upgrade"),
+        ({"format": 5, "deals": "laid out anew"}, "newer format 5.*upgrade"),
         ({"format": "1"}, "damaged.*whole number"),
         ({"batches": [{}]}, "damaged"),
         ({"rules": {"draw": 99}}, "damaged.*draw"),
@@ -130,13 +151,14 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(run, command, change, caus
 
 def test_every_rule_is_part_of_a_runs_identity():
     standard = replace(read_manifest(STORED / "seed-range"), rules=lafayette.Rules())
-    identities = {standard.identity}
-    for rule, value in standard.rules.to_dict().items():
-        other = {"game": "canfield", "build": "any-suit"}.get(
-            rule, not value if type(value) is bool else 2
-        )
-        identities.add(replace(standard, rules=lafayette.Rules(**{rule: other})).identity)
-    assert len(identities) == len(standard.rules.to_dict()) + 1
+    variants = [lafayette.Rules(), lafayette.Rules(start="first", up_only=True, any_space=True)]
+    for name, rule in RULES.items():
+        if name != "start":
+            other = next(value for value in rule.values if value != rule.standard)
+            variants.append(lafayette.Rules(**{name: other}))
+    assert len({replace(standard, rules=rules).identities[0] for rules in variants}) == len(
+        variants
+    )
 
 
 @pytest.mark.parametrize("content", [None, "", '{"program": "lafay'])

@@ -48,16 +48,16 @@ def test_rows_are_the_games_of_autoplay_and_no_verdicts(greedy, command):
         command("export", greedy.path, "--verdict", "unwinnable")
 
 
-def test_a_players_run_goes_on_and_only_with_the_same_code(tmp_path):
+def test_a_players_run_goes_on_only_with_resume(tmp_path):
     seen = []
 
     def player(move):
         return lambda view: seen.append(view) or (move if not view.waste else None)
 
     batch(SEEDS[:3], tmp_path, player=player("draw"), workers=1)
-    run = batch(SEEDS[:5], tmp_path, player=player("draw"), workers=1)
+    run = batch(SEEDS[:5], tmp_path, player=player("draw"), workers=1, resume=True)
     assert (len(seen), run.to_pandas().moves.tolist()) == (10, [1] * 5)
-    with pytest.raises(InputError, match="other code: your --player"):
+    with pytest.raises(InputError, match="--resume"):
         batch(SEEDS, tmp_path, player=player(None))
 
 
@@ -143,7 +143,7 @@ def test_a_fault_names_its_seed_and_keeps_the_rows_so_far(cli, tmp_path, name, w
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_leaves_a_complete_file_and_keeps_the_games_beside_it(tmp_path, number):
     (tmp_path / "mine.py").write_text(PLAYERS)
     autoplay_seeds(SEEDS, player=lambda _: None, workers=1, out=tmp_path / "g.csv")
@@ -162,3 +162,57 @@ def test_a_signal_leaves_a_complete_file_and_keeps_the_games_beside_it(tmp_path,
 def test_the_longest_seeds_are_written_whole(tmp_path):
     autoplay_seeds([10**20 - 1], player=lambda _: None, workers=1, out=tmp_path / "games.parquet")
     assert pd.read_parquet(tmp_path / "games.parquet").seed.tolist() == ["9" * 20]
+
+
+def test_the_text_gives_the_mean_of_the_cards_home(greedy):
+    mean = greedy.to_pandas().cards_home.mean()
+    assert f"Cards home: {mean:.2f} of 52, on average" in str(greedy.stats())
+
+
+def test_a_players_policy_sees_only_the_view(tmp_path, command):
+    (tmp_path / "mine.py").write_text(
+        "def f(view):\n assert set(view.stock) == {'??'}\n return dict.fromkeys('CDHS', 9)"
+    )
+    (tmp_path / "p").write_text(json.dumps(deal(32_000).to_dict()))
+    playing = "--player", "greedy", "--workers", 1
+    sources = ["--seeds", "32000..32000"], ["--positions", "p"]
+    for number, source in enumerate(sources):
+        with pytest.raises(InputError, match="has not seen"):
+            command("batch", *source, *playing, "--meet", "best", "--out", number)
+        command("batch", *source, *playing, "--meet", "mine:f", "--out", number)
+    batch([deal(32_000)], "2", rules=lafayette.Rules(meet="mine:f"), player="greedy", workers=1)
+    game = json.loads(command("autoplay", 32_000, *playing, "--meet", "mine:f", "--json").stdout)
+    moves = {lafayette.open_run(folder).to_pandas().moves[0] for folder in "012"}
+    assert (moves, game["rules"]["meet"]) == ({len(game["moves"])}, 9)
+
+
+@pytest.mark.slow
+def test_a_stopped_run_of_a_users_code_prints_its_command_with_resume(tmp_path):
+    (tmp_path / "mine.py").write_text(PLAYERS)
+    arguments = "batch --seeds 32000..32002 --player mine:hangs --workers 1 --out a"
+    command = [sys.executable, "-m", "lafayette", *arguments.split()]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        wait_until((tmp_path / "hanging").exists)
+        process.terminate()
+        assert last_output(process)[1].endswith(f"  lafayette {arguments} --resume\n")
+
+
+@pytest.mark.slow
+def test_ctrl_c_while_the_workers_start_gives_no_traceback(tmp_path):
+    script = """
+import os, signal, time, loky
+from lafayette._cli.main import main
+
+def submit(executor, *task, submit=loky.ProcessPoolExecutor.submit):
+    future = submit(executor, *task)
+    time.sleep(0.15)
+    os.killpg(0, signal.SIGINT)
+    return future
+
+loky.ProcessPoolExecutor.submit = submit
+main()
+"""
+    arguments = "batch --seeds 32000..42000 --player greedy --workers 2 --out a"
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "start_new_session": True}
+    done = subprocess.run([sys.executable, "-c", script, *arguments.split()], **options)
+    assert (done.returncode, done.stderr.count("\n")) == (130, 2), done.stderr

@@ -10,16 +10,24 @@ from contextlib import closing
 import pytest
 
 from lafayette import InputError
-from lafayette._jobs import pool
-from lafayette._jobs.pool import Job, in_order
+from lafayette._jobs.pool import TASK_SECONDS, Job, TaskSize, in_sized_order
 from processes import last_output
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-IMPORTS = "from lafayette._jobs.pool import Job, in_order"
+IMPORTS = "from lafayette._jobs.pool import Job, open_pool"
+
+
+@pytest.fixture(autouse=True)
+def processes_at_once(monkeypatch):
+    monkeypatch.setattr("lafayette._jobs.pool._ALONE_SECONDS", 0)
 
 
 def in_processes(function, items, workers=2):
-    return in_order(Job(lambda: function, in_python=True), items, workers)
+    """The first item is done in this process."""
+    rest = iter(items)
+    return in_sized_order(
+        Job(lambda: function, in_python=True), lambda _: next(rest, None), workers
+    )
 
 
 def test_a_closure_runs_in_other_processes_and_answers_in_order(capfd):
@@ -31,22 +39,31 @@ def test_a_closure_runs_in_other_processes_and_answers_in_order(capfd):
 
     answers, processes = zip(*in_processes(work, range(100)), strict=True)
     assert answers == tuple(range(7, 107))
-    assert len(set(processes) - {os.getpid()}) == 2
-    assert capfd.readouterr().out == ""
-    for process in set(processes):
+    assert os.getpid() not in processes[1:]
+    assert capfd.readouterr().out == "noise\n"
+    for process in set(processes[1:]):
         with pytest.raises(ProcessLookupError):
             os.kill(process, 0)
 
 
-@pytest.mark.parametrize(
-    ("fault", "error"),
-    [(lambda: 1 / 0, ZeroDivisionError), (lambda: os._exit(3), ChildProcessError)],
-)
-def test_a_failure_comes_after_all_earlier_answers(fault, error):
-    with closing(in_processes(lambda item: fault() if item == 5 else item, range(10**20))) as rest:
+def test_a_failure_comes_after_all_earlier_answers():
+    with closing(in_processes(lambda item: 1 // (item != 5) * item, range(10**20))) as rest:
         assert [next(rest) for _ in range(5)] == [0, 1, 2, 3, 4]
-        with pytest.raises(error):
+        with pytest.raises(ZeroDivisionError):
             next(rest)
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(ChildProcessError, match="a worker died"):
+        list(in_processes(lambda item: item and os._exit(3), range(3)))
+
+
+def test_tasks_grow_by_steps_and_shrink_at_once():
+    size, sizes = TaskSize(), []
+    for seconds_a_deal in (1e-6, 1e-6, 1e-6, TASK_SECONDS / 2, 100):
+        size.update(size.deals, size.deals * seconds_a_deal)
+        sizes.append(size.deals)
+    assert sizes == [8, 64, 512, 2, 1]
 
 
 def test_what_cannot_be_sent_works_with_one_worker():
@@ -56,31 +73,15 @@ def test_what_cannot_be_sent_works_with_one_worker():
     assert list(in_processes(lambda item: lock.locked(), range(2), 1)) == [False, False]
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({}, 16),
-        ({"cpu.max": "max 100000\n"}, 16),
-        ({"cpu.max": "250000 100000\n"}, 3),
-        ({"cpu.max": "9900000 100000\n"}, 16),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 16),
-        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
-    ],
-)
-def test_the_default_keeps_to_a_containers_quota(tmp_path, monkeypatch, files, cores):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(pool, "_CGROUP", tmp_path)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
-    assert (pool.worker_count(None), pool.worker_count(5)) == (cores, 5)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_its_parent(number):
     script = f"""import time; {IMPORTS}
-list(in_order(Job(lambda: lambda item: (print("busy"), time.sleep(600)), True), range(3), 2))
+pool = open_pool(Job(lambda: lambda item: (print("busy"), time.sleep(600)), True), 2)
+try:
+    pool.submit(1).result()
+finally:
+    pool.close()
 """
     with subprocess.Popen([sys.executable, "-c", script], **PIPES) as parent:
         assert "busy" in parent.stderr.readline()
@@ -104,7 +105,7 @@ multiprocessing.set_start_method("spawn")
 @pytest.mark.slow
 def test_a_script_that_is_interrupted_does_not_wait_for_its_threads(tmp_path):
     script = f"""import time; {IMPORTS}
-list(in_order(Job(lambda: lambda item: (print("busy", flush=True), time.sleep(600))), [1]))
+open_pool(Job(lambda: lambda item: (print("busy", flush=True), time.sleep(600)))).submit(1).result()
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **PIPES) as process:
         assert process.stdout.readline() == "busy\n"

@@ -2,7 +2,7 @@ import pytest
 
 from lafayette import InputError, Rules
 from lafayette._engine.flags import SearchFlags
-from lafayette._jobs.batch import sample_size, seeds_for, shortfall
+from lafayette._jobs.precision import sample_size, seeds_for, shortfall
 from lafayette._jobs.work import Work
 from runs.support import forge
 

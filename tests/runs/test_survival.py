@@ -30,7 +30,7 @@ from runs.support import (
     wait_until,
 )
 
-EXIT_STATUS = {signal.SIGKILL: -9, signal.SIGTERM: 143, signal.SIGINT: 130}
+EXIT_STATUS = {signal.SIGKILL: -9, signal.SIGTERM: 143, signal.SIGINT: 130, signal.SIGHUP: 129}
 
 
 def assert_ends_undisturbed(folder, undisturbed):
@@ -43,7 +43,7 @@ def assert_ends_undisturbed(folder, undisturbed):
 def test_signals_at_random_moments(undisturbed, tmp_path):
     chance, folder = random.Random(4), tmp_path / "my run"
     for workers, number in enumerate(EXIT_STATUS, 1):
-        goal = counted(folder) + chance.randrange(1, 350)
+        goal = counted(folder) + chance.randrange(1, 250)
         with start_slowed(folder, "--workers", workers, setup=stalling_after(goal + 200)) as batch:
             wait_until(lambda goal=goal: counted(folder) >= goal)
             time.sleep(chance.random() / 30)
@@ -171,10 +171,10 @@ def test_a_stalled_task_hands_in_its_deals_and_the_hard_one_goes_alone(
                         time.sleep(0.01)
             yield from super().decide(deals, check=check)
 
-    monkeypatch.setattr("lafayette._engine.searcher.Searcher", Stalling)
+    monkeypatch.setattr(work, "Searcher", Stalling)
     monkeypatch.setattr(work, "_LONG_BUDGET", 0)
     monkeypatch.setattr(work, "_STALL_SECONDS", 0.5)
-    monkeypatch.setattr(pool.Threads, "task_seconds", 1000)
+    monkeypatch.setattr(pool, "TASK_SECONDS", 1000)
     assert_ends_undisturbed(tmp_path, undisturbed)
     assert company[0] > 0 == company[-1]
 

@@ -8,6 +8,7 @@ import pytest
 
 import lafayette
 from lafayette import InputError, Rules, report, sweep
+from lafayette._game.games import GAMES
 from lafayette._jobs.batch import run_batch
 from runs.support import forge
 
@@ -100,16 +101,53 @@ def test_one_at_a_time_has_the_standard_cell_and_then_each_value(command):
     assert not any(row["rules"]["transfer"] for row in rows)
 
 
-def test_an_edited_policy_is_solved_anew(tmp_path, command):
-    def nodes(height):
-        (tmp_path / "mine.py").write_text(
-            f"def f(position): return dict.fromkeys('CDHS', {height})"
-        )
-        rows = rows_of(command(*SMALL, "--vary", "policy=up-first,down-first,mine:f", "--json"))
-        return [row["nodes"] for row in rows]
+def test_the_cells_of_a_users_code_are_reused_only_with_resume(tmp_path, command, searched):
+    (tmp_path / "mine.py").write_text("def f(position): return dict.fromkeys('CDHS', 13)")
+    arguments = *SMALL, "--vary", "policy=up-first,mine:f", "--json"
+    first = rows_of(command(*arguments))
+    searched.clear()
+    with pytest.raises(InputError, match="add --resume"):
+        command(*arguments)
+    assert (rows_of(command(*arguments, "--resume")), searched) == (first, [])
 
-    (up, down, first), (*_, second) = nodes(13), nodes(" 0")
-    assert first == up != down == second
+
+def test_a_second_sweep_on_the_folder_is_refused(command, monkeypatch):
+    def meanwhile(*arguments, **work):
+        with pytest.raises(InputError, match="another sweep is writing"):
+            sweep(SEEDS, {"reserve": [7]}, "s")
+        run_batch(*arguments, **work)
+
+    monkeypatch.setattr("lafayette._jobs.sweep.run_batch", meanwhile)
+    [row] = rows_of(command(*SMALL, "--vary", "draw=1", "--json"))
+    assert row["settings"] == {"draw": 1}
+
+
+def test_all_ten_games_are_swept_and_paired_only_on_the_same_deals(command):
+    games = [*list(GAMES)[1:], "lafayette"]
+    arguments = "sweep", "--seeds", "32000..32004", "--max-nodes", 2000, "--out", "s"
+    rows = rows_of(command(*arguments, "--vary", f"game={','.join(games)}", "--json"))
+    assert [row["rules"] for row in rows] == [Rules(game=game).to_dict() for game in games]
+    unpaired = [row["settings"]["game"] for row in rows if row["difference"] is None]
+    assert unpaired == ["chameleon", "storehouse", "acme", "lafayette"]
+    for form in ("text", "latex", "markdown"):
+        assert command("stats", "s", "--format", form).stdout.count("not paired") == 5
+    assert '<th class="name">casino-canfield</th>' in report("s")
+
+
+def test_an_old_sweep_of_canfield_opens_and_goes_on(tmp_path, command, searched):
+    shutil.copytree(Path(__file__).with_name("sweep-format-1-canfield"), tmp_path / "s")
+    before = rows_of(command("stats", "s", "--json"))
+    assert [row["settings"]["game"] for row in before] == ["lafayette", "canfield-solvitaire"]
+    games = "game=lafayette,canfield-solvitaire"
+    after = rows_of(
+        command("sweep", "--seeds", "32000..32010", "--vary", games, "--out", "s", "--json")
+    )
+    assert ([row["deals"] for row in after], searched) == ([11, 11], [32_010] * 2)
+
+
+def test_the_baseline_under_a_fixed_rule_is_not_called_standard(command):
+    done = command(*SMALL, "--one-at-a-time", "--vary", "reserve=7", "--draw", 2)
+    assert ("standard" in done.stdout, "\nLafayette with draw 2 " in done.stdout) == (False, True)
 
 
 def all_at(position, k):
@@ -201,7 +239,7 @@ def test_a_cell_that_holds_more_seeds_is_counted_on_the_sweeps(tmp_path, command
         ("--vary policy=balanced,absent:choose", "cannot import absent"),
         ("--vary max-nodes=10,0", "max_nodes must be"),
         ("--vary max-nodes=1..99999999999", "at most 1,000 cells"),
-        ("--vary game=lafayette,canfield --vary up-only=yes,no", "Canfield cannot"),
+        ("--vary game=lafayette,rainbow --vary up-only=yes,no", "needs up-only"),
         ("--vary draw=1 --format csv --json", "not both"),
         ("--vary draw=1 --workers 0", "workers must be"),
         ("--vary draw=1 --confidence 2", "between 0 and 1"),
@@ -251,7 +289,7 @@ def test_a_folder_that_does_not_fit_is_refused_and_left_alone(tmp_path, command,
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "newer format"), ({"cells": {"a": 1}}, "damaged"), ({"vary": 1}, "damaged")],
+    [({"format": 3}, "newer format"), ({"cells": {"a": 1}}, "damaged"), ({"vary": 1}, "damaged")],
 )
 def test_a_list_of_cells_that_cannot_be_trusted_is_refused(tmp_path, forged, change, cause):
     forged()
@@ -263,8 +301,9 @@ def test_a_list_of_cells_that_cannot_be_trusted_is_refused(tmp_path, forged, cha
     assert len(rows_of(forged("--json"))) == 2
 
 
-def test_a_stored_sweep_opens(command):
-    rows = rows_of(command("stats", Path(__file__).with_name("sweep-format-1"), "--json"))
+@pytest.mark.parametrize("name", ["sweep-format-1", "sweep-format-2"])
+def test_a_stored_sweep_opens(command, name):
+    rows = rows_of(command("stats", Path(__file__).with_name(name), "--json"))
     assert [(row["settings"], row["winnable"]) for row in rows] == [
         ({"draw": 3}, 19),
         ({"draw": 1}, 20),

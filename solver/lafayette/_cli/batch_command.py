@@ -1,15 +1,17 @@
-"""The commands `batch` and `sweep`, and `autoplay --seeds`."""
+"""The commands `batch` and `sweep`."""
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from lafayette._cli.job_options import FILE, resumable, seeds_from_option, work_options
 from lafayette._cli.options import (
     confidence_option,
     json_option,
@@ -17,20 +19,14 @@ from lafayette._cli.options import (
     rule_options,
     search_options,
 )
-from lafayette._cli.output import PATH, check_output, is_stdout, output, warn
+from lafayette._cli.output import PATH, warn
 from lafayette._cli.stats_commands import chosen_form, format_option, show_result
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
-from lafayette._files import Kind
 from lafayette._game.deals import parse_seed
 from lafayette._game.rules import Rules, rules_from
 from lafayette._jobs.deals import Deals, deals_of, positions_in, typed_seeds
-from lafayette._store.manifest import read_manifest
-
-if TYPE_CHECKING:
-    pass
-
-from lafayette._cli.job_options import FILE, resumable, seeds_from_option, work_options
+from lafayette._store.manifest import SOLVER, read_manifest
 
 # After a comma: the four heights of a --meet, or any value without a comma.
 _VALUE = re.compile(r",((?:\s*[CDHS]\s*=\s*\w+\s*,){3}[^,]*|[^,]*)", re.IGNORECASE)
@@ -58,8 +54,9 @@ def batch(
     workers: int | None,
     check: bool,
     scheduler: str | None,
+    resume: bool,
     flags: SearchFlags,
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
     precision: float | None,
     confidence: float,
     as_json: bool,
@@ -67,7 +64,8 @@ def batch(
     """Solve or play many deals into a run folder, and print their win rate.
 
     Run it again to go on after an interruption, with a wider range to add deals, or with a
-    larger --max-nodes or --memory to search the undecided deals again.
+    larger --max-nodes or --memory to search the undecided deals again. With your own player or
+    policy, going on needs --resume.
     """
     if [seeds, seeds_file, positions].count(None) != 2:
         raise InputError("give just one of --seeds A..B, --seeds-from FILE and --positions FILE")
@@ -76,27 +74,37 @@ def batch(
         raise InputError("--precision chooses the last seed: give --seeds A.., such as 32000..")
     if dots and not last.strip() and not precision:
         raise InputError(f"bad seed range {quoted(seeds)}: give its last seed, or --precision")
-    with resumable(out):
-        from lafayette._jobs.batch import run_batch, seeds_for, shortfall, work_for
+    own_code = [rule_overrides.get("meet"), flags.policy]
+    with resumable(out, own_code):
+        from lafayette._jobs.batch import run_batch, work_for
+        from lafayette._jobs.work import named_player
 
+        named = named_player(player)
+        own_code.append(named)
         if positions is None:
             deals = typed_seeds(seeds, seeds_file, may_be_open=True)
+            rules = rules_from(rule_overrides)
         else:
-            deals = positions_in(positions, asked)
-        rules = deals.rules or rules_from(asked)
-        work = work_for(out, rules, flags, player, check, "policy" in _stated(flags))
+            deals, rules = _positions(positions, rule_overrides, named != SOLVER)
+        work = work_for(out, rules, flags, named, check, "policy" in _stated(flags))
         if precision:
+            from lafayette._jobs.precision import seeds_for, shortfall
+            from lafayette._jobs.resuming import require_resume
+
+            require_resume(out, work.own_code, resume)  # Before the pilot, which may take long.
             chosen = seeds_for(parse_seed(first), precision, confidence, work, workers, scheduler)
             deals = deals_of(chosen)
-        result = run_batch(out, deals, work, workers, scheduler, confidence)
-    if (whole := read_manifest(out).deals) != deals.plan:
+        result = run_batch(out, deals, work, workers, scheduler, confidence, resume=resume)
+    whole = read_manifest(out).deals
+    if whole != deals.plan:
         click.echo(f"Note: the statistics are of the whole run, {whole}.", err=True)
     show_result(result, chosen_form(None, as_json))
-    warn(shortfall(result, precision) if precision else [])
+    if precision:
+        warn(shortfall(result, precision))
 
 
 @click.command()
-@click.option("--seeds", metavar="A..B", help="The seeds of every cell.")
+@click.option("--seeds", metavar="A..B", help="The seeds from A to B, for every combination.")
 @seeds_from_option
 @click.option(
     "--vary",
@@ -107,7 +115,7 @@ def batch(
     "May be repeated.",
 )
 @click.option(
-    "--one-at-a-time", is_flag=True, help="The standard cell, and then each value by itself."
+    "--one-at-a-time", is_flag=True, help="Change one setting at a time, rather than all together."
 )
 @click.option("--out", metavar="DIR", required=True, type=PATH, help="The folder for the runs.")
 @format_option
@@ -127,29 +135,47 @@ def sweep(
     workers: int | None,
     check: bool,
     scheduler: str | None,
+    resume: bool,
     confidence: float,
     flags: SearchFlags,
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Solve the same seeds under each combination of settings, and print one table.
 
-    Each cell is an ordinary run. Run the command again to go on after an interruption, to add
-    seeds or values, or with a larger --max-nodes to search the undecided deals again.
+    Each combination, or cell, is an ordinary run. Run the command again to go on after an
+    interruption, to add seeds or values, or with a larger --max-nodes to search the undecided
+    deals again. With your own player or policy, going on needs --resume.
     """
     form, deals = chosen_form(form, as_json), typed_seeds(seeds, seeds_file)
     from lafayette._jobs.sweep import grids_of, run_sweep
-    from lafayette._store.sweep_folder import sweep_table
+    from lafayette._jobs.work import named_player
 
-    fixed = asked | _stated(flags) | ({} if player is None else {"player": player})
-    with resumable(out):
+    with redirect_stdout(sys.stderr):  # A user's module may print as it is imported.
         grids = grids_of([map(_name_and_values, vary)], one_at_a_time)
-        run_sweep(out, deals, fixed, grids, check, workers, scheduler)
-    show_result(sweep_table(out, confidence), form)
+        fixed = (
+            rule_overrides | _stated(flags) | ({"player": named_player(player)} if player else {})
+        )
+    varied = (value for grid in grids for values in grid.values() for value in values)
+    with resumable(out, [*fixed.values(), *varied]):
+        table = run_sweep(out, deals, fixed, grids, check, workers, scheduler, confidence, resume)
+    show_result(table, form)
+
+
+def _positions(file: str, rule_overrides: dict[str, Any], by_player: bool) -> tuple[Deals, Rules]:
+    """Read a file of positions. A player's policy is not shown their hidden cards."""
+    policy = rule_overrides.get("meet")
+    if by_player and isinstance(policy, str):
+        others = {name: value for name, value in rule_overrides.items() if name != "meet"}
+        deals, rules = _positions(file, others, by_player)
+        return deals, replace(rules, meet=policy)
+    deals = positions_in(file, rule_overrides)
+    assert deals.rules
+    return deals, deals.rules
 
 
 def _stated(flags: SearchFlags) -> dict[str, Any]:
-    """The search flags that were typed."""
+    """Return the search flags that were typed."""
     source = click.get_current_context().get_parameter_source
     names = [name for name in flags.to_dict() if source(name) != ParameterSource.DEFAULT]
     return {name: getattr(flags, name) for name in names}
@@ -165,27 +191,3 @@ def _name_and_values(text: str) -> tuple[str, Iterator[object]]:
 def _expanded(item: str) -> Iterable[object]:
     span = re.fullmatch(r"\s*([0-9]{1,20})\.\.([0-9]{1,20})\s*", item)
     return (span and range(int(span[1]), int(span[2]) + 1)) or [item]
-
-
-def play_many(
-    deals: Deals,
-    rules: Rules,
-    players: Sequence[str],
-    workers: int | None,
-    confidence: float,
-    out: Path | None,
-    as_json: bool,
-) -> None:
-    """`autoplay --seeds`: print one player's statistics, or two players' comparison."""
-    from lafayette._jobs.series import play_series, write_rows
-
-    check_output(out, Kind.ROWS)
-    file = None if is_stdout(out) else out
-    with redirect_stdout(sys.stderr):
-        played = play_series(deals, players, rules, workers, confidence, file)
-    if out and not file:
-        with output(out) as sink:
-            write_rows(sink, played, "csv")
-    with redirect_stdout(sys.stderr if out and not file else sys.stdout):
-        result = played[0].versus(played[1]) if played[1:] else played[0]
-        show_result(result, chosen_form(None, as_json))

@@ -1,23 +1,15 @@
-"""The options of the commands that work on many deals."""
+"""The options that the commands for many deals share."""
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from lafayette._cli.options import (
-    Command,
-    check_option,
-)
-from lafayette._store.manifest import part_files
-
-if TYPE_CHECKING:
-    pass
-
+from lafayette._cli.options import Command, check_option
+from lafayette._plugins import Plugin
 
 FILE = click.Path(allow_dash=True, readable=False)  # The readers say what is wrong with it.
 
@@ -37,25 +29,37 @@ scheduler_option = click.option(
 
 
 def work_options(command: Command) -> Command:
-    """Passes `player`, `workers`, `check` and `scheduler`."""
+    """Add the options that pass `player`, `workers`, `check`, `scheduler` and `resume`."""
     player_option = click.option(
         "--player",
         metavar="NAME",
         help="Have this player play, without seeing hidden cards: fair, tips, greedy, or your "
         "own module:name.  [default: the solver]",
     )
-    return player_option(workers_option(check_option(scheduler_option(command))))
+    resume_option = click.option(
+        "--resume",
+        is_flag=True,
+        help="Go on with stored results that your own player or policy made. This is your word "
+        "that neither its code nor anything that it uses has changed.",
+    )
+    return player_option(workers_option(check_option(scheduler_option(resume_option(command)))))
 
 
 @contextmanager
-def resumable(folder: Path) -> Iterator[None]:
-    """Say how to go on if the work is stopped. What a user's code prints is no part of a result."""
+def resumable(folder: Path, settings: Iterable[object]) -> Iterator[None]:
+    """If the work is stopped, print the command that goes on with it.
+
+    It has ``--resume`` if the `settings` hold a user's code, whose prints go to standard error.
+    """
     try:
         with redirect_stdout(sys.stderr):
             yield
     except (KeyboardInterrupt, OSError) as cause:
-        if isinstance(cause, KeyboardInterrupt) or part_files(folder):
-            command = shlex.join(["lafayette", *sys.argv[1:]])
-            advice = "Stopped. What is stored is kept. To resume, run the same command again:"
-            click.echo(f"{advice}\n  {command}", err=True)
+        if isinstance(cause, KeyboardInterrupt) or any(folder.rglob("part-*.parquet")):
+            command, advice = ["lafayette", *sys.argv[1:]], "run the same command again"
+            if any(isinstance(setting, Plugin) for setting in settings):
+                command += [] if "--resume" in command else ["--resume"]
+                advice = "leave your code as it is, and run"
+            click.echo(f"Stopped. What is stored is kept. To resume, {advice}:", err=True)
+            click.echo(f"  {shlex.join(command)}", err=True)
         raise

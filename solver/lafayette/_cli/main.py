@@ -16,6 +16,7 @@ from typing import NoReturn, cast
 
 import click
 
+from lafayette._engine.threads import STOP_SIGNALS
 from lafayette._errors import InputError, MissingExtraError, SolverError, quoted
 from lafayette._version import __version__
 
@@ -31,6 +32,7 @@ _COMMANDS = {
     "play": "play:play_command",
     "report": "stats_commands:report",
     "serve": "serve_command:serve_command",
+    "site": "site_command:site_command",
     "solve": "solve_command:solve_command",
     "stats": "stats_commands:stats",
     "sweep": "batch_command:sweep",
@@ -144,7 +146,7 @@ def _fail(message: str, status: int) -> int:
 
 
 class _Interrupt(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM. If it is dropped, as finalizers and NumPy may do, it comes again."""
+    """Raised for a stop signal. If a finalizer or a library drops it, it is raised again."""
 
     def __del__(self) -> None:
         Timer(_REPEAT_SECONDS, signal.raise_signal, self.args).start()
@@ -156,9 +158,10 @@ def _exit_after(command: Callable[[], int]) -> NoReturn:
 
     def interrupt(number: int, frame: FrameType | None) -> NoReturn:
         received.append(number)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # A closing terminal may send it twice.
         sys.unraisablehook = lambda dropped: None
         Timer(_GRACE_SECONDS, os._exit, [128 + received[0]]).start()
-        raise _Interrupt(number)
+        raise _Interrupt(signal.SIGTERM if number == signal.SIGHUP else number)
 
     try:
         _handle_signals(interrupt)
@@ -173,13 +176,15 @@ def _exit_after(command: Callable[[], int]) -> NoReturn:
 
 
 def _handle_signals(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if signal.getsignal(number) != signal.SIG_IGN:  # As in a shell's background job.
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup, or in a background job.
             signal.signal(number, handler)
 
 
 class _Stream(io.TextIOWrapper):
-    """A standard stream that drops the text which nobody reads any more."""
+    """A standard stream that drops its text once its pipe or its terminal has closed."""
+
+    was_terminal = False
 
     def write(self, text: str) -> int:
         if text != "":  # Click probes with this, and would swallow the error.
@@ -198,7 +203,7 @@ class _Stream(io.TextIOWrapper):
         except OSError as error:
             # Or else what is buffered would fail once more, in Python's own exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
-            if not isinstance(error, BrokenPipeError):
+            if not isinstance(error, BrokenPipeError) and not self.was_terminal:
                 raise
 
 
@@ -208,4 +213,5 @@ def _outlive_readers() -> None:
         if isinstance(old := getattr(sys, name), io.TextIOWrapper):
             new = _Stream(old.buffer, encoding, old.errors)
             new.reconfigure(line_buffering=old.line_buffering, write_through=old.write_through)
+            new.was_terminal = old.isatty()
             setattr(sys, name, new)

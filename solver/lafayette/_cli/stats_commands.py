@@ -1,4 +1,4 @@
-"""The commands `stats` and `report`, and how any command prints statistics."""
+"""The commands `stats` and `report`, and the printing of statistics for any command."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lafayette._cli.options import confidence_option, json_option
-from lafayette._cli.output import PATH, check_output, output, warn
+from lafayette._cli.output import PATH, check_output, force_option, output, warn
 from lafayette._errors import InputError
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def stats(
     form = chosen_form(form, as_json)
     from lafayette._store.sample import CombinedRuns
     from lafayette._store.summary import compare, summarize
-    from lafayette._store.sweep_folder import is_one_sweep, sweep_table
+    from lafayette._store.sweep_file import is_one_sweep
+    from lafayette._store.sweep_table import sweep_table
 
     if is_one_sweep([*runs, versus] if versus else runs):
         show_result(sweep_table(runs[0], confidence), form)
@@ -85,6 +86,7 @@ def stats(
     help="Write this figure, not the main one.",
 )
 @confidence_option
+@force_option
 def report(runs: tuple[Path, ...], out: Path, figure: str | None, confidence: float) -> None:
     """Write a page of plots about runs or a sweep, which works offline, or one of its figures."""
     from lafayette._present.reports import kind_to_write, report_on

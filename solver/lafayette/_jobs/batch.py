@@ -1,33 +1,39 @@
-"""`batch`: do many deals into a run folder, or go on with the run that is there."""
+"""`batch`: solves or plays many deals into a run folder, or goes on with the run that is there."""
 
 import os
-import time
-from bisect import bisect_left
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from lafayette._engine.flags import DEFAULT_FLAGS, POLICIES, Policy, SearchFlags
-from lafayette._errors import InputError
-from lafayette._formats.narration import counted
+from lafayette._errors import InputError, counted
 from lafayette._game.position import Position
 from lafayette._game.rules import STANDARD, Rules
 from lafayette._jobs.deals import Deals, deals_of, valid_rules
 from lafayette._jobs.dispatch import Dispatcher
-from lafayette._jobs.pool import notify, open_pool
+from lafayette._jobs.pool import open_pool
+from lafayette._jobs.progress import notify
+from lafayette._jobs.resuming import manifest_for
 from lafayette._jobs.work import Work, named_player
-from lafayette._jobs.writer import manifest_for, writing
+from lafayette._jobs.writer import Writer
 from lafayette._plugins import UserCallable
-from lafayette._statistics import CONFIDENCE, interval, level, wilson_low
-from lafayette._store.manifest import SEED_RANGE, SOLVER, SUMMARY, read_manifest, write_json
+from lafayette._statistics import CONFIDENCE
+from lafayette._store.ids import IDS, write_ids
+from lafayette._store.locking import locked
+from lafayette._store.manifest import (
+    MANIFEST,
+    SEED_RANGE,
+    SOLVER,
+    SUMMARY,
+    read_manifest,
+    write_json,
+    write_manifest,
+)
 from lafayette._store.run import Run
 from lafayette._store.sample import CombinedRuns
 from lafayette._store.summary import Stats, summarize
-
-_FAR = 10**15  # More than any sample, so that a pilot this far off shares no seed with it.
-_PILOTS = (1_000, 10_000, 100_000)
-_DEALS_A_PILOT_DEAL = 50
 
 
 def batch(
@@ -39,43 +45,50 @@ def batch(
     workers: int | None = None,
     check: bool = True,
     scheduler: str | None = None,
+    resume: bool = False,
     max_nodes: int = DEFAULT_FLAGS.max_nodes,
     memory: int = DEFAULT_FLAGS.memory,
     policy: Policy | None = None,
     plain: bool = False,
 ) -> Run:
-    """Solve a range of seeds, any other seeds, or positions, and store the results in `out`.
+    """Solve the deals that are not yet stored in the folder `out`, and return the run.
 
-    With a `player`, that player plays the deals without seeing hidden cards. If `out` holds this
-    run already, only what is missing is done, and a larger `max_nodes` or `memory` searches its
-    undecided deals again. `check` replays every win and certifies every loss. `scheduler` is the
-    address of a Dask scheduler; without it, `workers` cores do the work.
+    `seeds` is a range, any other distinct seeds, or positions. A `player` plays them instead,
+    without seeing hidden cards. A larger `max_nodes` or `memory` searches undecided deals again.
+    Results that your own player or policy made are reused only with `resume=True`, which is your
+    word that the code has not changed. `check` replays every win and certifies every loss.
+    `scheduler` is the address of a Dask cluster; without it, `workers` cores do the work.
     """
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, plain=plain)
     flags = flags if policy is None else replace(flags, policy=policy)
-    deals, folder = deals_of(seeds, valid_rules(rules)), Path(out)
-    work = work_for(folder, deals.rules or rules, flags, player, check, policy is not None)
-    run_batch(folder, deals, work, workers, scheduler)
+    folder, player = Path(out), named_player(player)
+    deals, rules = deals_and_rules(seeds, rules, player)
+    work = work_for(folder, rules, flags, player, check, policy is not None)
+    run_batch(folder, deals, work, workers, scheduler, resume=resume)
     return Run(out)
 
 
+def deals_and_rules(given: object, rules: Rules | None, player: str) -> tuple[Deals, Rules]:
+    """Read a Python caller's deals. A player's policy is not shown their hidden cards."""
+    rules = valid_rules(rules)
+    if rules and player != SOLVER and isinstance(rules.meet, str):
+        return deals_of(given, replace(rules, meet=None)), rules
+    deals = deals_of(given, rules)
+    return deals, deals.rules or rules or STANDARD
+
+
 def work_for(
-    folder: Path,
-    rules: Rules | None,
-    flags: SearchFlags,
-    player: str | UserCallable | None,
-    check: bool,
-    policy_is_given: bool,
+    folder: Path, rules: Rules, flags: SearchFlags, player: str, check: bool, policy_is_given: bool
 ) -> Work:
-    """What a user has asked of a batch. A run keeps its built-in policy unless one is given."""
-    if (player := named_player(player)) != SOLVER:
+    """Return what a user has asked of a batch. A run keeps its built-in policy unless given one."""
+    if player != SOLVER:
         if flags != DEFAULT_FLAGS:
             raise InputError("the search flags are the solver's, and do not apply to a player")
-        return Work(rules or STANDARD, player=player)
-    with suppress(InputError):  # A manifest never gets code imported.
+        return Work(rules, player=player)
+    with suppress(InputError):  # There may be no run yet.
         stored = None if policy_is_given else read_manifest(folder).search.get("policy")
         flags = replace(flags, policy=stored) if stored in POLICIES else flags
-    return Work(rules or STANDARD, flags, check=bool(check))
+    return Work(rules, flags, check=bool(check))
 
 
 def run_batch(
@@ -86,23 +99,26 @@ def run_batch(
     scheduler: str | None,
     confidence: float = CONFIDENCE,
     *,
+    resume: bool = False,
     counts_all: bool = True,
 ) -> Stats:
-    """Do what the run lacks, and give its statistics.
+    """Do the deals that the run lacks, and return its statistics.
 
-    `counts_all` says that the whole run will be reported, so all of its verdicts are checked.
+    `counts_all` says that the whole run will be reported, so all of its verdicts must be checked.
     """
     job, asked = work.job(), work.manifest(deals.plan)
-    manifest_for(folder, asked)  # A misfit is refused before the folder is touched.
-    pool = open_pool(job, workers, scheduler)
-    with closing(pool), writing(folder, asked, work.check) as writer:
-        whole = writer.manifest.deals
+    manifest_for(folder, asked, resume)  # A refusal must not even leave a lock file behind.
+    with locked(folder, "batch", (MANIFEST, SUMMARY, IDS)):
+        manifest = manifest_for(folder, asked, resume)
+        stored = read_manifest(folder).deals if (folder / MANIFEST).exists() else None
+        if not stored or vars(stored) != vars(manifest.deals):
+            write_manifest(folder, manifest)
+        if deals.ids:
+            write_ids(folder, deals.labels, deals.ids)
+        whole, writer = manifest.deals, Writer(folder, manifest, work.record(deals.plan, resume))
         scope = whole if counts_all and whole.kind == SEED_RANGE else deals.plan
-        try:
-            Dispatcher(deals, scope.places, work, pool, writer).run()
-        finally:
-            for code in job.own_code:
-                code.has_run()
+        new_pool = partial(open_pool, job, workers, scheduler)
+        Dispatcher(deals, scope.places, work, new_pool, writer).run()
         stats = summarize(CombinedRuns([folder]), confidence)
         write_json(folder / SUMMARY, stats)
     if work.check and scope == whole and stats.unchecked:
@@ -111,86 +127,3 @@ def run_batch(
             f"To check the rest, repeat with a larger --max-nodes or --memory."
         )
     return stats
-
-
-def seeds_for(
-    first: int,
-    precision: float,
-    confidence: float,
-    work: Work,
-    workers: int | None = None,
-    scheduler: str | None = None,
-) -> range:
-    """The seeds from `first` on that give an interval of ± `precision` percentage points.
-
-    A pilot on other seeds fixes their number beforehand. To stop when the interval looks narrow
-    would bias the rate, since it is narrowest when few losses have come up. Equal arguments give
-    equal seeds, so a run can be resumed.
-    """
-    from tempfile import TemporaryDirectory
-
-    half_width = precision / 100
-    most = sample_size(0.5, 0, half_width, confidence)
-    start = 3 * _FAR if first < 2 * _FAR else _FAR
-    with TemporaryDirectory() as folder:
-
-        def pilot_of(count: int) -> Stats:
-            deals = deals_of(range(start, start + count))
-            return run_batch(Path(folder), deals, work, workers, scheduler)
-
-        pilot_of(1)  # Loading is no part of a deal's time.
-        began = time.monotonic()
-        for size in _PILOTS:
-            notify(f"Choosing the size with a pilot of {counted(min(size, most), 'other seed')}.")
-            pilot = pilot_of(min(size, most))
-            deals = _size_after(pilot, half_width, confidence)
-            if deals <= _DEALS_A_PILOT_DEAL * pilot.deals:
-                break
-        seconds = (time.monotonic() - began) * deals / pilot.deals
-    notify(
-        f"For ±{precision:g} points at {level(confidence)}: {counted(deals, 'deal')}, seeds "
-        f"{first}..{first + deals - 1}. Expected time for them all: about {_duration(seconds)}."
-    )
-    return range(first, first + deals)
-
-
-def _size_after(pilot: Stats, half_width: float, confidence: float) -> int:
-    """The deals needed at the least favourable rate that the pilot leaves likely."""
-    undecided = pilot.unknown / pilot.deals
-    # One or two in a small pilot may be chance.
-    if wilson_low(pilot.unknown, pilot.deals, CONFIDENCE) > half_width and pilot.unknown > 2:
-        raise InputError(
-            f"{pilot.unknown:,} of the pilot's {pilot.deals:,} deals are undecided, so they and "
-            f"not sampling would set the width: give a larger --max-nodes or --precision"
-        )
-    low, high = interval(pilot.wins, pilot.losses, pilot.unknown)
-    return sample_size(min(max(low, 0.5), high), min(undecided, half_width), half_width, confidence)
-
-
-def sample_size(rate: float, undecided: float, half_width: float, confidence: float) -> int:
-    """The fewest deals whose interval is narrow enough, at these shares won and undecided."""
-
-    def enough(deals: int) -> bool:
-        low = wilson_low(rate * deals, deals, confidence)
-        high = 1 - wilson_low((1 - rate) * deals, deals, confidence)
-        return high - low + undecided <= 2 * half_width
-
-    return bisect_left(range(_FAR), True, lo=1, key=enough)
-
-
-def shortfall(stats: Stats, precision: float) -> list[str]:
-    """A warning if the counted deals gave a wider interval than the pilot promised."""
-    reached = 100 * (stats.high - stats.low) / 2
-    if reached <= precision:
-        return []
-    return [
-        f"the half-width came out at {reached:.3g} points, not {precision:g}. "
-        f"No deals are added, since a size that depends on their results would bias the rate"
-    ]
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if seconds >= 2 * length:
-            return counted(round(seconds / length), unit)
-    return counted(max(round(seconds), 1), "second")

@@ -1,4 +1,4 @@
-"""A pool on a Dask cluster. Tasks go out and results come back: only the client has a disk."""
+"""Runs a job on a Dask cluster. Only the client writes to disk; the workers return results."""
 
 import asyncio
 import hashlib
@@ -16,6 +16,8 @@ from typing import Any
 
 from lafayette._engine.threads import Stop, in_background
 from lafayette._errors import InputError, MissingExtraError, quoted
+from lafayette._jobs.processes import pickled
+from lafayette._jobs.progress import notify
 from lafayette._version import __version__
 
 try:
@@ -39,24 +41,21 @@ class ClusterError(OSError):
 
 
 class Cluster:
-    """Every thread of every Dask worker, as they come and go."""
+    """A pool of every thread of every Dask worker. Workers may come and go meanwhile."""
 
-    task_seconds = 0.5
-    backlog = 3
-
-    def __init__(self, job: bytes, address: str, notify: Callable[[str], None]) -> None:
-        """`job` is pickled already, so that the scheduler imports none of it."""
+    def __init__(self, start: Callable[[], Any], address: str) -> None:
         match = _ADDRESS.fullmatch(str(address))
         if not match or not 0 < int(match["port"]) < 2**16:
             raise InputError(f"bad scheduler address {quoted(address)}: write tcp://HOST:PORT")
-        self._job, self._notify = job, notify
+        # Pickled here, so that the scheduler imports none of it.
+        self._job = pickled(start, "run it without --scheduler")
         self._address, self._name = address, uuid.uuid4().hex
         self._threads, self._counted_at, self._able_at = -1, float("-inf"), time.monotonic()
         self._reported: set[str] = set()
         self._client = _connect(address)
         try:
             for worker, solver in self._client.run(solver_version, on_error="return").items():
-                if not isinstance(solver, OSError):  # A worker that has just died is no misfit.
+                if not isinstance(solver, OSError):  # A worker that has just died is not refused.
                     _require_same(worker, solver, solver_version())
         except BaseException:
             self.close()
@@ -74,7 +73,7 @@ class Cluster:
                 raise self._lost() from None
             threads = sum(worker["nthreads"] for worker in workers.values())
             if threads == 0 != self._threads:
-                self._notify(f"Waiting for a worker to join {self._address}.")
+                notify(f"Waiting for a worker to join {self._address}.")
             self._threads, self._counted_at = threads, time.monotonic()
             self._report_pauses(workers)
         return self._threads
@@ -93,10 +92,10 @@ class Cluster:
         wait([in_background(self._close)], _CLOSE_SECONDS)
 
     def _report_pauses(self, workers: dict[str, Any]) -> None:
-        """Dask pauses a worker at 80 % of its memory limit, and tells only the worker's log."""
+        """Warn of workers that Dask has paused for memory, which it tells only their own logs."""
         paused = {name for name, worker in workers.items() if worker["status"] == "paused"}
         for name in sorted(paused - self._reported):
-            self._notify(f"Warning: Dask has paused the worker {name}, for memory: {_MORE_MEMORY}.")
+            notify(f"Warning: Dask has paused the worker {name}, for memory: {_MORE_MEMORY}.")
         self._reported |= paused
         tasks = (worker["metrics"].get("task_counts", {}) for worker in workers.values())
         if not paused or len(paused) < len(workers) or any(t.get("executing") for t in tasks):
@@ -126,7 +125,7 @@ class Cluster:
 
 @cache
 def solver_version() -> str:
-    """The release, and a digest of the source, which can differ within one."""
+    """Return the release and a digest of the source, which every machine must share."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(package.rglob("*.py")):
         digest.update(path.read_text(encoding="utf-8").encode())
@@ -154,7 +153,7 @@ def _do_on_worker(wanted: str, pool: str, work: Callable[[], Any]) -> Any:
 
 
 def _do_task(job: bytes, task: Any) -> Any:
-    """Each task has its own searcher, so no table outlasts it, however its client leaves."""
+    """Do a task with a new worker, so that its memory is freed however the client leaves."""
     return pickle.loads(job)()(task)
 
 

@@ -10,18 +10,17 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from lafayette._errors import InputError
+from lafayette._errors import InputError, counted
 from lafayette._files import Kind, require_output, users_file
-from lafayette._formats.narration import counted
-from lafayette._game.rules import STANDARD, Rules
-from lafayette._jobs.batch import run_batch
-from lafayette._jobs.deals import Deals, deals_of, valid_rules
-from lafayette._jobs.pool import notify
+from lafayette._game.rules import Rules
+from lafayette._jobs.batch import deals_and_rules, run_batch
+from lafayette._jobs.deals import Deals
+from lafayette._jobs.progress import notify
 from lafayette._jobs.work import Work, named_player
 from lafayette._players.dealer import FAIR
-from lafayette._plugins import UserCallable
+from lafayette._plugins import Plugin, UserCallable, distinct_name
 from lafayette._statistics import CONFIDENCE, valid_confidence
-from lafayette._store.manifest import MANIFEST, SOLVER, write_manifest
+from lafayette._store.manifest import SOLVER, write_manifest
 from lafayette._store.run import Run, format_of, sample_of, tables, write_tables
 from lafayette._store.sample import CombinedRuns
 from lafayette._store.summary import Comparison, Stats, compare, summarize
@@ -36,7 +35,7 @@ class Series(Stats):
     sample: CombinedRuns
 
     def versus(self, other: "Series | Run") -> Comparison:
-        """This player's rate minus that of another, or of a run, on the seeds of both."""
+        """Return this player's win rate minus that of another series or run, on common seeds."""
         theirs = sample_of(other)
         sides = self, other if isinstance(other, Series) else summarize(theirs, self.confidence)
         paired = compare(self.sample, theirs, self.confidence, sides)
@@ -44,7 +43,7 @@ class Series(Stats):
         return paired
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A row a game: `seed`, `won`, `moves` and `cards_home`."""
+        """Return a row for each game: `seed`, `won`, `moves` and `cards_home`."""
         frame: pd.DataFrame = _table(self).to_pandas()
         return frame
 
@@ -56,56 +55,67 @@ def autoplay_seeds(
     rules: Rules | None = None,
     workers: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    force: bool = False,
     confidence: float = CONFIDENCE,
 ) -> Series:
-    """`autoplay` for each seed, on `workers` processes or one a core.
+    """Have a player play each seed, as `autoplay` does, and return the games and their win rate.
 
-    `out` is a CSV, JSON Lines or Parquet file for a row a game. If the player fails, the error's
-    attribute `series` has the games before that seed. For games that can be resumed, use `batch`.
+    `out` is a CSV, JSON Lines or Parquet file for a row a game; `force` lets it replace a file
+    that is not such a table. If the player fails, the error's attribute `series` has the games
+    before that seed. For games that can be resumed, use `batch`.
     """
-    deals, path = deals_of(seeds, valid_rules(rules)), None if out is None else Path(out)
+    player, path = named_player(player), None if out is None else Path(out)
     if path:
-        require_output(path, Kind.ROWS)
-    [series] = play_series(deals, [player], deals.rules or rules, workers, confidence, path)
-    return series
+        require_output(path, Kind.ROWS, force=force)
+    deals, rules = deals_and_rules(seeds, rules, player)
+    return play_series(deals, [player], rules, workers, confidence, path, force)[0]
 
 
 def play_series(
     deals: Deals,
-    players: Sequence[str | UserCallable],
-    rules: Rules | None,
+    players: Sequence[str],
+    rules: Rules,
     workers: int | None,
     confidence: float,
     out: Path | None,
+    force: bool,
 ) -> list[Series]:
-    """Have each player play the deals, and write their rows to `out`, however that ends."""
+    """Run a batch for each player, and write their games to `out`, however that ends."""
     confidence, played = valid_confidence(confidence), list[Series]()
-    works = [Work(rules or STANDARD, player=named_player(player)) for player in players]
-    if any(work.player == SOLVER for work in works):
+    players = list(map(named_player, players))
+    if SOLVER in players:
         raise InputError("the thoughtful player is the solver, whose command is batch")
+
+    def save(path: Path) -> None:
+        with users_file(path, Kind.ROWS, force=force) as file:
+            write_rows(file, played, format_of(path))
+
     try:
-        for work in works:
-            with TemporaryDirectory() as name:
+        for player in players:
+            name = distinct_name(player, players) if isinstance(player, Plugin) else player
+            work = Work(rules, player=player)
+            with TemporaryDirectory() as temporary:
+                folder = Path(temporary)
+                write_manifest(folder, work.manifest(deals.plan))  # Even no games are a series.
                 try:
-                    run_batch(Path(name), deals, work, workers, None)
+                    run_batch(folder, deals, work, workers, None)
                 finally:
-                    played.append(_series_in(Path(name), deals, work, confidence))
+                    played.append(_series_in(folder, name, confidence))
     except BaseException as error:
         vars(error)["series"] = played[-1] if played else None
-        if out and (games := sum(series.deals for series in played)):
-            # A file that is there may be complete, and is worth more than these.
-            names = (out.with_stem(f"{out.stem}.partial{f'-{n}' * (n > 1)}") for n in count(1))
-            kept = next(name for name in names if not name.exists()) if out.is_file() else out
-            _save(played, kept)
+        games = sum(series.deals for series in played)
+        if out and games:
+            kept = _unused_name(out) if out.is_file() else out  # The old file may be complete.
+            save(kept)
             notify(f"Kept the rows of {counted(games, 'game')} in {kept}.")
         raise
     if out:
-        _save(played, out)
+        save(out)
     return played
 
 
 def write_rows(sink: IO[bytes], played: Sequence[Series], form: str) -> None:
-    """A row a game, in the order of the seeds. Two players get a column `player`."""
+    """Write a row for each game, in the order of the seeds. Two players get a column `player`."""
     table = pa.concat_tables(map(_table, played))
     if len(played) > 1:
         names = [series.player for series in played for _ in range(series.deals)]
@@ -115,24 +125,19 @@ def write_rows(sink: IO[bytes], played: Sequence[Series], form: str) -> None:
     write_tables(sink, form, iter([table]), played[0].sample.rules)
 
 
-def _save(played: Sequence[Series], path: Path) -> None:
-    with users_file(path, Kind.ROWS) as file:
-        write_rows(file, played, format_of(path))
+def _unused_name(out: Path) -> Path:
+    endings = (".partial" if number == 1 else f".partial-{number}" for number in count(1))
+    return next(path for end in endings if not (path := out.with_stem(out.stem + end)).exists())
 
 
-def _series_in(folder: Path, deals: Deals, work: Work, confidence: float) -> Series:
-    if not (folder / MANIFEST).exists():  # It failed before its first game.
-        folder.mkdir(exist_ok=True)
-        write_manifest(folder, work.manifest(deals.plan))
+def _series_in(folder: Path, player: str, confidence: float) -> Series:
     sample = CombinedRuns([folder])
-    [reading] = sample.readings
-    reading.hold()
-    reading.folder = Path(f"the games of {work.player}")  # What messages call them.
+    sample.readers[0].hold(f"the games of {player}")
     stats = summarize(sample, confidence)
-    series = Series(games=stats.deals, **stats)
+    series = Series({"games": stats.deals, **stats, "player": player})
     series.sample = sample
     return series
 
 
 def _table(series: Series) -> pa.Table:
-    return pa.concat_tables(tables(series.sample.readings[0])).drop_columns("version")
+    return pa.concat_tables(tables(series.sample.readers[0])).drop_columns("version")

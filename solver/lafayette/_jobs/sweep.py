@@ -1,4 +1,4 @@
-"""`sweep`: a run for each combination of settings, all on the same seeds."""
+"""`sweep`: makes a run for each combination of settings, all on the same seeds."""
 
 import hashlib
 import math
@@ -16,24 +16,32 @@ from lafayette._errors import InputError, quoted
 from lafayette._game.rules import RULES, STANDARD, Rules, differences, rules_from
 from lafayette._jobs.batch import run_batch
 from lafayette._jobs.deals import Deals, deals_of, valid_rules
-from lafayette._jobs.pool import notify
+from lafayette._jobs.progress import notify
+from lafayette._jobs.resuming import manifest_for
 from lafayette._jobs.work import Work, named_player
-from lafayette._jobs.writer import manifest_for
 from lafayette._plugins import Plugin, UserCallable
 from lafayette._statistics import CONFIDENCE, valid_confidence
-from lafayette._store.manifest import BUDGET, MANIFEST, SEED_RANGE, SOLVER, without_folder
-from lafayette._store.sweep_folder import (
+from lafayette._store.locking import locked
+from lafayette._store.manifest import (
+    BUDGET,
+    MANIFEST,
+    POSITIONS,
+    SEED_RANGE,
+    SOLVER,
+    SWEEP,
+    as_stored,
+)
+from lafayette._store.sweep_file import (
     DEFAULTS,
     Grid,
     Settings,
     Sweep,
-    flat_rows,
     is_sweep,
-    listing,
     read_sweep,
     spelled,
-    sweep_table,
+    write_sweep,
 )
+from lafayette._store.sweep_table import SweepTable, flat_rows, sweep_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,15 +63,17 @@ def sweep(
     workers: int | None = None,
     check: bool = True,
     scheduler: str | None = None,
+    resume: bool = False,
     confidence: float = CONFIDENCE,
     **search: Any,
 ) -> "pd.DataFrame":
-    """Solve the seeds under every combination of the values in `vary`, and give a row for each.
+    """Solve the seeds under every combination of the values in `vary`, and return a row for each.
 
     `vary` maps names of rules, search flags or ``player`` to their values; a list of such maps
     gives the combinations of each in turn. `one_at_a_time` gives the standard cell, and then each
     value by itself. `rules`, `player` and the search flags hold for all. Each cell is a run within
-    `out`, and goes on as `batch` does. Differences are from the first row.
+    `out`, and goes on as `batch` does, with `resume` for your own code. Differences are from the
+    first row, and are missing for a game whose deals are not that row's.
     """
     import pandas as pd
 
@@ -74,8 +84,17 @@ def sweep(
     fixed: Settings = {"game": rules.game} if rules.game != STANDARD.game else {}
     fixed |= differences(rules) | search | ({} if player is None else {"player": player})
     grids = grids_of([each.items() for each in maps], one_at_a_time)
-    run_sweep(Path(out), deals_of(seeds), fixed, grids, bool(check), workers, scheduler)
-    table = sweep_table(Path(out), confidence)
+    table = run_sweep(
+        Path(out),
+        deals_of(seeds),
+        fixed,
+        grids,
+        bool(check),
+        workers,
+        scheduler,
+        confidence,
+        resume,
+    )
     for warning in table.warnings:
         warnings.warn(warning, stacklevel=2)
     rows = flat_rows(table)
@@ -94,32 +113,35 @@ def run_sweep(
     check: bool,
     workers: int | None,
     scheduler: str | None,
-) -> None:
-    """Do the batch of each cell. All that can be refused is refused before a file is written."""
-    if deals.positions:
+    confidence: float,
+    resume: bool,
+) -> SweepTable:
+    """Do the batch of each cell, and return the table. Any refusal comes before a file changes."""
+    if deals.plan.kind == POSITIONS:
         raise InputError("a sweep takes seeds, not positions, since a position has its own rules")
     if unknown := [name for name in fixed if name not in DEFAULTS]:
         raise InputError(f"there is no setting {quoted(unknown[0])}")
     fixed, plan = {name: _checked(name, value) for name, value in fixed.items()}, deals.plan
     varied = list(dict.fromkeys(name for grid in grids for name in grid))
     cells = _cells(fixed, grids, varied, check)
-    asked = Sweep(
-        f"{plan.first}..{plan.last}" if plan.kind == SEED_RANGE else None,
-        fixed,
-        list(grids),
-        {name: {key: _settings(work)[key] for key in varied} for name, work in cells.items()},
-    )
-    _require_fit(folder, asked)
-    for name, work in cells.items():
-        manifest_for(folder / name, work.manifest(plan))
-    with listing(folder, asked):
+    seeds = f"{plan.first}..{plan.last}" if plan.kind == SEED_RANGE else None
+    _require_fit(folder, fixed, varied)  # A refusal must not even leave a lock file behind.
+    with locked(folder, "sweep", (SWEEP,)):
+        _require_fit(folder, fixed, varied)
+        cells = _in_stored_folders(folder, cells, varied)
+        for name, work in cells.items():
+            manifest_for(folder / name, work.manifest(plan), resume)
+        listed = {name: _settings(work, varied) for name, work in cells.items()}
+        write_sweep(folder, Sweep(seeds, fixed, list(grids), check, listed))
         for number, (name, work) in enumerate(cells.items(), 1):
             notify(f"Cell {number} of {len(cells)}: {name}")
-            run_batch(folder / name, deals, work, workers, scheduler, counts_all=False)
+            cell = folder / name
+            run_batch(cell, deals, work, workers, scheduler, resume=resume, counts_all=False)
+        return sweep_table(folder, confidence)
 
 
 def grids_of(maps: Iterable[Iterable[tuple[str, Any]]], one_at_a_time: bool) -> list[Grid]:
-    """Checked settings with their values. A name may be spelled as its flag, a value as typed."""
+    """Validate the settings to vary. A name may be spelled as its flag, a value as typed."""
     grids = list(map(_grid, maps))
     if one_at_a_time:
         return [{}, *({name: values} for grid in grids for name, values in grid.items())]
@@ -137,16 +159,14 @@ def _grid(vary: Iterable[tuple[str, Any]]) -> Grid:
             raise InputError(f"{name} is varied twice: give its values as one list")
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"give a list of values for {name}, not {quoted(values)}")
-        grid[name] = _told_apart(
-            [_checked(name, value) for value in islice(values, MOST_CELLS + 1)]
-        )
+        grid[name] = _numbered([_checked(name, value) for value in islice(values, MOST_CELLS + 1)])
         if not grid[name]:
             raise InputError(f"give at least one value for {name}")
     return grid
 
 
 def _checked(name: str, value: Any) -> Any:
-    """A setting's value in its one plain form. A user's code is loaded, as it is now."""
+    """Return a setting's value in its one plain form, with a user's code imported."""
     if type(value) is str:
         value = text = value.strip()
         if isinstance(DEFAULTS[name], bool):
@@ -162,24 +182,25 @@ def _checked(name: str, value: Any) -> Any:
     return value.loaded() if isinstance(value, Plugin) else value
 
 
-def _told_apart(values: list[Any]) -> list[Any]:
-    """Rename users' code that would go by one name, as two lambdas would."""
+def _numbered(values: list[Any]) -> list[Any]:
+    """Number the user's different functions that have one name, as two lambdas do."""
+    objects = [value for value in values if isinstance(value, Plugin) and not value.was_imported]
 
-    def renamed(code: Plugin) -> Plugin:
-        alike = [v for v in values if isinstance(v, Plugin) and spelled(v) == spelled(code)]
-        if len(paths := {Path(each).absolute() for each in alike}) > 1:  # In other folders.
-            return code.renamed(os.path.relpath(code, os.path.commonpath(paths)))
-        if len({each.digest for each in alike}) > 1:
-            return code.renamed(f"{code}#{code.digest[:6]}")
-        return code
+    def numbered(plugin: Plugin) -> Plugin:
+        namesakes = [other for other in objects if other.source == plugin.source]
+        if all(other == plugin for other in namesakes):
+            return plugin
+        twin = type(plugin)(f"{plugin}#{namesakes.index(plugin) + 1}")
+        twin.function = plugin.function
+        return twin
 
-    return [renamed(value) if isinstance(value, Plugin) else value for value in values]
+    return [numbered(value) if value in objects else value for value in values]
 
 
 def _cells(
     fixed: Settings, grids: Sequence[Grid], varied: list[str], check: bool
 ) -> dict[str, Work]:
-    """Every combination of each grid's values, by the name of its folder."""
+    """Return the work for every combination of each grid's values, by the name of its folder."""
     if not varied:
         raise InputError("a sweep needs a setting to vary, such as draw with the values 1, 2, 3")
     if clash := [name for name in varied if name in fixed]:
@@ -191,10 +212,7 @@ def _cells(
     for grid in grids:
         for values in product(*grid.values()):
             work = _work(fixed | dict(zip(grid, values, strict=True)), check)
-            if (folder := _folder(work, varied)) in cells and _settings(cells[folder]) != _settings(
-                work
-            ):
-                folder += f"+{len(cells) + 1}"  # Equal code, in two files of one name.
+            folder = _folder(work, varied)
             # A value may be the standard one, and a player is the same under any search flags.
             may_repeat = (not grids[0] and folder == next(iter(cells), None)) or (
                 work.by_player and searched
@@ -215,19 +233,17 @@ def _work(stated: Settings, check: bool) -> Work:
     return Work(rules, SearchFlags(**search), check=check)
 
 
-def _settings(work: Work) -> Settings:
-    return work.rules.to_dict() | work.flags.to_dict() | {"player": str(work.player)}
+def _settings(work: Work, names: Sequence[str]) -> Settings:
+    settings = DEFAULTS | work.rules.to_dict() | work.search | {"player": work.player}
+    return {name: settings[name] for name in names}
 
 
 def _folder(work: Work, varied: Sequence[str]) -> str:
-    """A cell's name. It has its rules in full, so that the sweeps of one folder share their cells.
-
-    A user's code is named with its digest, so that an edit gives a new cell.
-    """
+    """Return a cell's name. It has its rules in full, so that sweeps in one folder share cells."""
 
     def named(name: str, value: object) -> str:
         if isinstance(value, Plugin):
-            return f"{name} {without_folder(value).partition('#')[0]} {value.digest[:8]}"
+            return f"{name} {Path(value).name} {_short_digest(value.source)}"
         if name in RULES:
             return RULES[name].words(value)
         return f"{name.replace('_', '-')} {spelled(value)}"
@@ -237,21 +253,43 @@ def _folder(work: Work, varied: Sequence[str]) -> str:
         stated["player"] = work.player
     else:
         stated |= {n: getattr(work.flags, n) for n in work.flags.to_dict() if n in varied}
-    words = [work.rules.game] * (work.rules.game != STANDARD.game)
+    words = [] if work.rules.game == STANDARD.game else [work.rules.game]
     words += [named(name, value) for name, value in stated.items()]
     folder = quote("+".join(words).replace(" ", "-"), safe="+") or "standard"
     if len(folder) > _LONGEST_NAME:
-        return f"{folder[:_LONGEST_NAME]}-{hashlib.sha256(folder.encode()).hexdigest()[:8]}"
+        return f"{folder[:_LONGEST_NAME]}-{_short_digest(folder)}"
     return folder
 
 
-def _require_fit(folder: Path, asked: Sweep) -> None:
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def _in_stored_folders(folder: Path, cells: dict[str, Work], varied: list[str]) -> dict[str, Work]:
+    """Rename the cells that the folder's sweep has under other names, as an older release's may."""
+    stored = read_sweep(folder).cells if is_sweep(folder) else {}
+    known = {repr(sorted(as_stored(settings).items())): name for name, settings in stored.items()}
+    return {
+        known.get(repr(sorted(as_stored(_settings(work, varied)).items())), name): work
+        for name, work in cells.items()
+    }
+
+
+def _require_fit(folder: Path, fixed: Settings, varied: list[str]) -> None:
     """Refuse a folder of other files, or of a sweep with another fixed setting."""
+    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
+        raise InputError(f"{folder} cannot be the folder of a sweep: a file is in the way")
     if is_sweep(folder):
         stored = read_sweep(folder)
-        old, new = DEFAULTS | stored.fixed, DEFAULTS | asked.fixed
+        old, new = (
+            DEFAULTS | Rules(game=each.get("game", STANDARD.game)).to_dict() | as_stored(each)
+            for each in (stored.fixed, fixed)
+        )
+        free = {*stored.varied, *varied, *BUDGET}
+        if "game" in free:  # It brings its own rules.
+            free |= RULES.keys() - {*stored.fixed, *fixed}
         for name in DEFAULTS:
-            if old[name] != new[name] and name not in (*stored.varied, *asked.varied, *BUDGET):
+            if old[name] != new[name] and name not in free:
                 raise InputError(
                     f"{folder} holds a sweep with {name} {spelled(old[name], name)}, not "
                     f"{spelled(new[name], name)}. For a separate sweep, give another --out"

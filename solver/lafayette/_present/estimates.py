@@ -1,35 +1,27 @@
-"""The statistics of runs in words and tables: one rate, two runs compared, and a sweep."""
+"""Puts the statistics of runs into words and tables: one rate, two runs compared, and a sweep."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lafayette._game.rules import RULES, Rules
+from lafayette._errors import counted
+from lafayette._game.rules import RULES, STANDARD, Rules
+from lafayette._present.figures import Estimate, from_to
+from lafayette._present.phrases import THOUGHTFUL, listed, verdict_word, who
 from lafayette._present.tables import Table, formatted
-from lafayette._present.words import (
-    THOUGHTFUL,
-    Estimate,
-    counted,
-    from_to,
-    level,
-    listed,
-    verdict_word,
-    who,
-)
-from lafayette._store.commands import for_others
+from lafayette._statistics import level
 from lafayette._store.summary import Comparison, Stats
-from lafayette._store.sweep_folder import SweepTable, flat_rows, row_label, spelled, value_label
+from lafayette._store.sweep_file import spelled
+from lafayette._store.sweep_table import SweepTable, flat_rows, row_label
 
 Result = Stats | Comparison | SweepTable
 
-BASELINE = "baseline"
-
 
 def written(result: Result, form: str) -> str:
-    """What `stats` prints: as ``text``, ``csv``, ``markdown`` or ``latex``."""
+    """Return what `stats` prints, as ``text``, ``csv``, ``markdown`` or ``latex``."""
     if isinstance(result, SweepTable):
         return formatted(_sweep_table(result), form)
     if form == "text":
-        return str(result)
+        return stats_text(result) if isinstance(result, Stats) else comparison_text(result)
     table = _stats_table(result) if isinstance(result, Stats) else _comparison_table(result)
     return formatted(table, form)
 
@@ -40,7 +32,7 @@ def _labelled(lines: Mapping[str, str]) -> str:
 
 
 def _with_warnings(caption: str, warnings: Sequence[str]) -> str:
-    """A table is copied without what went to standard error, so its caption repeats that."""
+    """Add the warnings to a caption, since a table is copied without standard error."""
     return " ".join([caption, *(f"Warning: {warning}." for warning in warnings)])
 
 
@@ -54,6 +46,8 @@ def stats_text(stats: Stats) -> str:
     lines |= {word: f"{count:,}" for word, count in outcomes(stats).items()}
     if stats.unknown:
         lines["Undecided"] += " (unwinnable for the low end, winnable for the high end)"
+    if stats.by_player and stats.deals:
+        lines["Cards home"] = _cards_home(stats)
     lines["Checked"] = what_was_checked(stats)
     if stats.deals:
         lines["Played by" if stats.by_player else "Solved by"] = releases(stats)
@@ -64,11 +58,17 @@ def stats_text(stats: Stats) -> str:
 
 def _rate_lines(stats: Stats) -> dict[str, str]:
     rate = Estimate.of_rate(stats)
-    share = f"{rate.undecided or stats.wins:,} of {stats.deals:,}"
+    share = f"{stats.wins:,} of {stats.deals:,}"
+    if rate.undecided:
+        share = f"{rate.undecided:,} of {stats.deals:,} undecided"
     return {
-        "Win rate": f"{rate.lead('%')} ({share}{' undecided' * bool(rate.undecided)})",
+        "Win rate": f"{rate.lead('%')} ({share})",
         "Interval": f"{from_to(stats.low, stats.high)} ({level(stats.confidence)} Wilson)",
     }
+
+
+def _cards_home(stats: Stats) -> str:
+    return f"{stats.mean_cards_home:.2f} of 52, on average"
 
 
 def stats_repr(stats: Stats) -> str:
@@ -84,7 +84,7 @@ def _rate_in_brief(stats: Stats) -> str:
 
 
 def outcomes(stats: Stats) -> dict[str, int]:
-    """The counts under their headings. A player leaves no game undecided."""
+    """Return the counts under their headings. A player leaves no game undecided."""
     counts = {"winnable": stats.wins, "unwinnable": stats.losses}
     counts |= {} if stats.by_player else {"unknown": stats.unknown}
     return {verdict_word(name, stats.player).capitalize(): n for name, n in counts.items()}
@@ -99,28 +99,32 @@ def what_was_checked(stats: Stats) -> str:
         return (
             "nothing; the same command without --no-check replays the wins and certifies the losses"
         )
+    losses = "1 loss" if stats.losses == 1 else f"{stats.losses:,} losses"
+    audited = (
+        f"; {counted(stats.audited, 'deal')} also had the plain audit" if stats.audited else ""
+    )
     return (
         f"{stats.checked:,} of {counted(stats.wins, 'win')} replayed, "
-        f"{stats.certified:,} of {stats.losses:,} loss{'es' * (stats.losses != 1)} certified"
+        f"{stats.certified:,} of {losses} certified{audited}"
     )
 
 
 def releases(stats: Stats) -> str:
-    """The releases that made the rows, each with its share if there are several."""
-    several = len(stats.versions) > 1
-    return ", ".join(
-        f"lafayette {version}" + f" ({counted(deals, 'deal')})" * several
-        for version, deals in stats.versions.items()
-    )
+    """Name the releases that made the rows, each with its share if there are several."""
+    if len(stats.versions) == 1:
+        return f"lafayette {next(iter(stats.versions))}"
+    shares = stats.versions.items()
+    return ", ".join(f"lafayette {version} ({counted(deals, 'deal')})" for version, deals in shares)
 
 
 def _stats_table(stats: Stats) -> Table:
     rules, counts = Rules(**stats.rules), outcomes(stats)
     header = ["Rules", "Win rate, %", "Interval", "Deals", *counts]
     row = [str(rules), *_rate_cells(stats), *(f"{n:,}" for n in (stats.deals, *counts.values()))]
+    widened = ", and undecided deals widen it" if stats.unknown else ""
     caption = (
         f"On {stats.source}, for {who(stats.player)}. The interval is Wilson's, at "
-        f"{level(stats.confidence)}{', and undecided deals widen it' * bool(stats.unknown)}. "
+        f"{level(stats.confidence)}{widened}. "
         f"Checked: {what_was_checked(stats)}. By {releases(stats) or 'lafayette'}."
     )
     record = {name: to for name, to in stats.items() if not isinstance(to, dict | list)}
@@ -151,9 +155,11 @@ def _comparison_lines(paired: Comparison) -> dict[str, str]:
     difference, (a, b) = Estimate.of_difference(paired), _sides(paired)
     won, lost = (word.capitalize() for word in _pair_words(paired))
     players = set(paired.player.values())
+    lead = difference.lead("percentage points")
+    if difference.undecided:
+        lead += f" ({difference.undecided:,} of {paired.pairs:,} undecided)"
     lines = {
-        "A minus B": difference.lead("percentage points")
-        + f" ({difference.undecided:,} of {paired.pairs:,} undecided)" * bool(difference.undecided),
+        "A minus B": lead,
         "Interval": f"{from_to(paired.low, paired.high, 'points', '+')} "
         f"({level(paired.confidence)} Tango)",
         "A": a,
@@ -166,6 +172,9 @@ def _comparison_lines(paired: Comparison) -> dict[str, str]:
         f"{won} in both": f"{paired.both:,}",
         f"{lost} in both": f"{paired.neither:,}",
     }
+    for side in "ab":
+        if side in paired and paired[side].by_player:
+            lines[f"Cards home in {side.upper()}"] = _cards_home(paired[side])
     if THOUGHTFUL in players:
         lines["Undecided"] = f"{paired.unknown:,} (on either side; they widen both ends)"
     if effort := paired.effort:
@@ -182,7 +191,7 @@ def comparison_repr(paired: Comparison) -> str:
 
 
 def _sides(paired: Comparison) -> list[str]:
-    """The names of A and B: the rules, and whatever else differs between them."""
+    """Name A and B by their rules, and whatever else differs between them."""
     players, searches = paired.player, paired.search
     differing = [
         name
@@ -193,41 +202,48 @@ def _sides(paired: Comparison) -> list[str]:
     def named(side: str) -> str:
         words = [str(Rules(**paired.rules[side]))]
         words += [f"{name.replace('_', '-')} {_value(searches[side][name])}" for name in differing]
-        return ", ".join(words + [f"for {who(players[side])}"] * (players["a"] != players["b"]))
+        if players["a"] != players["b"]:
+            words.append(f"for {who(players[side])}")
+        return ", ".join(words)
 
     return [named("a"), named("b")]
 
 
 def _value(value: object) -> str:
-    """Combined runs have a list of values. A name keeps its folder, which may tell two apart."""
-    if isinstance(value, list):
-        return listed(map(_value, value))
-    return value if isinstance(value, str) else spelled(value)
+    """Format a search flag's value, or the list of values that combined runs may have."""
+    return listed(map(spelled, value)) if isinstance(value, list) else spelled(value)
 
 
 def _pair_words(paired: Comparison) -> list[str]:
-    """Only the solver's losses are unwinnable."""
+    """Return the words for a win and a loss. Only the solver's losses are unwinnable."""
     player = next((name for name in paired.player.values() if name != THOUGHTFUL), THOUGHTFUL)
     return [verdict_word(verdict, player) for verdict in ("winnable", "unwinnable")]
 
 
 def extra_nodes(effort: Mapping[str, Any]) -> list[str]:
-    """The mean of the paired differences in nodes, and its interval."""
+    """Format the mean of the paired differences in nodes, and its interval."""
     low, high = effort["low"], effort["high"]
-    decimals = int(low is not None and high - low < 10)
-    return _with_ends(effort["difference"], low, high, f"+z,.{decimals}f")
+    decimals = 1 if low is not None and high - low < 10 else 0
+    return _with_ends(effort["difference"], low, high, "+", decimals, neutral=0)
 
 
 def node_ratio(effort: Mapping[str, Any]) -> list[str]:
-    """The geometric mean of the paired ratios of nodes, and its interval."""
+    """Format the geometric mean of the paired ratios of nodes, and its interval."""
     low, high = effort["ratio_low"], effort["ratio_high"]
-    decimals = 2 + int(low is not None and high - low < 0.1)
-    return _with_ends(effort["ratio"], low, high, f",.{decimals}f")
+    decimals = 3 if low is not None and high - low < 0.1 else 2
+    return _with_ends(effort["ratio"], low, high, "", decimals, neutral=1)
 
 
-def _with_ends(value: float, low: float | None, high: float | None, spec: str) -> list[str]:
-    ends = "no interval" if low is None else f"{low:{spec}} to {high:{spec}}"
-    return [f"{value:{spec}}", ends]
+def _with_ends(
+    value: float, low: float | None, high: float | None, sign: str, decimals: int, neutral: int
+) -> list[str]:
+    """Format a value and its interval, with the digits to show that it leaves out `neutral`."""
+    if low is None or high is None:
+        return [f"{value:{sign}z,.{decimals}f}", "no interval"]
+    while not low <= neutral <= high and neutral in (round(low, decimals), round(high, decimals)):
+        decimals += 1
+    spec = f"{sign}z,.{decimals}f"
+    return [f"{value:{spec}}", f"{low:{spec}} to {high:{spec}}"]
 
 
 def _comparison_table(paired: Comparison) -> Table:
@@ -249,12 +265,19 @@ def _comparison_table(paired: Comparison) -> Table:
 def sweep_title(table: SweepTable) -> str:
     sweep = table.sweep
     varied = listed(name.replace("_", "-") for name in sweep.varied)
-    rules = Rules(**{name: to for name, to in sweep.fixed.items() if name in RULES})
-    fixed = str(for_others(rules, {})[0])
+    fixed = [RULES[name].words(to) for name, to in sweep.fixed.items() if name in RULES]
     if "game" in sweep.varied:
-        changes = fixed.partition(" with ")[2]
-        return f"Win rate by {varied}" + f", with {changes}" * bool(changes)
-    return f"Win rate of {fixed.removeprefix('standard ')}, by {varied}"
+        return (
+            f"Win rate by {varied}, with {', '.join(fixed)}" if fixed else f"Win rate by {varied}"
+        )
+    game = Rules(game=sweep.fixed.get("game", STANDARD.game))
+    changes = [
+        RULES[name].words(to)
+        for name, to in sweep.fixed.items()
+        if name in RULES and to != getattr(game, name)
+    ]
+    title = f"Win rate of {str(game).removeprefix('standard ')}"
+    return f"{title} with {', '.join(changes)}, by {varied}" if changes else f"{title}, by {varied}"
 
 
 def sweep_caption(table: SweepTable) -> str:
@@ -262,7 +285,7 @@ def sweep_caption(table: SweepTable) -> str:
         return "No deal is counted yet."
     first = table.rows[0]
     deals = f"seeds {table.sweep.seeds}" if table.sweep.seeds else first.source
-    whose = f", for {who(spelled(first.player))}"
+    whose = f", for {who(first.player)}"
     if len({row.player for row in table.rows}) > 1:
         whose = ", for players who see no hidden card"
         if any(not row.by_player for row in table.rows):
@@ -271,12 +294,15 @@ def sweep_caption(table: SweepTable) -> str:
         f"On {deals}{whose}. Intervals are at {level(first.confidence)}: Wilson's for a rate, and "
         f"Tango's for its paired difference from the baseline, in points."
     )
-    caption += " Undecided deals widen both." * any(row.unknown for row in table.rows)
+    if any(row.unknown for row in table.rows):
+        caption += " Undecided deals widen both."
+    if any(row.difference is None for row in table.rows):
+        caption += " A game that deals a seed differently from the baseline is not paired with it."
     return caption
 
 
 def sweep_provenance(table: SweepTable) -> list[str]:
-    """What was checked, and which releases made the rows."""
+    """Say what was checked, and which releases made the rows."""
     solved = [row for row in table.rows if not row.by_player]
     lacking = [row for row in solved if row.unchecked]
     said = [
@@ -286,28 +312,37 @@ def sweep_provenance(table: SweepTable) -> list[str]:
         said = [f"Checked: {what_was_checked(lacking[0])}."]
     elif len(lacking) < len(solved):
         which = "In the other rows, every" if lacking else "Every"
-        whose = " of the solver" * (len(solved) < len(table.rows))
+        whose = " of the solver" if len(solved) < len(table.rows) else ""
         said.append(f"{which} win{whose} was replayed, and every loss certified.")
+    if audited := sum(row.audited for row in solved):
+        said.append(f"{counted(audited, 'verdict')} also had the plain audit.")
     versions = sorted({version for row in table.rows for version in row.versions})
     return [*said, f"Made by lafayette {listed(versions)}."]
 
 
 def compares_effort(table: SweepTable) -> bool:
-    """Whether the rows differ in how they search."""
+    """Return whether the rows differ in how they search."""
     searched = any(name not in (*RULES, "player") for name in table.sweep.varied)
     return searched and any(row.effort for row in table.rows)
 
 
-def setting_labels(table: SweepTable, row: Stats) -> dict[str, str]:
-    """A row's value of each varied setting."""
-    return {name: value_label(table.sweep, name, to) for name, to in row.settings.items()}
+def setting_labels(row: Stats) -> dict[str, str]:
+    """Return a row's value of each varied setting, as text."""
+    return {name: spelled(value, name) for name, value in row.settings.items()}
+
+
+def difference_cells(table: SweepTable, row: Stats) -> list[str]:
+    """Format a row's difference from the baseline, and its interval."""
+    if row is table.rows[0]:
+        return ["baseline", ""]
+    return ["not paired", ""] if row.difference is None else _cells(Estimate.of_difference(row))
 
 
 def sweep_counts(table: SweepTable) -> tuple[list[str], list[list[str]]]:
-    """The headings of the rows' counts, and each row's."""
+    """Return the headings of the counts, and each row's counts."""
     counts = outcomes(next((row for row in table.rows if row.by_player), table.rows[0]))
     solved = any(not row.by_player for row in table.rows)
-    header = ["Deals", *list(counts)[:2], *["Undecided"] * solved]
+    header = ["Deals", *list(counts)[:2], "Undecided"] if solved else ["Deals", *counts]
     rows = ((row.deals, row.wins, row.losses, row.unknown) for row in table.rows)
     return header, [[f"{count:,}" for count in row[: len(header)]] for row in rows]
 
@@ -326,9 +361,9 @@ def _sweep_table(table: SweepTable) -> Table:
     header = [*names, "Rate, %", "Interval", "Difference", "Interval", *headings]
     rows = [
         [
-            *(setting_labels(table, row).values() if is_grid else [row_label(sweep, row)]),
+            *(setting_labels(row).values() if is_grid else [row_label(sweep, row)]),
             *_rate_cells(row),
-            *([BASELINE, ""] if row is table.rows[0] else _cells(Estimate.of_difference(row))),
+            *difference_cells(table, row),
             *figures,
         ]
         for row, figures in zip(table.rows, counts, strict=True)
@@ -341,7 +376,7 @@ def _sweep_table(table: SweepTable) -> Table:
             line += extra_nodes(row.effort) if row.effort else ["", ""]
     caption = " ".join([caption, *sweep_provenance(table)])
     flat = zip(flat_rows(table), table.rows, strict=True)
-    records = [record | setting_labels(table, row) for record, row in flat]
+    records = [record | setting_labels(row) for record, row in flat]
     for record in records:
         del record["run"]  # A table is sent on, and a path is of no use there.
     caption = _with_warnings(caption, table.warnings)

@@ -1,4 +1,4 @@
-"""Every plot: on a report's page, as a file for a paper, and in the published results.
+"""Draws every plot: on a report's page, as a file for a paper, and in the published results.
 
 A `Plot` says what to draw and is drawn on demand, at the width that its reader has.
 """
@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lafayette._errors import InputError
-from lafayette._files import AnyPath, Kind, users_file
-from lafayette._present.words import Estimate, level, typeset, wrapped
-from lafayette._statistics import CONFIDENCE, interval
+from lafayette._files import FIGURE_MARK, AnyPath, Kind, users_file
+from lafayette._present.figures import Estimate, typeset
+from lafayette._present.phrases import wrapped
+from lafayette._statistics import CONFIDENCE, interval, level
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,10 +56,11 @@ _STYLE: dict[Any, Any] = {
     **{f"{axis}tick.color": _FAINT for axis in "xy"},
     **{f"{axis}tick.labelcolor": _INK for axis in "xy"},
 }
-_NO_DATES = {
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
-    "png": {"Software": None},
+# Our mark lets a later figure replace the file. Without dates, equal plots give equal bytes.
+_METADATA = {
+    "pdf": {"Creator": FIGURE_MARK, "CreationDate": None},
+    "svg": {"Date": None, "Creator": FIGURE_MARK, "Format": None, "Type": None},
+    "png": {"Software": FIGURE_MARK},
 }
 _ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
 _LINE = 0.16  # Inches for a line of text.
@@ -88,15 +90,19 @@ class Plot:
     def _repr_svg_(self) -> str:
         return self.drawn("svg").decode()
 
-    def save(self, path: AnyPath) -> None:
-        """Write the plot as a PDF, SVG or PNG file, by the ending of `path`."""
-        if (form := Path(path).suffix[1:].lower()) not in FIGURE_KINDS:
+    def save(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write the plot as a PDF, SVG or PNG file, by the ending of `path`.
+
+        A file that is not one of our figures is replaced only with `force`.
+        """
+        form = Path(path).suffix[1:].lower()
+        if form not in FIGURE_KINDS:
             raise InputError(f"cannot write {path}: end a figure's name in .pdf, .svg or .png")
-        with users_file(path, FIGURE_KINDS[form]) as file:
+        with users_file(path, FIGURE_KINDS[form], force=force) as file:
             file.write(self.drawn(form))
 
     def drawn(self, form: str, width: float = WIDE, *, bare: bool = False) -> bytes:
-        """The plot as ``pdf``, ``svg`` or ``png``. A bare one has no title, caption or ground."""
+        """Render as ``pdf``, ``svg`` or ``png``. `bare` drops title, caption and background."""
         from matplotlib import style
         from matplotlib.figure import Figure
 
@@ -115,36 +121,36 @@ class Plot:
                 figure.set_figheight(figure.get_figheight() + _LINE * lines)
             image = io.BytesIO()
             dpi = min(200, 30_000 / figure.get_figheight())
-            metadata = _NO_DATES[form]
+            metadata = _METADATA[form]
             figure.savefig(image, format=form, dpi=dpi, transparent=bare, metadata=metadata)
         return image.getvalue().replace(b" \n", b"\n") if form == "svg" else image.getvalue()
 
     @staticmethod
     def intervals(title: str, rows: Mapping[str, Estimate | None], axis: str = "") -> "Plot":
-        """Rates or differences, a row each, as dots with their intervals. None is the baseline."""
+        """Plot a rate or a difference for each label, with its interval. None is the baseline."""
         return Plot(title, lambda axes: _intervals(axes, rows, axis))
 
     @staticmethod
     def curve(
         title: str, points: Mapping[Any, Estimate], axis: str, baseline: object = None
     ) -> "Plot":
-        """Rates against numbers, which are joined and to scale. Other keys stand apart."""
+        """Plot rates against numbers as a curve. Keys that are not numbers stand beside it."""
         return Plot(title, lambda axes: _curve(axes, points, axis, baseline))
 
     @staticmethod
     def narrowing(
         title: str, history: Sequence[Sequence[int]], confidence: float = CONFIDENCE
     ) -> "Plot":
-        """The interval as deals are added. Each entry counts winnable, unwinnable and undecided."""
+        """Plot the interval as deals are added, from counts of (winnable, unwinnable, unknown)."""
         return Plot(title, lambda axes: _narrowing(axes, history, confidence))
 
 
 def inline_svg(plot: Plot, width: float) -> str:
-    """The plot as an element of a page, in the page's colours."""
+    """Render a plot as an element of a page, in the page's colours."""
     svg = plot.drawn("svg", width, bare=True).decode()
     box, body = re.findall(r'<svg .*?(viewBox="[^"]*").*?>(.*)', svg, re.DOTALL)[0]
     body = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"|xlink:(?=href=")', "", body)
-    body = re.sub(r"\n *", " ", body)
+    body = re.sub(r"<metadata>.*?</metadata>", "", re.sub(r"\n *", " ", body))
     body = re.sub(r" font-family: [^;\"]*;?", "", body)
     for name, colour in COLOURS.items():
         body = re.sub(f"(?<=fill: ){colour}|(?<=stroke: ){colour}", f"var(--{name})", body)
@@ -152,7 +158,7 @@ def inline_svg(plot: Plot, width: float) -> str:
 
 
 def _wrapped_label(label: str, width: int) -> str:
-    """A label that is too long breaks at its commas first."""
+    """Wrap a label that is too long, at its commas first."""
     if len(label) <= width:
         return label
     return ",\n".join(wrapped(part, width) for part in label.split(", "))
@@ -167,7 +173,7 @@ def _set_height(axes: "Axes", inches: float) -> None:
 
 
 def _mark(axes: "Axes", place: float, estimate: Estimate, colour: str, *, upright: bool) -> None:
-    """An interval with a dot. If undecided deals set its width, it is dashed and has none."""
+    """Draw an interval with a dot. If undecided deals set its width, it is dashed and has none."""
     order = -1 if upright else 1
     ends = [[100 * estimate.low, 100 * estimate.high], [place, place]][::order]
     caps = "_" if upright else "|"
@@ -193,7 +199,7 @@ def _intervals(axes: "Axes", rows: Mapping[str, Estimate | None], axis: str) -> 
         axes.axvline(0, color=_INK, lw=0.8, zorder=1)
         axis += _spread_out(axes, figures)
     remarks = [
-        "baseline" if each is None else each.detail() * bool(each.undecided)
+        "baseline" if each is None else each.detail() if each.undecided else ""
         for each in rows.values()
     ]
     texts = ["baseline" if each is None else typeset(str(each)) for each in rows.values()]
@@ -224,7 +230,7 @@ def _label_rows(
 
 
 def _spread_out(axes: "Axes", differences: Sequence[Estimate]) -> str:
-    """One rule may be worth thousands of times another. Then use logarithms, and say so."""
+    """Use a log scale if the differences vary widely, and return a note for the axis label."""
     reaches = [100 * max(-each.low, each.high) for each in differences]
     if not reaches or max(reaches) < 50 * min(reaches):
         axes.locator_params(axis="x", nbins=5)
@@ -232,7 +238,7 @@ def _spread_out(axes: "Axes", differences: Sequence[Estimate]) -> str:
     top = math.ceil(math.log10(max(reaches)))
     bottom = max(math.floor(math.log10(min(reaches))), top - 4)
     axes.set_xscale("symlog", linthresh=10.0**bottom)
-    step = 1 + (top - bottom > 2 and _inches(axes) <= NARROW)
+    step = 2 if top - bottom > 2 and _inches(axes) <= NARROW else 1
     powers = [10.0**power for power in range(top - 1, bottom - 1, -step)]
     ticks = [0, *powers, *(-power for power in powers)]
     axes.set_xticks(ticks, [typeset(f"{tick:+g}") if tick else "0" for tick in ticks], fontsize=8)
@@ -268,7 +274,7 @@ def _curve(axes: "Axes", points: Mapping[Any, Estimate], axis: str, baseline: ob
             axes.text(places[key], 1.01, "baseline", transform=top, ha="center", va="bottom")
     names = [f"{key:,}" if isinstance(key, int) else str(key) for key in places]
     crowded = sum(len(name) + 1 for name in names) * _CHARACTER > _inches(axes) - 1
-    axes.set_xticks(list(places.values()), names, rotation=90 * crowded)
+    axes.set_xticks(list(places.values()), names, rotation=90 if crowded else 0)
     axes.margins(x=0.07)
     axes.set(xlabel=axis, ylabel="win rate, %")
 
@@ -284,7 +290,9 @@ def _narrowing(axes: "Axes", history: Sequence[Sequence[int]], confidence: float
     won, _, undecided = history[-1]
     counts = {"deals": deals, "winnable": won, "unknown": undecided}
     last = Estimate.of_rate(counts | {"low": lows[-1] / 100, "high": highs[-1] / 100})
-    band = f"{level(confidence)} interval" + f", with {last.detail()}" * bool(last.undecided)
+    band = f"{level(confidence)} interval"
+    if last.undecided:
+        band += f", with {last.detail()}"
     colour = _GREY if last.undecided else _GREEN
     axes.fill_between(sizes, lows, highs, color=colour, alpha=0.25, lw=0, label=band)
     if not last.undecided:
@@ -307,7 +315,7 @@ def _plain_powers(axis: Any, *ticks: int) -> None:
 def histogram(
     title: str, counts: Mapping[str, Sequence[int]], edges: Sequence[float], axis: str
 ) -> Plot:
-    """Deals by some count, an outline for each verdict's word. Both scales are logarithmic."""
+    """Plot a histogram of deals for each verdict. Both scales are logarithmic."""
 
     def paint(axes: "Axes") -> None:
         colours = COLOURS | {"won": _GREEN, "lost": _RED}
@@ -325,7 +333,7 @@ def histogram(
 
 
 def ratios(title: str, rows: Mapping[str, tuple[Sequence[float], str] | None], axis: str) -> Plot:
-    """A row's ratio to the baseline, as its value, low end and high end, and the same in words."""
+    """Plot ratios to the baseline. A row has its value and two ends, and the same as text."""
 
     def paint(axes: "Axes") -> None:
         for place, row in enumerate(rows.values()):
@@ -354,7 +362,7 @@ def heat_map(
     across: tuple[str, Sequence[str]],
     down: tuple[str, Sequence[str]],
 ) -> Plot:
-    """Each tile's rate, coloured by its difference from the baseline, whose own is None.
+    """Plot a grid of rates, each coloured by its difference from the baseline, whose own is None.
 
     The colours are fixed steps, so a difference that may be chance never looks large.
     """
@@ -372,7 +380,7 @@ def heat_map(
             look: dict[str, Any] = {
                 "fc": colour,
                 "ec": "#ffffff",
-                "hatch": "//" * (colour == _OPEN),
+                "hatch": "//" if colour == _OPEN else "",
             }
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **look))
             used[order] = Patch(label=meaning, **look)
@@ -387,7 +395,9 @@ def heat_map(
                 axes.add_patch(Rectangle(*outline, fill=False, ec="#111111", lw=1.5, zorder=2))
         crowded = max(map(len, across[1])) >= room
         axes.set_xticks(
-            range(len(across[1])), [wrapped(n, 14) for n in across[1]], rotation=90 * crowded
+            range(len(across[1])),
+            [wrapped(n, 14) for n in across[1]],
+            rotation=90 if crowded else 0,
         )
         axes.set_yticks(range(len(row_names)), row_names)
         axes.set(xlim=(-0.5, len(across[1]) - 0.5), ylim=(len(row_names) - 0.5, -0.5))
@@ -406,7 +416,7 @@ def heat_map(
 
 
 def _shade(rate: Estimate, difference: Estimate | None) -> tuple[int, str, str]:
-    """A tile's place in the legend, its meaning and its colour."""
+    """Return a tile's place in the legend, its meaning and its colour."""
     if rate.undecided or (difference and difference.undecided):
         return 9, "too many undecided", _OPEN
     if difference is None or not difference.is_clear:

@@ -1,10 +1,9 @@
-"""`report`: a page about runs or a sweep, or one of its figures. The page's prose is in report/."""
+"""`report`: writes a page about runs or a sweep, or a figure. The templates are in report/."""
 
 import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count
 from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lafayette._engine.flags import LOST, METHOD_MEANINGS, OPEN, VERDICTS, WON
-from lafayette._errors import InputError, quoted
+from lafayette._errors import InputError, counted, quoted
 from lafayette._files import AnyPath, Kind, require_output, users_file
-from lafayette._present import estimates, words
+from lafayette._present import estimates, figures, phrases
+from lafayette._present.figures import Estimate
+from lafayette._present.findings import findings
 from lafayette._present.html import render
 from lafayette._present.plots import (
     FIGURE_KINDS,
@@ -26,25 +27,18 @@ from lafayette._present.plots import (
     inline_svg,
     ratios,
 )
-from lafayette._present.words import Estimate
-from lafayette._statistics import CONFIDENCE, valid_confidence
-from lafayette._store.commands import Recipe, command_line, for_others, repeat_runs
+from lafayette._present.rule_words import rules_in_full, rules_in_words
+from lafayette._statistics import CONFIDENCE, level, valid_confidence
+from lafayette._store.commands import recorded_batch, recorded_sweep
+from lafayette._store.manifest import SEED_RANGE, read_manifest
 from lafayette._store.parts import NAMES, NO_ROWS, Rows, joined, labels
 from lafayette._store.sample import CombinedRuns
 from lafayette._store.summary import Stats, summarize
-from lafayette._store.sweep_folder import (
-    SweepTable,
-    is_one_sweep,
-    repeat_sweep,
-    row_label,
-    spelled,
-    sweep_table,
-    value_label,
-)
+from lafayette._store.sweep_file import is_one_sweep
+from lafayette._store.sweep_table import SweepTable, row_label, sweep_table
 
 HARDEST = 12
 
-_SEVERAL = "several at once"
 _BINS_A_DECADE = 4
 _MILESTONES = np.unique(np.logspace(0, 12, 12 * 24 + 1).round().astype(np.int64))
 
@@ -55,40 +49,42 @@ def report(
     *,
     figure: str | None = None,
     confidence: float = CONFIDENCE,
+    force: bool = False,
 ) -> str:
-    """The HTML page about a run, several runs or a sweep's folder.
+    """Return the HTML page about a run, several runs or a sweep's folder.
 
     It is written to `out` too. If `out` ends in .pdf, .svg or .png it gets the page's main figure
-    instead, or the one that `figure` names.
+    instead, or the one that `figure` names. A file that is not an earlier output of the same kind
+    is replaced only with `force`.
     """
     given = list(runs) if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
     if not given or not all(isinstance(run, str | os.PathLike) for run in given):
         raise InputError(f"give a run, a list of runs or the folder of a sweep, not {quoted(runs)}")
     kind = kind_to_write(out, figure)
     if out is not None:
-        require_output(out, kind)
+        require_output(out, kind, force=force)
     made = report_on([Path(run) for run in given], valid_confidence(confidence))
     page = made.page()
     if out is not None:
-        content = page.encode(errors="replace") if kind is Kind.PAGE else made.file(kind, figure)
-        with users_file(out, kind) as file:
+        content = page.encode(errors="replace") if kind is Kind.REPORT else made.file(kind, figure)
+        with users_file(out, kind, force=force) as file:
             file.write(content)
     return page
 
 
 def kind_to_write(out: AnyPath | None, figure: str | None) -> Kind:
-    """A figure or a page, by the ending of `out`."""
+    """Return whether to write a figure or a page, by the ending of `out`."""
     ending = Path(out or "").suffix.lower()
     if kind := FIGURE_KINDS.get(ending[1:]):
         return kind
-    if ending[1:].isalpha() and ending not in Kind.PAGE.endings:
+    if ending[1:].isalpha() and ending not in Kind.REPORT.endings:
         raise InputError(
             f"cannot write {out}: a report is a page (.html) or a figure (.pdf, .svg or .png). "
             f"For a table, use stats --format"
         )
     if figure is not None:
         raise InputError("a figure goes to a file that ends in .pdf, .svg or .png")
-    return Kind.PAGE
+    return Kind.REPORT
 
 
 class Report(NamedTuple):
@@ -105,17 +101,17 @@ class Report(NamedTuple):
             | {"narrow": inline_svg(plot, NARROW), "caption": plot.caption}
             for name, plot in self.plots.items()
         }
-        helpers: dict[str, object] = {"words": words, "estimates": estimates}
-        helpers |= {"unbroken": _unbroken, "around_flags": _around_flags}
+        helpers: dict[str, object] = {"phrases": phrases, "figures": figures, "level": level}
+        helpers |= {"estimates": estimates, "unbroken": _unbroken, "around_flags": _around_flags}
         return render(f"report/{self.template}.html", plots=drawn, **helpers, **self.values)
 
     def file(self, kind: Kind, figure: str | None = None) -> bytes:
-        if kind is Kind.PAGE:
+        if kind is Kind.REPORT:
             return self.page().encode(errors="replace")
         if not self.plots:
             raise InputError("there is no figure yet, since no deal is counted")
         if (name := figure or next(iter(self.plots))) not in self.plots:
-            there = words.listed(self.plots, "or")
+            there = phrases.listed(self.plots, "or")
             raise InputError(f"this report has no figure {quoted(name)}: choose {there}")
         plot = self.plots[name]
         # Away from the page, a figure must say for itself what it is of.
@@ -129,27 +125,42 @@ class Report(NamedTuple):
 
 
 def report_on(folders: Sequence[Path], confidence: float) -> Report:
+    """Read runs or a sweep, and return what their report shows."""
     if is_one_sweep(folders):
-        table = sweep_table(folders[0], confidence)
-        return _sweep_report(table, repeat_sweep(table, _fresh_name(folders)))
-    return _runs_report(CombinedRuns(folders), confidence, _fresh_name(folders))
+        return _sweep_report(sweep_table(folders[0], confidence))
+    return _runs_report(CombinedRuns(folders), confidence)
 
 
-def _fresh_name(folders: Sequence[Path]) -> str:
-    """A folder for a page's commands to write in, which is not there and holds no original."""
-    taken = {part for folder in folders for part in folder.resolve().parts}
-    stem = re.sub(r"\W+", "-", folders[0].resolve().name, flags=re.ASCII).strip("-")[:40]
-    names = (f"{stem or 'run'}-again{f'-{n}' * (n > 1)}" for n in count(1))
-    return next(name for name in names if name not in taken and not Path(name).exists())
+def _history(folder: Path) -> dict[str, list[str]]:
+    """Return the commands that a run has recorded, and remarks on what they do not tell."""
+    manifest, commands, remarks = read_manifest(folder), [], []
+    for batch in manifest.batches:
+        if batch.check is None:
+            remarks.append(
+                f"There is no record of the commands that made the results of release "
+                f"{batch.version}."
+            )
+        else:
+            stopped = "" if batch.finished else "  # This one did not finish."
+            commands.append(recorded_batch(manifest, batch) + stopped)
+    if not manifest.batches:
+        remarks.append("There is no record of any command.")
+    if commands and manifest.deals.kind != SEED_RANGE:
+        remarks.append(f"The deals were {manifest.deals}.")
+    for plugin in manifest.own_code:
+        from_objects = any(batch.from_objects for batch in manifest.batches)
+        where = "a Python object" if from_objects or not plugin.is_importable else "a file"
+        remarks.append(f"The code of {plugin} came from {where}, which is not stored with the run.")
+    return {"commands": commands, "remarks": remarks}
 
 
 def _unbroken(command: str) -> list[str]:
-    """The pieces between which a command may wrap. A flag stays with its value."""
+    """Split a command where a line may wrap. A flag stays with its value."""
     return re.split(r" (?=--|#)|(?<=,) ", command)
 
 
 def _around_flags(text: str) -> list[str]:
-    """Prose and flags by turns, so that a page can keep each flag on one line."""
+    """Split a text into prose and flags by turns, so that a page can keep each flag on one line."""
     return re.split(r"(?<= )(--[a-z-]+)", text)
 
 
@@ -163,7 +174,7 @@ class Measures:
         self.effort = np.zeros((3, 16 * _BINS_A_DECADE), np.int64)
         """Deals by verdict and by the logarithm of their nodes."""
         self.hardest = NO_ROWS
-        """By nodes; of those that tie, the undecided come first, and then the lowest label."""
+        """The deals with most nodes. In a tie the undecided come first, then the lowest seed."""
         self.ties = 0
         """The deals left out of `hardest` that took as many nodes as its last."""
         self._totals = np.zeros(3, np.int64)
@@ -196,24 +207,23 @@ class Measures:
         return self._history if totals in self._history else [*self._history, totals]
 
 
-def _runs_report(sample: CombinedRuns, confidence: float, again: str) -> Report:
+def _runs_report(sample: CombinedRuns, confidence: float) -> Report:
     measures = Measures()
     stats = summarize(sample, confidence, also=measures.add)
-    rules, whose = for_others(sample.rules, {})[0], words.who(spelled(stats.player))
+    title, whose = f"Win rate of {rules_in_words(sample.rules)}", phrases.who(stats.player)
     values: dict[str, Any] = {
-        "title": f"Win rate of {words.rules_in_words(rules)}"
-        + f", played by {spelled(stats.player)}" * stats.by_player,
+        "title": f"{title}, played by {stats.player}" if stats.by_player else title,
         "stats": stats,
-        "rules": rules,
+        "rules": rules_in_full(sample.rules),
         "whose": whose,
-        "recipe": repeat_runs(sample, stats, again),
+        "histories": [(reader.name, _history(reader.folder)) for reader in sample.readers],
     }
     if not stats.deals:
         return Report(stats, "runs", values, {})
     rate = Estimate.of_rate(stats)
     values |= {
         "rate": rate,
-        "names": [reading.name for reading in sample.readings],
+        "names": [reader.name for reader in sample.readers],
         "caption": f"In all, {rate.lead('%')} ({rate.detail('%')}), on {stats.source}, "
         f"for {whose}.",
     }
@@ -232,12 +242,12 @@ def _effort_plot(measures: Measures, stats: Stats) -> Plot:
     decades = int(np.flatnonzero(measures.effort.any(axis=0))[-1]) // _BINS_A_DECADE + 1
     bins = decades * _BINS_A_DECADE
     counts = {
-        words.verdict_word(verdict): deals[:bins]
+        phrases.verdict_word(verdict): deals[:bins]
         for verdict, deals in zip(VERDICTS, measures.effort.tolist(), strict=True)
         if any(deals)
     }
     edges = np.logspace(0, decades, bins + 1).tolist()
-    mean = words.counted(round(stats.nodes / stats.deals), "node")
+    mean = counted(round(stats.nodes / stats.deals), "node")
     caption = f"A node is a step of the search. Both scales are logarithmic. The mean is {mean}."
     plot = histogram("The distribution of effort", counts, edges, "nodes searched")
     return replace(plot, caption=caption)
@@ -246,15 +256,9 @@ def _effort_plot(measures: Measures, stats: Stats) -> Plot:
 def _hardest(sample: CombinedRuns, measures: Measures) -> dict[str, Any]:
     deals, rows = labels(measures.hardest), measures.hardest
     fields = rows[["nodes", "verdict", "method"]].tolist()
-    run = next((r for r in sample.readings if deals[0] in r.plan.places), sample.readings[0])
-    search = run.manifest.search | {name: int(rows[name][0]) for name in ("max_nodes", "memory")}
-    search["check"] = bool(rows["checked"][0] or rows["certified"][0]) or all(
-        batch.check for batch in run.manifest.batches[-1:]
-    )
     return {
         "label": sample.label,
         "ties": measures.ties,
-        "solve": command_line(["solve", str(deals[0])], *for_others(sample.rules, search)),
         "hardest": [
             (deal, nodes, NAMES[verdict], NAMES[method])
             for deal, (nodes, verdict, method) in zip(deals, fields, strict=True)
@@ -270,16 +274,16 @@ class _Row(NamedTuple):
     stats: Stats
     rate: Estimate
     difference: Estimate | None
-    """None for the baseline."""
+    """None for the baseline, and for a game that is not paired with it."""
 
 
-def _sweep_report(table: SweepTable, recipe: Recipe) -> Report:
+def _sweep_report(table: SweepTable) -> Report:
     rows = [
         _Row(
             row_label(table.sweep, row),
             row,
             Estimate.of_rate(row),
-            None if row is table.rows[0] else Estimate.of_difference(row),
+            None if row is table.rows[0] or row.difference is None else Estimate.of_difference(row),
         )
         for row in table.rows
     ]
@@ -288,90 +292,41 @@ def _sweep_report(table: SweepTable, recipe: Recipe) -> Report:
         "caption": estimates.sweep_caption(table),
         "table": table,
         "rows": rows,
-        "findings": _findings(table, rows),
-        "provenance": estimates.sweep_provenance(table) if rows else [],
-        "recipe": recipe,
     }
-    return Report(table, "sweep", values, _sweep_plots(table, rows) if rows else {})
-
-
-def _findings(table: SweepTable, rows: Sequence[_Row]) -> list[tuple[str, str]]:
-    """For each setting, what changing it alone does. The largest effect comes first."""
-    groups: dict[str, list[_Row]] = {}
-    for row in rows[1:]:
-        settings, baseline = row.stats.settings, rows[0].stats.settings
-        changed = [name for name in settings if settings[name] != baseline[name]]
-        if "game" in changed and len(table.sweep.vary) > 1:  # It brings other rules with it.
-            changed = ["game"]
-        name = changed[0].replace("_", "-") if len(changed) == 1 else _SEVERAL
-        if name != _SEVERAL and len(table.sweep.vary) == 1:
-            row = row._replace(
-                label=f"{name} {value_label(table.sweep, changed[0], settings[changed[0]])}"
-            )
-        groups.setdefault(name, []).append(row)
-
-    def size(name: str) -> tuple[bool, float]:
-        least = (max(d.low, -d.high, 0) for row in groups[name] if (d := row.difference))
-        return name == _SEVERAL, -max(least)
-
-    effort = estimates.compares_effort(table)
-    return [
-        (name, words.typeset(_effect(groups[name]) + _effect_on_effort(groups[name]) * effort))
-        for name in sorted(groups, key=size)
-    ]
-
-
-def _effect(rows: Sequence[_Row]) -> str:
-    changes = {row.label: row.difference for row in rows if row.difference}
-    highest = max(changes, key=lambda label: changes[label].low)
-    lowest = min(changes, key=lambda label: changes[label].high)
-    extremes = [highest] * (changes[highest].low > 0) + [lowest] * (changes[lowest].high < 0)
-    open_ = [label for label, d in changes.items() if d.undecided and not d.is_clear]
-    settled = [change for change in changes.values() if not change.undecided]
-    said = []
-    if extremes:
-        effects = (
-            f"{changes[x].lead('points')} ({changes[x].detail()}) with {x}" for x in extremes
-        )
-        most = "as much as " * (len(changes) > len(extremes))
-        said.append(f"Matters: {most}{', and '.join(effects)}.")
-    elif settled:
-        ends = min(each.low for each in settled), max(each.high for each in settled)
-        said.append(f"No clear change in the rate: within {words.from_to(*ends, 'points', '+')}.")
-    if open_:
-        which = "; ".join(open_) if len(open_) < 4 else words.counted(len(open_), "row")
-        said.append(f"Too many deals are undecided to tell with {which}.")
-    return " ".join(said)
-
-
-def _effect_on_effort(rows: Sequence[_Row]) -> str:
-    efforts = {row.label: row.stats.effort for row in rows if _node_ratio(row)}
-    clear = [x for x, each in efforts.items() if not each["ratio_low"] <= 1 <= each["ratio_high"]]
-    if not clear:
-        return " No clear change in the nodes of a typical deal." * bool(efforts)
-    label = max(clear, key=lambda x: max(efforts[x]["ratio"], 1 / efforts[x]["ratio"]))
-    ratio, ends = estimates.node_ratio(efforts[label])
-    return f" With {label}, a typical deal takes {ratio} times the nodes ({ends})."
+    if not rows:
+        return Report(table, "sweep", values, {})
+    readers = [run.readers[0] for run in table.runs]
+    values |= {
+        "findings": findings(table),
+        "provenance": estimates.sweep_provenance(table),
+        "command": recorded_sweep(table.sweep, readers[0].plan),
+        "histories": [
+            (row.label, _history(reader.folder)) for row, reader in zip(rows, readers, strict=True)
+        ],
+    }
+    return Report(table, "sweep", values, _sweep_plots(table, rows))
 
 
 def _node_ratio(row: _Row) -> tuple[list[float], str] | None:
     effort = row.stats.effort
     if not effort or effort["ratio_low"] is None:
         return None
-    figures = [effort[name] for name in ("ratio", "ratio_low", "ratio_high")]
-    return figures, "{} ({})".format(*estimates.node_ratio(effort))
+    ends = [effort[name] for name in ("ratio", "ratio_low", "ratio_high")]
+    return ends, "{} ({})".format(*estimates.node_ratio(effort))
 
 
 def _sweep_plots(table: SweepTable, rows: Sequence[_Row]) -> dict[str, Plot]:
     plots = {}
-    if len(rows) > 1:
-        differences = {row.label: row.difference for row in rows}
+    differences = {row.label: row.difference for row in rows if row.stats.difference is not None}
+    if len(differences) > 1:
         caption = "A bar is the interval. A dot is hollow if its interval includes 0."
         if any(change and change.undecided for change in differences.values()):
             caption += " A dashed bar has no dot, since undecided deals set its width."
         plot = Plot.intervals("Differences from the baseline", differences)
         plots["differences"] = replace(plot, caption=caption)
     plots["rate"] = _rates_plot(table, rows)
+    if len(differences) < len(rows):  # The main figure should have every row.
+        plots = {"rate": plots["rate"], **plots}
     measured = {row.label: ratio for row in rows if (ratio := _node_ratio(row))}
     if estimates.compares_effort(table) and measured:
         plot = ratios(
@@ -388,12 +343,13 @@ def _sweep_plots(table: SweepTable, rows: Sequence[_Row]) -> dict[str, Plot]:
 
 
 def _rates_plot(table: SweepTable, rows: Sequence[_Row]) -> Plot:
-    """A heat map for two settings, a curve for one number, and otherwise a row each."""
-    title, shown = "The rates", [estimates.setting_labels(table, row.stats) for row in rows]
+    """Return a heat map for two settings, a curve for one number, and otherwise a row each."""
+    title, shown = "The rates", [estimates.setting_labels(row.stats) for row in rows]
     values = {name: _in_order(each[name] for each in shown) for name in table.sweep.varied}
     # A setting with one value is as good as fixed. The one with fewer values goes across.
     names = sorted((name for name in values if len(values[name]) > 1), key=lambda n: len(values[n]))
-    if len(names) == 2 and len(table.sweep.vary) == 1:
+    are_paired = all(row.stats.difference is not None for row in rows)
+    if len(names) == 2 and len(table.sweep.vary) == 1 and are_paired:
         tiles = {
             (each[names[0]], each[names[1]]): (row.rate, row.difference)
             for each, row in zip(shown, rows, strict=True)
@@ -409,5 +365,5 @@ def _rates_plot(table: SweepTable, rows: Sequence[_Row]) -> Plot:
 
 
 def _in_order(values: Iterable[str]) -> list[str]:
-    """Each once: numbers rising, and then the others as they came."""
+    """Return the distinct values: the numbers in rising order, and then the others."""
     return sorted(dict.fromkeys(values), key=lambda text: int(text) if text.isdecimal() else inf)

@@ -1,4 +1,4 @@
-"""A table, and its forms: text, CSV, Markdown and LaTeX. Users' text stays text in each."""
+"""Formats a table as text, CSV, Markdown or LaTeX, escaping users' text in each."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from lafayette._files import spreadsheet_text
-from lafayette._present.words import wrapped
+from lafayette._present.phrases import wrapped
 
 _IN_LATEX = str.maketrans(
     {
@@ -76,7 +76,7 @@ def _markdown(table: Table) -> str:
 
 
 def _latex(table: Table) -> str:
-    """A bare `tabular`, which needs no package, under its caption as a comment."""
+    """Return a bare `tabular`, which needs no package, under its caption as a comment."""
 
     def escaped(text: str) -> str:
         return re.sub(r"(?<![^\s(])-(?=\d)", "$-$", text.translate(_IN_LATEX))

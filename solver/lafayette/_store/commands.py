@@ -1,199 +1,127 @@
-"""The commands that make a run again, or retry its undecided deals, from the run's own record."""
+"""Writes commands: those that a run has recorded, and those that retry its undecided deals.
 
-import re
+A recorded command goes on a page that is sent to others, so it names no folder of this machine.
+A retry is printed in the user's own terminal, so it has the real paths.
+"""
+
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES, OPEN
-from lafayette._game.rules import Rules, as_flags
-from lafayette._statistics import CONFIDENCE
-from lafayette._store.manifest import (
-    BUDGET,
-    POSITIONS,
-    SEED_RANGE,
-    Batch,
-    RunPlan,
-    budget_of,
-    without_folder,
-)
-from lafayette._store.parts import labels, name_codes, tally
-from lafayette._store.sample import CombinedRuns, RunReader
-from lafayette._version import __version__
-
-_MOST_SEEDS_SHOWN = 200
-_LOADABLE = re.compile(r"(?!__main__:).+:[\w.]+")
+from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES
+from lafayette._game.rules import RULES, STANDARD, differences
+from lafayette._plugins import Plugin, distinct_name, shareable
+from lafayette._store.manifest import POSITIONS, SEED_RANGE, Batch, Manifest, RunPlan, as_stored
+from lafayette._store.sample import RunReader
+from lafayette._store.sweep_file import Sweep, spelled
 
 
-class Recipe(NamedTuple):
-    """The commands on a report. A page is sent on, so they name no folder of this machine."""
-
-    commands: list[str]
-    """Run in order, they give the report's figures, in a folder of their own."""
-    retry: list[str]
-    """They search the undecided deals of the original again."""
-    caveats: list[str]
-    """What the commands need, and where their figures may differ."""
+def recorded_batch(manifest: Manifest, batch: Batch) -> str:
+    """Return the command that asks what this batch was asked, apart from its ``--out``."""
+    plan = manifest.deals
+    deals = RunPlan.of_range(batch.first, batch.last) if plan.kind == SEED_RANGE else plan
+    settings = _settings(manifest) | batch.budget | {"check": batch.check, "resume": batch.resume}
+    return shlex.join(["lafayette", "batch", *_shown_deals(deals), *_flags(settings)])
 
 
-def shown_path(path: str | Path) -> str:
-    """A path as others may see it: from the current folder if it lies within, or its last part."""
-    text = str(path)
-    if not PureWindowsPath(text).anchor and ".." not in PureWindowsPath(text).parts:
-        return text
-    whole = Path(text).resolve()
-    if Path.cwd() in whole.parents and Path.cwd().name:
-        return str(whole.relative_to(Path.cwd()))
-    return without_folder(str(whole))
+def recorded_sweep(sweep: Sweep, plan: RunPlan) -> str | None:
+    """Return the command of the last sweep, apart from its ``--out``, if there was one."""
+    if sweep.check is None or not sweep.has_command:
+        return None
+    flags = _flags(sweep.fixed | {"check": sweep.check})
+    return shlex.join(["lafayette", "sweep", *_shown_deals(plan), *_varied(sweep), *flags])
 
 
-def command_line(
-    arguments: list[str], rules: Rules, settings: Mapping[str, Any], *last: str
-) -> str:
-    """A command with the rules' flags and one for each setting. Checking needs none."""
-    flags = as_flags(rules)
-    for name, value in settings.items():
-        if name == "check":
-            flags += ["--no-check"] * (not value)
-        elif value is not False:
-            flags += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(["lafayette", *arguments, *flags, *last])
+def retry_batch(reader: RunReader, stats: Mapping[str, Any]) -> list[str]:
+    """Return the command that searches a run's undecided deals again, if a command can."""
+    settings = _settings(reader.manifest) | _retry_settings([reader], [stats])
+    return _retry([reader], "batch", [*_flags(as_stored(settings)), "--out", str(reader.folder)])
 
 
-def on_deals(reading: RunReader, deals: RunPlan, words: list[str], *, is_local: bool) -> str:
-    """The line that runs ``lafayette`` with these words on some of a run's deals."""
-    file = deals.path and deals.file
-    if deals.kind == SEED_RANGE:
-        source, before = ["--seeds", f"{deals.first}..{deals.last}"], ""
-    elif (seeds := few_seeds(reading)) and not (file and is_local):
-        source, before = ["--seeds-from", "-"], f"echo {' '.join(map(str, seeds))} | "
-    else:
-        name = (file if is_local else shown_path(file)) if file else "FILE"
-        source, before = ["--positions" if deals.kind == POSITIONS else "--seeds-from", name], ""
-    return before + shlex.join([*words[:2], *source, *words[2:]])
+def retry_sweep(
+    sweep: Sweep, folder: str, readers: Sequence[RunReader], rows: Sequence[Mapping[str, Any]]
+) -> list[str]:
+    """Return the commands that search the undecided deals of a sweep's cells again."""
+    if not sweep.has_command:
+        undecided = (cell for cell in zip(readers, rows, strict=True) if cell[1]["unknown"])
+        return [command for cell in undecided for command in retry_batch(*cell)]
+    settings = as_stored(sweep.fixed) | _retry_settings(readers, rows)
+    return _retry(readers, "sweep", [*_varied(sweep, True), *_flags(settings), "--out", folder])
 
 
-def few_seeds(reading: RunReader) -> list[int]:
-    """The seeds of a short list, which can stand in the command itself."""
-    plan = reading.plan
-    if plan.kind == POSITIONS or plan.count > _MOST_SEEDS_SHOWN or not reading.complete:
+def _retry(readers: Sequence[RunReader], command: str, arguments: list[str]) -> list[str]:
+    manifests, first = [reader.manifest for reader in readers], readers[0]
+    if any(batch.from_objects for manifest in manifests for batch in manifest.batches):
         return []
-    return [seed for rows in reading.blocks() for seed in labels(rows)]
+    if not all(plugin.is_importable for manifest in manifests for plugin in manifest.own_code):
+        return []
+    plan, pipe = first.plan, ""
+    if plan.kind != SEED_RANGE and not plan.path:  # The deals came from Python or from a pipe.
+        if plan.kind == POSITIONS or not first.complete:
+            return []
+        pipe = f"{shlex.join(['lafayette', 'export', str(first.folder)])} | "
+    return [pipe + shlex.join(["lafayette", command, *_deals(plan, plan.path or "-"), *arguments])]
 
 
-def batch_command(reading: RunReader, step: Batch, out: str, *, is_local: bool = False) -> str:
-    """The command of one batch of a run. Unless it `is_local`, it shows paths as others may."""
-    manifest, plan = reading.manifest, reading.plan
-    settings = manifest.search | step.budget | {"check": step.check}
-    settings = {"player": manifest.player} if manifest.by_player else settings
-    rules = manifest.rules
-    if not is_local:
-        rules, settings = for_others(rules, settings)
-    deals = RunPlan.of_range(step.first, step.last) if plan.kind == SEED_RANGE else plan
-    words = shlex.split(command_line(["batch"], rules, settings, "--out", out))
-    return on_deals(reading, deals, words, is_local=is_local)
-
-
-def for_others(rules: Rules, settings: Mapping[str, Any]) -> tuple[Rules, dict[str, Any]]:
-    """Rules and settings with each user's file as `shown_path` gives it."""
-    if isinstance(meet := rules.meet, str):
-        rules = replace(rules, meet=shown_path(meet))
-    return rules, {n: shown_path(to) if isinstance(to, str) else to for n, to in settings.items()}
-
-
-def steps_of(reading: RunReader) -> list[Batch]:
-    """The recorded batches that bear on the counted deals, cut down to those. It has been read."""
-    plan, steps = reading.plan, list[Batch]()
-    last = (
-        plan.first + (reading.counted or plan.count) - 1 if plan.kind == SEED_RANGE else plan.last
-    )
-    begun = Batch(plan.first, plan.last, budget_of(reading.manifest.search), True, __version__)
-    for batch in reading.manifest.batches or [begun]:
-        batch = replace(batch, first=max(batch.first, plan.first), last=min(batch.last, last))
-        if batch.first <= batch.last:
-            steps += _inferred(reading, batch) if batch.check is None else [batch]
-    return [step for number, step in enumerate(steps) if [step] != steps[number + 1 : number + 2]]
-
-
-def _inferred(reading: RunReader, batch: Batch) -> list[Batch]:
-    """For a run that kept no record: a batch for each budget of its rows, the smallest first."""
-    budgets, check = set[tuple[int, ...]](), True
-    for rows in reading.blocks():
-        old = rows.compress(rows["version"] != name_codes([__version__])[0])
-        old = rows if batch.version == __version__ else old
-        budgets |= {budget for budget, _ in tally(old, *BUDGET)}
-        check &= bool((rows["checked"] | rows["certified"] | (rows["verdict"] == OPEN)).all())
-    found = [dict(zip(BUDGET, budget, strict=True)) for budget in sorted(budgets)]
-    return [replace(batch, budget=budget, check=check) for budget in found or [batch.budget]]
-
-
-def retry_step(readings: Sequence[RunReader], summaries: Iterable[Mapping[str, Any]]) -> Batch:
-    """A batch on a larger budget than these runs have had, which checks if they did."""
+def _retry_settings(
+    readers: Sequence[RunReader], summaries: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """Return a larger budget than these runs have had, and check only if they did."""
     nodes, memory, check = DEFAULT_FLAGS.max_nodes, 1, True
-    for stats in summaries:
+    for stats in (stats for stats in summaries if stats["search"]):
         nodes = max(nodes, 10 * stats["search"]["max_nodes"])
         memory = max(memory, stats["search"]["memory"])
         if "memory-limit" in stats["methods"]["unknown"]:
             memory = max(memory, 4 * stats["search"]["memory"], DEFAULT_FLAGS.memory)
         check &= stats["checked"] + stats["certified"] == stats["winnable"] + stats["unwinnable"]
-    check &= all(batch.check is not False for r in readings for batch in r.manifest.batches[-1:])
-    budget = {"max_nodes": min(nodes, MAX_NODES), "memory": min(memory, MAX_MEMORY)}
-    return Batch(readings[0].plan.first, readings[0].plan.last, budget, check, __version__)
+    last_batches = (batch for reader in readers for batch in reader.manifest.batches[-1:])
+    return {
+        "max_nodes": min(nodes, MAX_NODES),
+        "memory": min(memory, MAX_MEMORY),
+        "check": check and all(batch.check is not False for batch in last_batches),
+        "resume": any(reader.manifest.own_code for reader in readers),
+    }
 
 
-def retry_commands(
-    sample: CombinedRuns, stats: Mapping[str, Any], *, is_local: bool = True
-) -> list[str]:
-    """For each run, the batch that searches its undecided deals again."""
-    return [
-        batch_command(
-            run,
-            retry_step([run], [stats]),
-            str(run.folder) if is_local else shown_path(run.folder),
-            is_local=is_local,
-        )
-        for run in sample.readings
-    ]
+def _settings(manifest: Manifest) -> dict[str, Any]:
+    rules = manifest.rules
+    game = {} if rules.game == STANDARD.game else {"game": rules.game}
+    return game | differences(rules) | (manifest.search or {"player": manifest.player})
 
 
-def repeat_runs(sample: CombinedRuns, stats: Mapping[str, Any], folder: str) -> Recipe:
-    """The commands for a report with these statistics, which write to `folder` or within it."""
-    runs = sample.readings
-    outs = [f"{folder}/{n}" for n in range(1, len(runs) + 1)] if runs[1:] else [folder]
-    commands = [
-        batch_command(run, step, out)
-        for run, out in zip(runs, outs, strict=True)
-        for step in steps_of(run)
-    ]
-    flags = ["--confidence", str(stats["confidence"])] * (stats["confidence"] != CONFIDENCE)
-    if runs[1:] or flags:
-        commands.append(shlex.join(["lafayette", "stats", *outs, *flags]))
-    retry = retry_commands(sample, stats, is_local=False) if stats["lead"] == "range" else []
-    return Recipe(commands, retry, caveats_of(runs))
+def _flags(settings: Mapping[str, Any]) -> list[str]:
+    flags = []
+    for name, value in settings.items():
+        flag = f"--{name.replace('_', '-')}"
+        if name in RULES and RULES[name].is_switch:
+            flags.append(f"--{RULES[name].words(value)}")
+        elif name == "check":
+            flags += [] if value else ["--no-check"]
+        elif isinstance(value, bool):
+            flags += [flag] if value else []
+        else:
+            flags += [flag, spelled(value, name)]
+    return flags
 
 
-def caveats_of(readings: Sequence[RunReader]) -> list[str]:
-    """Sentences on what the runs' commands need, and on why their figures may differ."""
-    found = []
-    for reading in readings:
-        manifest, plan, batches = reading.manifest, reading.plan, reading.manifest.batches
-        names = manifest.player, manifest.search.get("policy"), manifest.rules.meet
-        for name in (shown_path(name) for name in names if isinstance(name, str) and ":" in name):
-            step = (
-                "must be at hand" if _LOADABLE.fullmatch(name) else "must first get a module:name"
-            )
-            found.append(f"The code of {name} {step}.")
-        if plan.kind != SEED_RANGE and not few_seeds(reading):
-            file = shown_path(plan.file) if plan.path and plan.file else "FILE"
-            found.append(f"{file} must hold {str(plan).replace('a list of', 'the run’s')}.")
-        if plan.kind != SEED_RANGE and not reading.complete:
-            found.append("The commands do all the deals of the list, and this run has only some.")
-        if len(batches) > 1 and not all(batch.finished for batch in batches):
-            found.append("A batch was stopped early, so repeating it may decide more deals.")
-        if any(batch.check is None for batch in batches) and steps_of(reading)[1:]:
-            found.append("The run has no record of which deals had which budget.")
-        if others := sorted({batch.version for batch in batches} - {__version__}):
-            found.append(f"Nodes and undecided deals may differ from those of release {others[0]}.")
-    return list(dict.fromkeys(found))
+def _varied(sweep: Sweep, with_paths: bool = False) -> list[str]:
+    def typed(name: str, value: object, values: list[Any]) -> str:
+        if isinstance(value, Plugin):
+            return value.source if with_paths else distinct_name(value, values)
+        return spelled(value, name)
+
+    arguments = ["--one-at-a-time"] if sweep.one_at_a_time else []
+    for name, values in (pair for grid in sweep.vary for pair in grid.items()):
+        listed = ",".join(typed(name, value, values) for value in values)
+        arguments += ["--vary", f"{name.replace('_', '-')}={listed}"]
+    return arguments
+
+
+def _shown_deals(plan: RunPlan) -> list[str]:
+    return _deals(plan, shareable(plan.file) if plan.path and plan.file else "-")
+
+
+def _deals(plan: RunPlan, file: str) -> list[str]:
+    if plan.kind == SEED_RANGE:
+        return ["--seeds", f"{plan.first}..{plan.last}"]
+    return ["--positions" if plan.kind == POSITIONS else "--seeds-from", file]

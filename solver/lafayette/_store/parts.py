@@ -1,4 +1,4 @@
-"""A run's results: as rows in memory, as Arrow tables, and as the Parquet parts on disk.
+"""Converts a run's results between NumPy rows, Arrow tables and the Parquet parts on disk.
 
 A part holds one fixed span of the deals and is replaced whole as it fills, so no deal is ever in
 two files. It carries a digest of its own bytes, so nothing elsewhere can fall out of step with it.
@@ -35,7 +35,7 @@ RESULT_ROW = np.dtype(
         *((name, np.int64) for name in ("high", "nodes", "max_nodes")),
         *((name, np.int32) for name in ("low", "slot", "memory", "moves")),
         *((name, np.int16) for name in ("verdict", "method", "version", "cards_home")),
-        *((name, np.bool_) for name in ("checked", "certified")),
+        *((name, np.bool_) for name in ("checked", "certified", "audited")),
     ],
     align=True,
 )
@@ -57,28 +57,30 @@ _NAMED = ("verdict", "method", "version")
 _naming = threading.Lock()
 
 _SEAL, _BLANK = b"sha256:", b"0" * 64
+_AUDITED = b"lafayette.audited"  # The key under which a part lists the slots that were audited.
 
 
 def name_codes(names: Sequence[str]) -> NDArray[np.int16]:
-    """The place of each name in `NAMES`."""
+    """Return the index of each name in `NAMES`, adding any that is new."""
     with _naming:
         NAMES.extend(name for name in dict.fromkeys(names) if name not in NAMES)
     return np.array([NAMES.index(name) for name in names], np.int16)
 
 
 def labels(rows: Rows) -> list[int]:
-    """Each row's seed or line."""
+    """Return each row's seed or line."""
     return [high * PART_SIZE + low for high, low in rows[["high", "low"]].tolist()]
 
 
 def joined(pieces: Iterable[Rows]) -> Rows:
+    """Concatenate blocks of rows."""
     # NumPy copies opaque records many times faster than records with fields.
     opaque = np.dtype((np.void, RESULT_ROW.itemsize))
     return np.concatenate([piece.view(opaque) for piece in (NO_ROWS, *pieces)]).view(RESULT_ROW)
 
 
 def best_rows(rows: Rows, key: str, label: str, sources: str) -> Rows:
-    """One row for each value of the field `key`, in its order.
+    """Return one row for each value of the field `key`, sorted by it.
 
     A verdict beats `unknown`, one that passed its check beats another, and then the later row.
     """
@@ -102,7 +104,7 @@ def best_rows(rows: Rows, key: str, label: str, sources: str) -> Rows:
 
 
 def tally(rows: Rows, *fields: str) -> Iterator[tuple[tuple[int, ...], int]]:
-    """How often each mix of the fields' values occurs. There are only ever a few mixes."""
+    """Yield each combination of the fields' values with its count. There are only ever a few."""
     columns = [rows[field].copy() for field in fields]
     left = np.ones(len(rows), np.bool_)
     while left.any():
@@ -113,12 +115,12 @@ def tally(rows: Rows, *fields: str) -> Iterator[tuple[tuple[int, ...], int]]:
 
 
 def columns_of(manifest: Manifest) -> tuple[str, ...]:
-    """The columns that follow a run's seeds or lines."""
+    """Return the names of a run's columns, after its seed or line."""
     return GAME_COLUMNS if manifest.by_player else VERDICT_COLUMNS
 
 
 def to_table(rows: Rows, plan: RunPlan, names: Sequence[str]) -> pa.Table:
-    """The rows' labels and these columns, with names as text."""
+    """Return an Arrow table of the rows' seeds or lines, and of the columns in `names`."""
     columns = _columns(rows, plan, names)
     for name in set(names) & set(_NAMED):
         columns[name] = columns[name].dictionary_decode()
@@ -126,7 +128,7 @@ def to_table(rows: Rows, plan: RunPlan, names: Sequence[str]) -> pa.Table:
 
 
 def parquet_writer(sink: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
-    """A writer that packs rows tightly. Of seeds, lines and slots it keeps only the steps."""
+    """Return a Parquet writer with zstd, and with delta encoding for seeds, lines and slots."""
     counters = {
         field.name: "DELTA_BYTE_ARRAY" if field.type == pa.string() else "DELTA_BINARY_PACKED"
         for field in schema
@@ -195,24 +197,26 @@ def _to_numpy(column: pa.Array) -> NDArray[Any]:
 
 
 class DamagedPartError(InputError):
+    """A part fails its digest, or belongs to another run."""
+
     def __init__(self, path: Path, cause: str) -> None:
         self.finding = f"{path} is damaged: {cause}"
         super().__init__(f"{self.finding}. Repeat the run's batch command to do its deals again")
 
 
 def part_numbers(places: range) -> range:
-    """The parts that these places fall in."""
+    """Return the numbers of the parts that hold the deals at these places."""
     return range(places.start // PART_SIZE, (places.stop - 1) // PART_SIZE + 1)
 
 
 def slots_within(places: range, number: int) -> range:
-    """The slots of a part that these places take."""
+    """Return the slots that the deals at these places have in one part."""
     start = number * PART_SIZE
     return range(*(min(max(end - start, 0), PART_SIZE) for end in (places.start, places.stop)))
 
 
 def stored_numbers(folder: Path, manifest: Manifest) -> list[int]:
-    """The run's parts that are on the disk."""
+    """Return the numbers of the run's parts that are on the disk."""
     wanted = part_numbers(manifest.deals.places)
     return [number for number in part_files(folder) if number in wanted]
 
@@ -222,13 +226,14 @@ def write_part(folder: Path, manifest: Manifest, number: int, rows: Rows) -> Non
     table, buffer = pa.Table.from_arrays(list(columns.values()), list(columns)), io.BytesIO()
     with parquet_writer(buffer, table.schema) as writer:
         writer.write_table(table)
-        stamp = _stamp(manifest.identity, number)
-        writer.add_key_value_metadata({"lafayette": stamp + _SEAL + _BLANK})
+        stamp = _stamp(manifest.identities[0], number) + _SEAL + _BLANK
+        audited = " ".join(map(str, rows["slot"][rows["audited"]].tolist()))
+        writer.add_key_value_metadata({"lafayette": stamp, _AUDITED: audited})
     write_whole(part_path(folder, number), _sealed(buffer.getvalue()))
 
 
 def read_part(folder: Path, manifest: Manifest, number: int) -> Rows:
-    """A part's rows in the order of their slots; none if the part is not there yet."""
+    """Return a part's rows in the order of their slots, or none if it is not there yet."""
     rows = read_whole_part(folder, manifest, number)
     # A writer may have widened the run since this manifest was read.
     slots = slots_within(manifest.deals.places, number)
@@ -237,7 +242,7 @@ def read_part(folder: Path, manifest: Manifest, number: int) -> Rows:
 
 
 def read_whole_part(folder: Path, manifest: Manifest, number: int) -> Rows:
-    """The same, even beyond the manifest's deals."""
+    """Read and verify a part, including any rows outside the manifest's range."""
     path = part_path(folder, number)
     try:
         content = path.read_bytes()
@@ -246,13 +251,15 @@ def read_whole_part(folder: Path, manifest: Manifest, number: int) -> Rows:
     if _SEAL not in content or _sealed(content) != content:
         raise DamagedPartError(path, "it was cut short or altered")
     metadata = pq.ParquetFile(pa.BufferReader(content)).metadata
-    identities = manifest.identity, manifest.identity_before_format_3
-    stamps = tuple(_stamp(identity, number) for identity in identities)
+    stamps = tuple(_stamp(identity, number) for identity in manifest.identities)
     if not metadata.metadata[b"lafayette"].startswith(stamps):
         raise DamagedPartError(path, "it was written for another run or under another name")
     named = [name for name in columns_of(manifest) if name in _NAMED]
     file = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=named)
-    return _rows_in(file.read(use_threads=False), manifest.deals)
+    rows = _rows_in(file.read(use_threads=False), manifest.deals)
+    audited = list(map(int, metadata.metadata.get(_AUDITED, b"").split()))
+    rows["audited"][rows["slot"].searchsorted(np.array(audited, np.int32))] = True
+    return rows
 
 
 def _rows_in(table: pa.Table, plan: RunPlan) -> Rows:
@@ -276,7 +283,7 @@ def _stamp(identity: str, number: int) -> bytes:
 
 
 def _sealed(content: bytes) -> bytes:
-    """The file with its digest filled in, which is taken with zeros in the digest's place."""
+    """Fill in a part's own digest, which is computed with zeros in the digest's place."""
     before, seal, rest = content.rpartition(_SEAL)
     after = rest[len(_BLANK) :]
     digest = hashlib.sha256(before + seal + _BLANK + after).hexdigest().encode()

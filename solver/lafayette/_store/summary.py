@@ -1,4 +1,4 @@
-"""The statistics of a sample, and two samples compared deal by deal. Memory does not grow."""
+"""Computes the statistics of runs, and compares two runs deal by deal, in constant memory."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lafayette._engine.flags import LOST, OPEN, VERDICTS, WON
-from lafayette._errors import InputError
-from lafayette._formats.narration import counted
+from lafayette._errors import InputError, counted
+from lafayette._game.rules import Rules
+from lafayette._plugins import Plugin
 from lafayette._statistics import (
     CONFIDENCE,
     PairedEffort,
@@ -18,7 +19,7 @@ from lafayette._statistics import (
     tango_low,
     valid_confidence,
 )
-from lafayette._store.commands import retry_commands
+from lafayette._store.commands import retry_batch
 from lafayette._store.manifest import SEED_RANGE, SOLVER
 from lafayette._store.parts import NAMES, Rows, labels, tally
 from lafayette._store.sample import CombinedRuns, require_matching, side_by_side
@@ -35,7 +36,7 @@ class Fields(dict[str, Any]):
     """A command's JSON output as a dict, whose keys are attributes too."""
 
     next_commands: Sequence[str] = ()
-    """What the last warning advises. They name local paths, so they are no field."""
+    """The commands that retry undecided deals. They name local paths, so they are not a field."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -46,14 +47,15 @@ class Fields(dict[str, Any]):
         return [*super().__dir__(), *self]
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of ``--json``."""
+        """Return the fields of the command's ``--json``."""
         return {name: dict(to) if isinstance(to, Fields) else to for name, to in self.items()}
 
 
 class Stats(Worded, Fields):
-    """The fields of ``stats --json``. Printed, it is what ``stats`` prints."""
+    """A win rate and its counts, with the fields of ``stats --json`` as keys and as attributes.
 
-    _words = "estimates:stats"
+    Printed, it is the text of ``stats``.
+    """
 
     if TYPE_CHECKING:
         deals: int
@@ -87,9 +89,10 @@ class Stats(Worded, Fields):
 
 
 class Comparison(Worded, Fields):
-    """The fields of ``stats --versus --json``. Printed, it is what that command prints."""
+    """Two runs compared deal by deal, with the fields of ``stats --versus --json``.
 
-    _words = "estimates:comparison"
+    Printed, it is the text of that command.
+    """
 
     if TYPE_CHECKING:
         pairs: int
@@ -108,10 +111,10 @@ class Comparison(Worded, Fields):
 def summarize(
     sample: CombinedRuns, confidence: float = CONFIDENCE, also: Callable[[Rows], None] | None = None
 ) -> Stats:
-    """Count a sample. `also` is shown each block of rows that is counted."""
+    """Count the rows of some runs. `also` is called with each block of rows that is counted."""
     confidence = valid_confidence(confidence)
     outcomes, budgets = Counter[tuple[int, ...]](), Counter[tuple[int, ...]]()
-    summed = ("moves", "cards_home") if sample.by_player else ("certified", "nodes")
+    summed = ("moves", "cards_home") if sample.by_player else ("certified", "audited", "nodes")
     sums = dict.fromkeys(("checked", *summed), 0)
     for rows in sample.blocks():
         outcomes.update(dict(tally(rows, "verdict", "method")))
@@ -143,7 +146,7 @@ def summarize(
         player=sample.player,
         **_origin(sample),
         search=_search(sample, budgets),
-        version=_agreed([reading.manifest.version for reading in sample.readings]),
+        version=_agreed([reader.manifest.version for reader in sample.readers]),
         versions=dict(sorted(versions.items())),
         complete=sample.complete,
         basis="all deals" if sample.complete else "unbroken prefix",
@@ -160,23 +163,27 @@ def summarize(
     stats["warnings"] = sample.warnings()
     if stats.lead == "range":
         stats.warnings.append(UNDECIDED_WARNING)
-        stats.next_commands = retry_commands(sample, stats)
+        stats.next_commands = _retry_commands(sample, stats)
     return stats
+
+
+def _retry_commands(sample: CombinedRuns, stats: Stats) -> list[str]:
+    return [command for reader in sample.readers for command in retry_batch(reader, stats)]
 
 
 def _origin(sample: CombinedRuns) -> dict[str, Any]:
     seeds = ", ".join(f"{span.start}..{span.stop - 1}" for span in sample.seed_ranges())
-    plans = [reading.plan for reading in sample.readings]
+    plans = [reader.plan for reader in sample.readers]
     lists = {plan.digest: str(plan) for plan in plans if plan.kind != SEED_RANGE}
-    sources = [f"seeds {seeds}"] * bool(seeds) + list(lists.values())
+    sources = [f"seeds {seeds}", *lists.values()] if seeds else lists.values()
     return {"seeds": seeds or None, "source": " and ".join(sources) or f"none of {plans[0]}"}
 
 
 def _search(sample: CombinedRuns, budgets: Counter[tuple[int, ...]]) -> dict[str, Any] | None:
-    """The search flags, with the largest budget that any counted deal was given."""
+    """Return the search flags, with the largest budget that any counted deal was given."""
     if sample.by_player:
         return None
-    asked = [reading.manifest.search for reading in sample.readings]
+    asked = [reader.manifest.search for reader in sample.readers]
     flags = {name: _agreed([search[name] for search in asked]) for name in asked[0]}
     if budgets:
         max_nodes, memory, _ = map(max, zip(*budgets, strict=True))
@@ -185,7 +192,7 @@ def _search(sample: CombinedRuns, budgets: Counter[tuple[int, ...]]) -> dict[str
 
 
 def _agreed(values: list[Any]) -> Any:
-    """The one value of all the runs, or the list of their values if they differ."""
+    """Return the one value of all the runs, or the list of their values if they differ."""
     distinct = list(dict.fromkeys(values))
     return distinct[0] if len(distinct) == 1 else distinct
 
@@ -193,14 +200,14 @@ def _agreed(values: list[Any]) -> Any:
 def compare(
     a: CombinedRuns, b: CombinedRuns, confidence: float = CONFIDENCE, stats: Sequence[Stats] = ()
 ) -> Comparison:
-    """A's win rate minus B's, on the deals that both have. Give their `stats` if they are known."""
+    """Return A's win rate minus B's on the deals that both have. `stats` saves counting them."""
     confidence = valid_confidence(confidence)
-    require_matching(a.readings[0], b.readings[0])
+    require_matching(a.readers[0], b.readers[0])
     effort = None if a.by_player or b.by_player else PairedEffort()
     table, unpaired, examples = _cross_tabulate(a, b, effort)
     if not (pairs := int(table.sum())):
         raise InputError(
-            f"{a.readings[0].folder} and {b.readings[0].folder} have no finished deals in "
+            f"{a.readers[0].folder} and {b.readers[0].folder} have no finished deals in "
             f"common: --versus compares runs of the same seeds"
         )
     only_a, only_b = int(table[WON, LOST]), int(table[LOST, WON])
@@ -215,6 +222,8 @@ def compare(
     warnings = [f"A: {text}" for text in a.warnings()] + [f"B: {text}" for text in b.warnings()]
     if unpaired:
         warnings.append(f"left out, for being in only one of the runs: {counted(unpaired, 'deal')}")
+    if not share_deals(a.rules, b.rules):
+        warnings.append(f"{a.rules.game} and {b.rules.game} lay out a seed's cards differently")
     spell = str if a.label == "seed" else int
     stats = stats or (summarize(a), summarize(b))
     result = Comparison(
@@ -239,15 +248,25 @@ def compare(
     if result.lead == "range":
         result.warnings.append(UNDECIDED_WARNING)
         sides = ((side, stats[n]) for n, side in enumerate((a, b)) if undecided[n])
-        result.next_commands = [command for side in sides for command in retry_commands(*side)]
+        result.next_commands = [command for side in sides for command in _retry_commands(*side)]
     return result
 
 
+def share_deals(a: Rules, b: Rules) -> bool:
+    """Return whether two runs are of the same deals. A rule flag leaves a game's deals its own."""
+
+    def layout(rules: Rules) -> tuple[object, ...]:
+        return rules.start, rules.reserve, rules.columns
+
+    return layout(a) == layout(b) or layout(Rules(game=a.game)) == layout(Rules(game=b.game))
+
+
 def contradictions(a: CombinedRuns, b: CombinedRuns, only_a: int, only_b: int) -> list[str]:
-    """A warning if, under the same rules, one side wins a deal that the other has proved lost."""
-    deals = only_a * (not b.by_player) + only_b * (not a.by_player)
-    policies = {(side.readings[0].manifest.code or {}).get("meet") for side in (a, b)}
-    if not deals or a.rules != b.rules or len(policies) > 1:
+    """Warn if, under the same rules, one side wins a deal that the other has proved lost."""
+    deals = (0 if b.by_player else only_a) + (0 if a.by_player else only_b)
+    # A policy may have given each side other heights: a user's, or ours in another release.
+    policies = {(side.readers[0].manifest.code or {}).get("meet") for side in (a, b)}
+    if not deals or a.rules != b.rules or len(policies) > 1 or isinstance(a.rules.meet, Plugin):
         return []
     return [
         f"contradiction: the rules are the same, yet one run wins what the other loses, in "
@@ -258,7 +277,7 @@ def contradictions(a: CombinedRuns, b: CombinedRuns, only_a: int, only_b: int) -
 def _cross_tabulate(
     a: CombinedRuns, b: CombinedRuns, effort: PairedEffort | None
 ) -> tuple[NDArray[np.int64], int, dict[tuple[int, int], list[int]]]:
-    """Pairs by A's and B's verdict, the deals with no partner, and the first that differ."""
+    """Return the pairs by their verdicts, the count of unpaired deals, and the first to differ."""
     table, deals = np.zeros((3, 3), np.int64), 0
     examples: dict[tuple[int, int], list[int]] = {(WON, LOST): [], (LOST, WON): []}
     for found in side_by_side([a.sorted_blocks(), b.sorted_blocks()]):
