@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lafayette import Position, Rules, testing
 from lafayette._engine.packing import pack_positions, pack_rules
 from lafayette._kernel.context import CONTEXT
-from lafayette._kernel.exact.moves import push_children
+from lafayette._kernel.exact.moves import BUILDING, HOMEWARD, push_children
 from lafayette._kernel.exact.stack import FRAME, frame_key
 from lafayette._kernel.exact.state import exact_state, key_of, state_of
 from lafayette._kernel.stock import load_piles
@@ -39,7 +39,7 @@ class Kernel:
 
     def children(self, position):
         self.ctx.top = 0
-        push_children(self.ctx, self.state(position))
+        push_children(self.ctx, self.state(position), HOMEWARD | BUILDING)
         return {frame_key(self.ctx, at) for at in range(0, self.ctx.top, FRAME)}
 
     def futures(self, position):
