@@ -1,4 +1,4 @@
-"""A solver and deal-analysis tool for Lafayette Solitaire.
+"""A solver and deal-analysis tool for Lafayette Solitaire and the Canfield family.
 
 The names in ``__all__``, and those of ``lafayette.checker`` and ``lafayette.testing``, are public.
 All else is private.
@@ -20,7 +20,6 @@ if "".join(_sys.orig_argv[-len(_sys.argv) :][:1]).split("/")[-1] in ("lafayette"
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from lafayette._engine.flags import POLICIES
 from lafayette._errors import IllegalMoveError, InputError, InvalidPositionError, SolverError
 from lafayette._game.deals import deal
 from lafayette._game.game import Game
@@ -37,6 +36,7 @@ if _TYPE_CHECKING:
     from lafayette._analysis.losses import Cause
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result, certify, solve
+    from lafayette._engine.flags import POLICIES
     from lafayette._jobs.batch import batch
     from lafayette._jobs.find import find
     from lafayette._jobs.series import Series, autoplay_seeds
@@ -96,6 +96,7 @@ __all__ = [
 
 # Imported on first use, because NumPy and pandas take most of a second to load.
 _LATE_IMPORTS = {
+    "POLICIES": "lafayette._engine.flags",
     "Alternative": "lafayette._players.hint",
     "Analysis": "lafayette._analysis.analyze",
     "Cause": "lafayette._analysis.losses",

@@ -53,7 +53,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def quoted(value: object, limit: int = 40) -> str:
-    """A user's value as it may stand in a message: escaped, and cut if it is long."""
+    """Return a user's value for a message: escaped, and cut if it is long."""
     if isinstance(value, int) and value.bit_length() > 256:
         return "a huge number"
     text = repr(value)

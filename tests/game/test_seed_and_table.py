@@ -65,3 +65,14 @@ def test_a_command_takes_a_seed_and_a_table(saved):
     arguments = ["deal", "32009", "--position", saved(str(tops_of(position))), "--json"]
     printed = CliRunner().invoke(cli, arguments, catch_exceptions=False).stdout
     assert Position.from_dict(json.loads(printed)) == position
+
+
+def test_a_card_from_deep_in_the_stock_cannot_be_in_play_on_the_first_pass(saved):
+    opening = deal(32000, Rules(game="rainfall"))
+    card = next(card for card in opening.stock[:-1] if card[0] == opening.base)
+    up = tuple(count + (suit == card[1]) for suit, count in zip("CDHS", opening.up, strict=True))
+    table = replace(opening, stock=tuple(other for other in opening.stock if other != card), up=up)
+    with pytest.raises(InputError, match="not the first pass"):
+        read_position(saved(str(tops_of(table))), {}, seed=32000)
+    later = replace(table, redeals=1)
+    assert read_position(saved(str(tops_of(later))), {}, seed=32000) == later

@@ -90,7 +90,7 @@ def test_a_strategy_of_rules_tries_many_variants():
     engine = lambda data: seen.add(Position.from_dict(data).rules) or our_engine(data)  # noqa: E731
     check_engine(engine, testing.rules(), max_examples=150, seed=1)
     assert len(seen) > 20
-    assert len({rules.game for rules in seen}) > 2
+    assert len({rules.game for rules in seen}) > 8
 
 
 def test_an_engine_may_spoil_its_input_and_leave_out_what_never_changes():

@@ -1,10 +1,14 @@
+import random
+
 import pytest
 from hypothesis import Phase, find, given, settings
 
 from lafayette import InputError, Rules
+from lafayette._game.games import GAMES
 from lafayette._game.position import cards_left
 from lafayette._game.validity import faults
 from lafayette.testing import deals, end_games, reachable_positions, rules
+from lafayette.testing._strategies import arranged
 
 
 @given(end_games(rules(), max_cards=9))
@@ -47,3 +51,11 @@ def test_the_strategies_reach_the_corners(strategy, wanted):
 def test_a_bad_size_is_refused():
     with pytest.raises(InputError, match="max_cards"):
         end_games(max_cards=0)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_arranged_positions_are_valid_in_every_game(game):
+    pick = random.Random(1).randrange
+    for cards in [*range(1, 53), *range(40, 53)]:
+        for variant in (Rules(game=game), Rules(game=game, refill=False, reserve=20, wrap=True)):
+            assert not faults(arranged(pick, variant, cards, tight=cards % 2 == 0))

@@ -61,7 +61,7 @@ def chosen_position(
 def played_from(
     position: Position, moves_file: str | None, moves: MoveList | None = None
 ) -> ListedGame:
-    """The game that `moves_option` gives, or one of no moves. Every move must be legal.
+    """Return the game that ``--moves`` gives, or one with no moves. Every move must be legal.
 
     Give `moves` if the file has been read already.
     """
@@ -75,11 +75,12 @@ def played_from(
 
 
 def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[ListedGame, str | None]:
-    """The game that a file gives, and the message if it clashes with the rules of the deal.
+    """Replay a file's moves. Return the game, and a message if the file states other rules.
 
     A clash that did no harm is only warned of.
     """
-    with located(name := file_name(moves_file)):
+    name = file_name(moves_file)
+    with located(name):
         is_saved_game(moves.fields)  # It refuses a format that we would misread.
     played = ListedGame(position, moves)
     if moves.rules and moves.rules != position.rules:
@@ -93,7 +94,7 @@ def replayed(position: Position, moves_file: str, moves: MoveList) -> tuple[List
 
 
 def rules_clash(subject: str, stated: Rules, chosen: Rules) -> str:
-    """The message for a file of other rules, with the flags that would fit."""
+    """Return the message for a file that states other rules, with the flags that would fit."""
     flags = " ".join(as_flags(stated)) or "no rule flags"
     return (
         f"{subject} for {stated}, which clashes with {chosen}, the rules of this deal; give {flags}"
@@ -106,7 +107,7 @@ def _seed_of_start(seed: str | None, position_file: str | None) -> int | None:
 
 
 def deal_argument(command: Command) -> Command:
-    """Passes `position`, valid and with its rules, and `seed`, which is None for a file."""
+    """Add SEED and ``--position``. Pass on `position`, and `seed`, which is None for a file."""
 
     @functools.wraps(command)
     def with_position(
@@ -122,6 +123,8 @@ def deal_argument(command: Command) -> Command:
 
 
 class GameSoFar(NamedTuple):
+    """A game as the command line gave it."""
+
     game: Game
     saved_as: Path | None
     """The file of moves, if it is this very game as `play` saved it."""
@@ -135,7 +138,7 @@ def game_so_far(
     *,
     named_is_seen: bool,
 ) -> GameSoFar:
-    """DEAL and ``--moves`` as a game, for the commands that see only what a player sees.
+    """Return the deal and ``--moves`` as a game, for commands that take a player's view.
 
     If a position has no ``??``, `named_is_seen` says whether its face-down cards count as seen.
     """
@@ -174,7 +177,7 @@ def _chosen(
 
 
 def _stated(listed: MoveList, rule_overrides: Mapping[str, Any]) -> Game | None:
-    """The deal that a file names. In any but a saved game, odd fields may be the user's own."""
+    """Return the deal that a file of moves names. Only a saved game's fields must be valid."""
     if is_saved_game(listed.fields):
         return stated_opening(listed.fields, rule_overrides)
     rules = {"rules": listed.rules.to_dict() if listed.rules else {}} if listed.seed else {}
@@ -182,5 +185,5 @@ def _stated(listed: MoveList, rule_overrides: Mapping[str, Any]) -> Game | None:
 
 
 def _is_of(saved: Game, chosen: Game) -> bool:
-    """A game with real cards knows more of its deal than the position that it began from."""
+    """Whether a saved game began from the chosen position. It may have named more cards since."""
     return view_of(saved.start, named_cards(chosen.start)) == chosen.start

@@ -62,7 +62,7 @@ _SEARCH_OPTIONS = (
         default=DEFAULT_FLAGS.max_nodes,
         metavar="N",
         show_default=True,
-        help="States to visit for one deal before giving up.",
+        help="The most states to search for one deal. Beyond that, its verdict is unknown.",
     ),
     click.option(
         "--memory",
@@ -80,7 +80,11 @@ _SEARCH_OPTIONS = (
         show_default=True,
         help=f"Which foundation to try first: {', '.join(POLICIES)}, or your own module:name.",
     ),
-    click.option("--plain", is_flag=True, help="One exact search, with no merging or refuting."),
+    click.option(
+        "--plain",
+        is_flag=True,
+        help="Use one plain depth-first search, with no abstraction or relaxation. It is slower.",
+    ),
 )
 
 
@@ -91,7 +95,7 @@ def _with_options(command: Command, options: Sequence[Callable[[Command], Comman
 
 
 def rule_options(command: Command) -> Command:
-    """Adds the rule flags, and passes `asked`: a dict of those given, for `rules_from`."""
+    """Add the rule flags, and pass those that were given as the dict `rule_overrides`."""
 
     @functools.wraps(command)
     def with_rules(**options: Any) -> None:
@@ -106,7 +110,7 @@ def rule_options(command: Command) -> Command:
 
 
 def search_options(command: Command) -> Command:
-    """Adds the search flags, and passes `flags`, a `SearchFlags`."""
+    """Add the search flags, and pass them as `flags`, a `SearchFlags`."""
 
     @functools.wraps(command)
     def with_flags(**options: Any) -> None:

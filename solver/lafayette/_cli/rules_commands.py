@@ -50,7 +50,7 @@ def verify_command(
     certificate_file: str | None,
     as_json: bool,
 ) -> None:
-    """Replay moves, or check a certificate.
+    """Replay moves, or check a certificate, for the deal of SEED or a position.
 
     The exit status is 0 if the moves win or the certificate proves its verdict, and 1 if not.
     """
@@ -140,7 +140,7 @@ def _proved(position: Position, certificate: Any) -> str:
     default=1000,
     metavar="N",
     show_default=True,
-    help="Positions to try.",
+    help="How many positions to try.",
 )
 @click.option("--seed", type=int, metavar="N", help="The same seed tries the same positions.")
 @click.option(
@@ -149,7 +149,7 @@ def _proved(position: Position, certificate: Any) -> str:
     default=15,
     metavar="SECONDS",
     show_default=True,
-    help="The time for one answer.",
+    help="How long the engine may take for one answer.",
 )
 @json_option
 def check_engine_command(
@@ -161,7 +161,7 @@ def check_engine_command(
     timeout: float,
     as_json: bool,
 ) -> None:
-    """Hold your own rules engine against ours.
+    """Check your own rules engine against ours.
 
     COMMAND reads a position a line as JSON, and answers each with a line that maps every legal
     move to the next position. The exit status is 0 if it agrees with ours, and 1 if not.

@@ -1,4 +1,4 @@
-"""Reading the files that users give. Each error names the file and the place in it."""
+"""Reads users' files as text, JSON or JSON Lines. Each error names the file and the line."""
 
 import json
 import re
@@ -28,12 +28,12 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
 
 
 def file_name(path: str) -> str:
-    """The path as a message gives it."""
+    """Return the path as a message gives it."""
     return "standard input" if path == "-" else path
 
 
 def stream_lines(path: str, max_line: int = MAX_LINE) -> Iterator[tuple[int, str]]:
-    """Each line with its number, from a file of any length. ``-`` is standard input."""
+    """Yield each line of a file of any length, with its number. ``-`` is standard input."""
     with _open(path) as source, TextIOWrapper(source, "utf-8-sig", errors="replace") as file:
         if path.lower().endswith(".pso") or _PICKLE.match(source.peek()):
             raise InputError(
@@ -49,7 +49,7 @@ def stream_lines(path: str, max_line: int = MAX_LINE) -> Iterator[tuple[int, str
 
 
 def read_text(path: str) -> str:
-    """A whole file, within limits that lie far above real use."""
+    """Return a whole file's text, or refuse a file that is far larger than any real one."""
     lines, size = [], 0
     for number, line in stream_lines(path):
         lines.append(line)
@@ -106,7 +106,7 @@ def is_remark(line: str, *, may_be_title: bool) -> bool:
 
 
 def parse_json(text: str) -> Any:
-    """JSON text as data. Unlike `json.loads`, it refuses deep nesting and a field given twice."""
+    """Parse JSON. Unlike `json.loads`, this refuses deep nesting and a field given twice."""
     _check_nesting(text)
     try:
         return _DECODER.decode(text)
@@ -126,9 +126,10 @@ def position_in(
     allow_unseen: bool = False,
     seed: int | None = None,
 ) -> Position:
-    """The position that the data is, or that it holds under the key ``position``."""
+    """Read the position that the data is, or that it holds under the key ``position``."""
     outer = folded(data) if isinstance(data, dict) else {}
-    if isinstance(inner := outer.get("position"), dict):
+    inner = outer.get("position")
+    if isinstance(inner, dict):
         data = {"rules": outer.get("rules", {}), **folded(inner)}
     elif "moves" in outer and "tableau" not in outer:
         raise InputError("it holds moves and no position: give the seed, and this file as --moves")

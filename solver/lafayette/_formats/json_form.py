@@ -118,12 +118,12 @@ def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def stated_rules(data: Mapping[Any, Any]) -> dict[str, Any]:
-    """The field ``rules`` of a file, as `rules_from` takes it."""
+    """Return the field ``rules`` of a file, as `rules_from` takes it."""
     return {name: _whole(value) for name, value in folded(data).items()}
 
 
 def _whole(value: Any) -> Any:
-    """Some programs write 3 as 3.0."""
+    """Turn floats such as 3.0 into integers, since some programs write them so."""
     if isinstance(value, dict) and not any(isinstance(item, dict) for item in value.values()):
         return {name: _whole(item) for name, item in value.items()}
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -49,12 +49,12 @@ _Check = Callable[[dict[str, Any]], object]
 
 
 def layout(position: Position) -> str:
-    """The position as `deal` prints it."""
+    """Return the position as `deal` prints it."""
     return "\n".join([*pile_lines(position), f"rules: {position.rules}"])
 
 
 def pile_lines(position: Position) -> list[str]:
-    """The layout without its line of rules."""
+    """Return the layout without its line of rules."""
     piles = {
         "reserve (top last):": position.reserve,
         **{f"column {n} (top last):": cards for n, cards in enumerate(position.tableau, 1)},
@@ -115,7 +115,7 @@ def position_from_text(
 
 
 def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]:
-    """The lines, with each labelled one joined to what mail has wrapped off it.
+    """Yield the lines, rejoining each labelled line that an email has wrapped.
 
     The labels in `but` are left as they are.
     """
@@ -135,7 +135,7 @@ def unwrapped(lines: Iterable[Line], but: Container[str] = ()) -> Iterator[Line]
 
 
 def _in_full(line: str) -> str:
-    """The line with ``col1:``, ``t1:`` or ``1:`` written as ``column 1:``."""
+    """Return the line with ``col1:``, ``t1:`` or ``1:`` written as ``column 1:``."""
     short = _SHORT_COLUMN.match(line)
     return f"column {short[1]}{line[short.end() :]}" if short else line
 
@@ -232,7 +232,7 @@ class _Reader:
         ]
 
     def placed(self, fault: str) -> str:
-        """A fault of the position, with the lines of the piles that it names."""
+        """Return a fault with the line numbers of the piles that it names."""
         numbers = [n for name, n in self.lines.items() if re.search(rf"\b{name}\b(?!-)", fault)]
         return f"{' and '.join(f'line {n}' for n in numbers)}: {fault}" if numbers else fault
 
@@ -290,7 +290,7 @@ class _Reader:
         return cards
 
     def _counts(self, side: str, rules: Rules) -> dict[str, int]:
-        """The cards of each suit on this side. Its top card is given, or a run up to it."""
+        """Count each suit's cards on one side, given its top card or a run up to it."""
         named: dict[str, list[int]] = {}
         for card in self.piles.get(side, []):
             self.number = self.lines[side]

@@ -80,7 +80,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class MoveList:
-    """The entries, which can be gone through once, and what the file says that they are for."""
+    """A file's moves, which can be iterated once, with the rules and the seed that it states."""
 
     entries: Iterable[Entry]
     rules: Rules | None = None
@@ -127,7 +127,7 @@ class ListedGame(Game):
 
 
 def clauses_in(text: str) -> list[Clause]:
-    """All that a typed line asks for. Raises `InputError` if any of it is no move."""
+    """Return the clauses of a typed line. Raises `InputError` if any part is not a move."""
     entries = (entry for _, line in typed_lines(text) for entry in moves_on(line))
     return [clause for entry in entries for clause in _clauses(entry)]
 
@@ -137,14 +137,15 @@ def _clauses(entry: Move | Sentence) -> Sentence:
 
 
 def moves_in_json(data: object) -> MoveList:
-    """The moves of a JSON list, or of an object that holds one."""
+    """Return the moves of a JSON list, or of an object that holds one."""
     fields = folded(data) if isinstance(data, dict) else {"moves": data}
     moves = fields.get("line" if "samples" in fields else "moves")  # A hint's advice is its line.
     if not isinstance(moves, list):
         raise InputError('JSON moves are a list of strings, or an object with one under "moves"')
     rules = seed = None
     with contextlib.suppress(InputError):  # These fields may be the user's own.
-        if isinstance(stated := fields.get("rules"), Mapping):
+        stated = fields.get("rules")
+        if isinstance(stated, Mapping):
             rules = rules_from(stated_rules(stated))
     with contextlib.suppress(InputError):
         seed = parse_seed(fields.get("seed"))
@@ -154,12 +155,13 @@ def moves_in_json(data: object) -> MoveList:
 def _items(moves: list[object]) -> Iterator[Entry]:
     for number, item in enumerate(moves, 1):
         sentence = parse_sentence(item) if isinstance(item, str) else None
-        with located(place := f"item {number}"):
+        place = f"item {number}"
+        with located(place):
             yield Entry(place, sentence or _notation(item))
 
 
 def moves_in_text(text: str) -> MoveList:
-    """The moves of a text, after any titles, layout lines and heading."""
+    """Return the moves of a text, after any titles, layout lines and heading."""
     lines = unwrapped(typed_lines(text), but=(*SIDES, "rules"))  # What follows these may be a move.
     rules = None
     for number, line in islice(lines, _MOST_TITLES):
@@ -176,7 +178,7 @@ def moves_in_text(text: str) -> MoveList:
 
 
 def moves_on(line: str) -> Iterator[Move | Sentence]:
-    """The moves on one line, which may be numbered."""
+    """Yield the moves on one line, which may be numbered."""
     if sentence := _sentence(line):
         yield sentence
         return
@@ -196,7 +198,7 @@ def moves_on(line: str) -> Iterator[Move | Sentence]:
 
 
 def _leading_rules(text: str) -> Rules | None:
-    """The rules that a text starts with, if it does."""
+    """Return the rules that a text starts with, if it does."""
     with contextlib.suppress(InputError):
         if stated := typed_rules(text, prose_follows=True):
             return rules_from(stated)
@@ -206,13 +208,14 @@ def _leading_rules(text: str) -> Rules | None:
 def _entries(lines: Iterator[Line]) -> Iterator[Entry]:
     steps = _whole_steps(line for line in lines if not LABEL.match(line[1]))
     for number, line in _without_prose(steps):
-        with located(place := f"line {number}"):
+        place = f"line {number}"
+        with located(place):
             for count, move in enumerate(moves_on(line), 1):
                 yield Entry(place if count == 1 else f"{place}, item {count}", move)
 
 
 def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines without the headings and explanations that our commands print around steps."""
+    """Yield the lines without the headings and explanations that our commands print."""
     in_prose = is_hint = False
     for (before, last), (number, line) in pairwise(chain([(0, "")], lines)):
         is_fresh = number > before + 1 or last.endswith(".")  # It is not the rest of a sentence.
@@ -233,7 +236,7 @@ def _without_prose(lines: Iterator[Line]) -> Iterator[Line]:
 
 
 def _whole_steps(lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines, with each step that mail has wrapped joined up again."""
+    """Yield the lines, rejoining each step that an email has wrapped."""
     ahead = deque(islice(lines, _MOST_WRAPPED))
     while ahead:
         number, line = ahead.popleft()

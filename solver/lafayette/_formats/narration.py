@@ -82,7 +82,7 @@ def narrate(position: Position, moves: Iterable[str]) -> list[Step]:
 
 
 def numbered(steps: Sequence[Step], *, first: int = 1, boards: bool = False) -> Iterator[str]:
-    """The lines to print. With `boards`, each step is followed by the layout that it leaves."""
+    """Yield the steps as numbered lines. With `boards`, the layout follows each step."""
     width = len(str(first + len(steps) - 1))
     first_turn = next((step for step in steps if step.full_text != step.text), None)
     for number, step in enumerate(steps, first):
@@ -92,17 +92,17 @@ def numbered(steps: Sequence[Step], *, first: int = 1, boards: bool = False) -> 
 
 
 def card_moves(moves: Iterable[Move]) -> int:
-    """How many moves move cards. Moves are numbered so: a turn belongs to the next card move."""
+    """Count the moves that move cards. Turns of the stock get no number of their own."""
     return sum(bool(move.target) for move in moves)
 
 
 def board_lines(position: Position) -> list[str]:
-    """The layout, indented to stand under a step."""
+    """Return the layout, indented to stand under a step."""
     return [*(f"      {line}" for line in pile_lines(position)), ""]
 
 
 def describe(position: Position, move: Move, name: str | None = None) -> str:
-    """One move in words. `name` stands for its card and source, if they were just said."""
+    """Return one move in words. `name` replaces its card and source, if they were just said."""
     if not move.target:
         return "turn the stock" if position.stock else "turn the waste over"
     cards = moved_cards(position, move)
@@ -127,7 +127,7 @@ def without_notation(message: str) -> str:
 
 
 def why_refused(position: Position, error: IllegalMoveError, card: Card | None, target: str) -> str:
-    """A refusal without the notation, and with the cards that the target would take instead."""
+    """Return a refusal in a player's words, with the cards that the target would take."""
     reason = without_notation(str(error))
     takes = []
     if card and target in SIDES and "does not take" in reason:
@@ -155,15 +155,19 @@ def _step(position: Position, turns: list[Move], move: Move) -> Step:
 
 
 def _turning(before: Position, end: Position, turns: list[Move]) -> tuple[str, tuple[str, ...]]:
-    """The words for some turns, and a note if the waste is turned over on the way."""
+    """Return the words for some turns, and a note if the waste is turned over on the way."""
     if end != before and end.waste and end.waste[-1] != UNSEEN:
         fewest, reached = turn_until(before, end.waste[-1])
         if reached == end:  # Or else a pass was spent on the way.
-            return f"turn until the {pretty(end.waste[-1])} shows", _REDEAL * (REDEAL in fewest)
+            notes = _REDEAL if REDEAL in fewest else ()
+            return f"turn until the {pretty(end.waste[-1])} shows", notes
     draws = turns.count(DRAW)
-    parts = [f"turn the stock{f' {draws} times' if draws > 1 else ''}"] * bool(draws)
-    parts += ["turn the waste over"] * (turns[-1] == REDEAL)
-    return ", then ".join(parts), _REDEAL * (REDEAL in turns[:-1])
+    parts = []
+    if draws:
+        parts.append("turn the stock" if draws == 1 else f"turn the stock {draws} times")
+    if turns[-1] == REDEAL:
+        parts.append("turn the waste over")
+    return ", then ".join(parts), _REDEAL if REDEAL in turns[:-1] else ()
 
 
 def _noted(action: str, notes: Sequence[str]) -> str:

@@ -18,7 +18,7 @@ KIND, FORMAT = "saved game", 1
 
 
 def to_saved(game: Game) -> dict[str, Any]:
-    """The game as JSON data. A seed stands for its cards, so that a look spoils nothing."""
+    """Return the game as JSON data. A seed replaces its cards, so the file spoils nothing."""
     fields: dict[str, Any] = {"kind": KIND, "format": FORMAT, "rules": game.start.rules.to_dict()}
     fields |= {"seed": str(game.seed)} if game.seed else {"position": game.start.to_dict()}
     if game.known is not None:
@@ -30,13 +30,13 @@ def to_saved(game: Game) -> dict[str, Any]:
 
 
 def saved_text(game: Game) -> str:
-    """What the file holds: one field on each line."""
+    """Return the text of a saved game's file, with one field on each line."""
     lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in to_saved(game).items())
     return "{" + ",\n ".join(lines) + "}\n"
 
 
 def from_saved(data: object) -> Game:
-    """The game that `to_saved` gave, or an `InputError` that says what is wrong with the data."""
+    """Read the data that `to_saved` gives. Raises `InputError` if it is not valid."""
     fields = folded(data) if isinstance(data, Mapping) else {}
     if not is_saved_game(fields):
         raise InputError(f'it is not a saved game, which has "kind": "{KIND}"')
@@ -66,7 +66,8 @@ def is_saved_game(fields: Mapping[str, Any]) -> bool:
 def stated_opening(fields: Mapping[str, Any], rule_overrides: Mapping[str, Any]) -> Game | None:
     """Return the game before its moves, or None if the fields name no deal."""
     if fields.get("seed") is not None:
-        if not isinstance(stated := fields.get("rules", {}), Mapping):
+        stated = fields.get("rules", {})
+        if not isinstance(stated, Mapping):
             raise InputError(f'"rules" must be an object, not {quoted(stated)}')
         seed = parse_seed(fields["seed"])
         return Game(deal(seed, rules_from({**stated_rules(stated), **rule_overrides})), seed=seed)
@@ -82,7 +83,7 @@ def stated_opening(fields: Mapping[str, Any], rule_overrides: Mapping[str, Any])
 
 
 def restore_undone(game: Game, fields: Mapping[str, Any]) -> None:
-    """Let a game that stands after its saved moves redo those that had been taken back."""
+    """Give a loaded game the moves that had been taken back, so that they can be redone."""
     count = len(game.moves)
     with suppress(InputError):  # Whoever edits the moves by hand need not know of these.
         game.play_all(_listed(fields, "undone"))
@@ -90,6 +91,7 @@ def restore_undone(game: Game, fields: Mapping[str, Any]) -> None:
 
 
 def _listed(fields: Mapping[str, Any], name: str) -> list[str]:
-    if not isinstance(moves := fields.get(name, []), list):
+    moves = fields.get(name, [])
+    if not isinstance(moves, list):
         raise InputError(f'"{name}" must be a list of moves, not {quoted(moves)}')
     return moves

@@ -106,7 +106,7 @@ Sentence = tuple[Clause, ...]
 
 
 def moves_meant(position: Position, clause: Clause) -> list[Move]:
-    """The moves that a clause stands for here. Raises `IllegalMoveError` if there are none."""
+    """Return the moves that a clause means here, or raise `IllegalMoveError`."""
     game = Game(position)
     if isinstance(clause, Move):
         game.play(clause)
@@ -116,7 +116,7 @@ def moves_meant(position: Position, clause: Clause) -> list[Move]:
 
 
 def moves_of_card(position: Position, card: Card) -> list[Move]:
-    """One legal move for each place that takes the card. Spaces are all alike, and count as one."""
+    """Return one legal move for each place that takes the card. All spaces count as one."""
     fitting: dict[object, Move] = {}
     for move in position.legal_moves():
         if moved_cards(position, move)[:1] == (card,):
@@ -129,7 +129,7 @@ def moves_of_card(position: Position, card: Card) -> list[Move]:
 
 
 def parse_sentence(text: str) -> Sentence | None:
-    """The clauses of a step, or None if it is not one. A remark in brackets is let go."""
+    """Return the clauses of a step, or None if it is not one. Brackets hold comments."""
     text = abbreviated(re.sub(r'\([^()]*\)|[,;"`]', " ", text)).lower()
     text = re.sub(rf"({CARD}) ?(?:->?|→) ?", r"\1 to ", text)
     parts = re.split(r" (?:and )?then |(?<=shows) and ", " ".join(text.rstrip(". ").split()))
@@ -204,7 +204,7 @@ def as_typed(position: Position, move: Move) -> str:
 
 
 def _only_move(position: Position, card: Card, *, home: bool) -> Move:
-    """The card's one move, or with `home` its one move to a foundation."""
+    """Return the card's one move, or with `home` its one move to a foundation."""
     moves = [move for move in moves_of_card(position, card) if move.target in SIDES or not home]
     if len(moves) > 1:
         raise AmbiguousMoveError(position, moves)

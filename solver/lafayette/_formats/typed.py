@@ -51,12 +51,12 @@ _RULE_WORDS = {*" ".join(_PHRASES).split(), *_NUMBERED, *_FILLERS, UNLIMITED, FR
 
 
 def visible(text: str) -> str:
-    """The text without the invisible characters and colour codes that pasting brings along."""
+    """Remove the invisible characters and colour codes that come with pasted text."""
     return text if text.isascii() and "\x1b" not in text else _INVISIBLE.sub("", text)
 
 
 def typed_lines(text: str) -> Iterator[Line]:
-    """Each line that says something: no margin, no comment, and single spaces."""
+    """Yield each non-empty line, without its margin or comment, and with single spaces."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         plain = MARGIN.sub("", unicodedata.normalize("NFKC", visible(line)).translate(_DASHES))
         plain = _DEAL_NUMBER.sub(r"\1 ", plain)
@@ -65,12 +65,12 @@ def typed_lines(text: str) -> Iterator[Line]:
 
 
 def typed_card(text: str) -> Card | None:
-    """The card that a person has typed, which may have a space in it, or None."""
+    """Return the card that a person has typed, which may have a space in it, or None."""
     return parse_card(text.replace(" ", ""))
 
 
 def abbreviated(text: str) -> str:
-    """The text with cards such as ``Ace of clubs`` written as ``AC``."""
+    """Return the text with cards such as ``Ace of clubs`` written as ``AC``."""
     return _SPELLED.sub(
         lambda card: ((card[2] or _RANK_WORDS[card[1].lower()]) + card[3][0]).upper(), text
     )
@@ -86,7 +86,7 @@ def _spaced(text: str) -> str:
 
 
 def typed_rules(text: str, *, prose_follows: bool = False) -> dict[str, Any]:
-    """The rules that the text states, as ``str(rules)`` or the command line's flags do."""
+    """Return the rules that the text states, as ``str(rules)`` or the command line's flags do."""
     stated: dict[str, Any] = {}
     for word in _RULE.finditer(_spaced(text)):
         value: Any

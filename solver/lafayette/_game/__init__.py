@@ -1,1 +1,1 @@
-"""The rules in plain Python: the truth that all else is checked against."""
+"""The rules engine in plain Python, against which everything else is checked."""

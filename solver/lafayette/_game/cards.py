@@ -45,12 +45,12 @@ def is_red(card: Card) -> bool:
 
 
 def height(card: Card, base: str = "A") -> int:
-    """The card's rank counted from the base rank, from 0 to 12."""
+    """Return the card's rank counted from the base rank, from 0 to 12."""
     return (RANKS.index(card[0]) - RANKS.index(base)) % 13
 
 
 def card_at(card_height: int, suit: str, base: str = "A") -> Card:
-    """The card of this suit whose `height` this is."""
+    """Return the card of this suit whose `height` this is."""
     return RANKS[(card_height + RANKS.index(base)) % 13] + suit
 
 
@@ -84,11 +84,11 @@ def builds_on(card: Card, parent: Card, base: str, build: str, wrap: bool = Fals
 
 @lru_cache(maxsize=1024)
 def parse_card(text: str) -> Card | None:
-    """The card that ``TH``, ``10h`` or ``10♥`` names, or None."""
+    """Return the card that ``TH``, ``10h`` or ``10♥`` names, or None."""
     card = text.strip().translate(_TO_LETTERS).upper().replace("10", "T")
     return card if card in DECK else None
 
 
 def pretty(card: Card) -> str:
-    """The card as a player reads it: ``10♥``."""
+    """Return the card as a player reads it: ``10♥``."""
     return card if card == UNSEEN else card[0].replace("T", "10") + SUIT_SYMBOLS[card[1]]

@@ -24,7 +24,7 @@ STRONG_DECK = [DECK.index(rank + suit) for suit in "CSHD" for rank in RANKS]
 
 
 def parse_seed(seed: object) -> int:
-    """The number of a seed, given as a number or as PySolFC shows it."""
+    """Return the number of a seed, given as a number or as PySolFC shows it."""
     number = 0
     if isinstance(seed, Integral) and not isinstance(seed, bool):
         number = int(seed)
@@ -56,7 +56,7 @@ def advice_for_pso(path: str) -> str:
 
 
 def parse_seed_range(text: str) -> range:
-    """The seeds that ``A..B`` names, both ends included."""
+    """Return the seeds that ``A..B`` names, both ends included."""
     first, dots, last = text.partition("..")
     if not dots:
         raise InputError(f"bad seed range {quoted(text)}: write it as A..B, like 32000..41999")
@@ -67,7 +67,7 @@ def parse_seed_range(text: str) -> range:
 
 
 def shuffled(seed: int) -> list[int]:
-    """The seed's deck in the order dealt, as indices into `DECK`."""
+    """Return the seed's deck in the order dealt, as indices into `DECK`."""
     if seed < FIRST_STRONG_SEED:
         cards, state = WEAK_DECK.copy(), seed
         for i in range(51, 0, -1):

@@ -57,7 +57,7 @@ class Game:
 
     @staticmethod
     def with_real_cards(start: Position) -> "Game":
-        """A game in which the player knows just the cards that `start` names."""
+        """Start a game in which the player knows only the cards that `start` names."""
         return Game(start, known=named_cards(start))
 
     def __repr__(self) -> str:
@@ -65,7 +65,7 @@ class Game:
         return f"<Game: {deal}{len(self.moves)} moves, {cards_left(self.position)} cards left>"
 
     def copy(self) -> "Game":
-        """The same game, which goes its own way from here."""
+        """Return an independent copy of the game."""
         other = Game(self.start, seed=self.seed, known=self.known)
         other.position, other._positions = self.position, self._positions.copy()
         other.moves, other.undone = self.moves.copy(), self.undone.copy()
@@ -152,7 +152,7 @@ class Game:
         self._record(list(turns))
 
     def column_showing(self, card: Card | None) -> str:
-        """The column with this card on top; with None, an empty one."""
+        """Return the name of the column with this card on top, or for None of an empty one."""
         for name, column in zip(column_names(self.position), self.position.tableau, strict=True):
             if (column[-1] if column else None) == card:
                 return name
@@ -180,7 +180,7 @@ class Game:
     # Real cards
 
     def unnamed(self) -> list[Place]:
-        """The real cards that have just turned up, for the player to name."""
+        """Return the real cards that have just turned up, for the player to name."""
         turned = 1
         if self.moves[-1:] == [DRAW]:
             turned = len(self.position.waste) - len(self.positions[-2].waste)
@@ -240,12 +240,12 @@ class Game:
         self.undone = []
 
     def _restate(self, start: Position) -> None:
-        """Play the same moves from a start that is better known."""
+        """Replay the same moves from a start in which more cards are named."""
         self._positions = Game(start, self.moves).positions
         self.start, self.position = start, self._positions[-1]
         self._looked_at = 0
 
 
 def after(position: Position, moves: Iterable[str]) -> Position:
-    """Where the moves lead."""
+    """Return the position that the moves lead to."""
     return Game(position, moves).position

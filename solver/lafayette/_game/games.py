@@ -1,4 +1,4 @@
-"""The named games. A game is a set of values for the rules, and nothing else asks for its name."""
+"""The table of games. A game is a set of values for the rules; no other module tests its name."""
 
 from typing import Any, NamedTuple
 

@@ -1,7 +1,8 @@
 """Where each suit's two foundations meet: the values of the rule `meet`, and the policies.
 
 A suit's *height* is how many of its cards go up. A *policy* is a function from an opening position
-to a height for each suit. As a rule it binds the game, and as a search flag it only orders moves.
+to a height for each suit. Given to `meet`, it restricts the game; given to `policy`, it only
+orders the moves of the search.
 """
 
 import re
@@ -51,7 +52,7 @@ Meet = int | Heights | str | None
 
 
 def own_policy(policy: Policy) -> OwnPolicy:
-    """The policy that a function is, or that ``module:name`` names."""
+    """Wrap a user's function, or its name ``module:name``, as a policy."""
     if isinstance(policy, str):
         return policy if isinstance(policy, OwnPolicy) else OwnPolicy(policy)
     named = OwnPolicy(plugin_name(policy))
@@ -60,7 +61,7 @@ def own_policy(policy: Policy) -> OwnPolicy:
 
 
 def checked_meet(value: object) -> Meet:
-    """The one form of the rule's value, from any of the ways to write it."""
+    """Return the canonical form of a value of `meet`, or raise `InputError`."""
     if isinstance(value, OwnPolicy) or callable(value):
         return own_policy(value)
     if isinstance(value, Mapping):
@@ -110,7 +111,7 @@ def _is_height(value: object) -> bool:
 
 
 def meet_text(meet: object) -> str:
-    """The value as it is typed after ``--meet``."""
+    """Return the value as it is typed after ``--meet``."""
     if isinstance(meet, Mapping):
         return ",".join(f"{suit}={meet_text(count)}" for suit, count in meet.items())
     return FREE if meet is None else str(meet)
@@ -143,7 +144,7 @@ def policy_heights(policy: str, position: Position, seed: int | None = None) -> 
                 f"meet {policy} reads cards that a player has not seen: give the heights "
                 f"themselves, or a policy that needs only the face-up cards"
             )
-        return {suit: _within_reach(position, suit, built_in) for suit in SUITS}
+        return {suit: _within_reach(position, suit, built_in.height) for suit in SUITS}
 
     def error(cause: str) -> InputError:
         place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
@@ -164,7 +165,7 @@ def policy_heights(policy: str, position: Position, seed: int | None = None) -> 
 
 
 def _within_reach(position: Position, suit: str, policy: Callable[[Position, str], int]) -> int:
-    """In the middle of a game, the nearest height that the foundations have not passed."""
+    """Return the height nearest to the policy's that the foundations have not passed."""
     index = SUITS.index(suit)
     return max(position.up[index], min(policy(position, suit), 13 - position.down[index]))
 
@@ -173,7 +174,7 @@ def _within_reach(position: Position, suit: str, policy: Callable[[Position, str
 
 
 def _meeting_point(position: Position, suit: str) -> int:
-    """The suit's mean height, weighted towards the cards that are likely to be freed last."""
+    """Return the suit's mean height, weighted towards the cards likely to be freed last."""
     front = (position.waste + position.stock[::-1])[:9]
     late: list[tuple[Card, int]] = [("7" + suit, 200)]
     late += [(card, depth**2) for depth, card in enumerate(position.reserve[::-1], 1)]
@@ -196,7 +197,7 @@ BEST, VISIBLE = Costs(8.9, 16, 2, 4), Costs(8.9, 8, 2, 0)
 
 
 def _fewest_blocked(costs: Costs, position: Position, suit: str) -> int:
-    """The cheapest height. A card is *blocked* if one that must go home first lies deeper."""
+    """Return the cheapest height. A card is blocked if it covers one that goes home first."""
     drawn, draw = position.waste + position.stock[::-1], position.rules.draw
     piles: list[tuple[int, Pile, Pile]] = [(costs.first_turn, drawn[:draw], ())]
     piles.append((costs.two_turns, drawn[: 2 * draw], ()))

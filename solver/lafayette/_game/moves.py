@@ -40,7 +40,7 @@ def _notation(source: str, target: str, size: int = 1) -> str:
 
 
 def _every_notation() -> Iterator[str]:
-    """Every move that some position might allow."""
+    """Yield every move that some position might allow."""
     yield from ("draw", "redeal")
     for source in ("w", "r", *COLUMNS, *FOUNDATION_NAMES):
         for target in (*SIDES, *COLUMNS):

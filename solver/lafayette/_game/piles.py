@@ -34,7 +34,8 @@ class Piles:
         rules: Rules = STANDARD,
         redeals: int | None = None,
     ) -> None:
-        if redeals is None and (passes := getattr(rules, "passes", None)):
+        passes = getattr(rules, "passes", None)
+        if passes and redeals is None:
             redeals = passes - 1
         # The constructor that a frozen dataclass generates would take half the time of a move.
         own = self.__dict__
@@ -47,17 +48,17 @@ P = TypeVar("P", bound=Piles)
 
 
 def cards_left(position: Piles) -> int:
-    """How many cards are not on a foundation."""
+    """Count the cards that are not on a foundation."""
     return 52 - sum(position.up) - sum(position.down)
 
 
 def talon(position: Piles) -> Pile:
-    """The waste and the stock in the order of drawing, which turning does not change."""
+    """Return the waste and then the stock in drawing order, which turning never changes."""
     return position.waste + position.stock[::-1]
 
 
 def foundation(position: Piles, side: str, suit: str) -> Pile:
-    """The cards of one foundation, bottom first."""
+    """Return the cards of one foundation, bottom first."""
     count = (position.up if side == "up" else position.down)[SUITS.index(suit)]
     return FOUNDATION_ORDER[position.base][side][suit][:count]
 
@@ -72,7 +73,7 @@ def cards_in_play(position: Piles) -> list[Card]:
 
 
 def pile(position: Piles, source: str) -> Pile:
-    """The pile that a move's source names."""
+    """Return the pile that a move's source names."""
     if source == "w":
         return position.waste
     if source == "r":
@@ -83,7 +84,7 @@ def pile(position: Piles, source: str) -> Pile:
 
 
 def pile_name(source: str) -> str:
-    """A source or a column in words, such as ``the waste`` or ``column 2``."""
+    """Return a source or a column in words, such as ``the waste`` or ``column 2``."""
     if source in COLUMNS:
         return f"column {source[1]}"
     return {"w": "the waste", "r": "the reserve"}.get(source, f"the foundation {source}")
@@ -100,19 +101,19 @@ def lies_on(position: Piles, card: Card, parent: Card) -> bool:
 
 
 def parents(position: Piles, card: Card) -> list[Card]:
-    """The cards on which this one may lie in a column."""
+    """Return the cards on which this one may lie in a column."""
     return [parent for parent in DECK if lies_on(position, card, parent)]
 
 
 def next_turn(position: Piles) -> Move | None:
-    """The one legal turn, if there is one."""
+    """Return the one legal turn, if there is one."""
     if position.stock:
         return DRAW
     return REDEAL if position.waste and position.redeals != 0 else None
 
 
 def waste_sizes(position: Piles) -> list[int]:
-    """Each size that turning can give the waste, in order from its own. A later 0 is a redeal."""
+    """Return each size that turning gives the waste, from its own on. A later 0 is a redeal."""
     cards, draw = len(position.stock) + len(position.waste), position.rules.draw
     this_pass = [*range(len(position.waste), cards, draw), cards]
     next_pass = range(0, cards, draw) if position.redeals != 0 else ()
@@ -120,6 +121,6 @@ def waste_sizes(position: Piles) -> list[int]:
 
 
 def shown_cards(position: Piles) -> Pile:
-    """The cards that turning can bring to the top of the waste, soonest first."""
+    """Return the cards that turning can bring to the top of the waste, soonest first."""
     cards = talon(position)
     return tuple(cards[size - 1] for size in waste_sizes(position) if size)

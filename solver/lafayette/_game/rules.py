@@ -250,7 +250,7 @@ class Rules:
 
     def __post_init__(self) -> None:
         game = RULES["game"].standard if self.game is ... else RULES["game"].checked(self.game)  # type: ignore[comparison-overlap]
-        defaults = GAMES[game].rules
+        defaults = GAMES[str(game)].rules
         for name, rule in RULES.items():
             given = getattr(self, name)
             value = defaults.get(name, rule.standard) if given is ... else rule.checked(given)

@@ -19,6 +19,7 @@ _SEQUENCES = (tuple, list)
 
 
 def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
+    """Raise `InvalidPositionError`, with every fault, unless the position is valid."""
     if not isinstance(position, Piles):
         raise InputError(f"expected a Position, such as deal(1) gives, not {quoted(position)}")
     if found := faults(position, allow_unseen=allow_unseen):
@@ -26,7 +27,7 @@ def require_valid(position: Piles, *, allow_unseen: bool = False) -> None:
 
 
 def numbered_positions(positions: Iterable[P], rules: Rules | None) -> Iterator[tuple[int, P]]:
-    """Each with its number, from 1. It must be valid, and of these rules if they are given."""
+    """Check each position, against `rules` if they are given, and number them from 1."""
     for number, position in enumerate(positions, 1):
         try:
             require_valid(position)
@@ -37,7 +38,7 @@ def numbered_positions(positions: Iterable[P], rules: Rules | None) -> Iterator[
 
 
 def under(position: P, rules: Rules) -> P:
-    """A valid position as these rules play it. It is an error if it is of other rules.
+    """Return a valid position under these rules, or raise `InputError` if it has others.
 
     A policy in the rules binds a free position, and must agree with one that is bound already.
     """
@@ -53,7 +54,7 @@ def under(position: P, rules: Rules) -> P:
 
 
 def bound(position: P, rules: Rules, seed: int | None = None) -> P:
-    """The position under these rules, with the heights that their policy gives in its place."""
+    """Return the position under these rules, their policy replaced by the heights it gives."""
     assert isinstance(rules.meet, str)
     if UNSEEN in (*position.reserve, *position.stock, *position.waste):
         raise InputError(f"meet {rules.meet} needs to see the cards: give the heights themselves")
@@ -79,12 +80,13 @@ def content_faults(position: Piles, *, allow_unseen: bool = False) -> list[str]:
 
 
 def _form_faults(position: Piles) -> Iterator[str]:
-    """What only a hand-built position can have wrong, and the other checks take for granted."""
+    """Yield the fields of the wrong type, which only a hand-built position can have."""
     for side, counts in zip(SIDES, (position.up, position.down), strict=True):
         if not _holds(counts, lambda count: _is_count(count, 13)) or len(counts) != len(SUITS):
             yield f"{side} must be four counts from 0 to 13, not {quoted(counts)}"
     for name in ("reserve", "stock", "waste"):
-        if not _is_pile(cards := getattr(position, name)):
+        cards = getattr(position, name)
+        if not _is_pile(cards):
             yield f"{name} must be a tuple of cards, not {quoted(cards)}"
     if not _holds(position.tableau, _is_pile):
         yield f"tableau must be a tuple of tuples of cards, not {quoted(position.tableau)}"
@@ -131,7 +133,7 @@ def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
 
 
 def _is_unknown_waste(name: str, cards: Pile) -> bool:
-    """A waste may be given with no card named: then no order can have been mistaken."""
+    """Whether this is a waste with no card named, whose order cannot have been mistaken."""
     return name == "the waste" and set(cards) == {UNSEEN}
 
 

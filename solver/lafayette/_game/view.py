@@ -18,13 +18,13 @@ from lafayette._game.validity import require_valid
 
 
 def face_up(position: Position) -> Pile:
-    """The cards of the reserve and the waste that are showing, or showed when they were turned."""
+    """Return the cards of the reserve and the waste that a player sees, or saw when turned."""
     reserve = position.reserve if position.rules.open_reserve else position.reserve[-1:]
     return reserve + position.waste
 
 
 def view_of(position: Position, seen: Iterable[Card]) -> Position:
-    """The position with ``??`` for each card of the reserve, stock or waste that is not `seen`."""
+    """Return the position with ``??`` for each face-down card that is not in `seen`."""
     known = seen if isinstance(seen, set) else set(seen)
     reserve = _masked(position.reserve, known)
     stock, waste = _masked(position.stock, known), _masked(position.waste, known)
@@ -46,13 +46,13 @@ def named_cards(view: Position) -> set[Card]:
 
 
 def unseen_cards(view: Position) -> list[Card]:
-    """The cards that lie somewhere behind a ``??``, in the order of the deck."""
+    """Return the cards that lie somewhere behind a ``??``, in the order of the deck."""
     named = named_cards(view)
     return [card for card in DECK if card not in named]
 
 
 def filled(view: Position, cards: Iterable[Card]) -> Position:
-    """The view with these cards in its unseen places: the reserve's first, then the talon's."""
+    """Put these cards in a view's unseen places: the reserve, the waste, then the stock."""
     supply = iter(cards)
 
     def fill(pile: Pile) -> Pile:
@@ -63,7 +63,7 @@ def filled(view: Position, cards: Iterable[Card]) -> Position:
 
 
 def deduced(view: Position) -> Position:
-    """The view with its last unseen card filled in, since only one card can be there."""
+    """Fill in a view's unseen card if only one is left, since its place is then certain."""
     cards = unseen_cards(view)
     return filled(view, cards) if len(cards) == 1 else view
 
@@ -135,6 +135,12 @@ def filled_from_deal(view: Position, opening: Position) -> Position:
     waste, stock = rest[: len(view.waste)], rest[len(view.waste) :][::-1]
     _require_same("the waste", view.waste, waste)
     _require_same("the stock", view.stock, stock)
+    is_first_pass = view.redeals is not None and view.redeals == opening.redeals
+    if is_first_pass and stock != opening.stock[: len(stock)]:
+        raise InputError(
+            "a card from behind the top of the stock is in play, so this is not the first pass; "
+            "say how many redeals are left"
+        )
     return replace(view, reserve=reserve, waste=waste, stock=stock)
 
 

@@ -1,4 +1,4 @@
-"""`check_engine`: holds another rules engine, which may crash or hang, against ours."""
+"""`check_engine`: compares another rules engine, which may crash or hang, with ours."""
 
 import contextlib
 import json
@@ -105,7 +105,7 @@ def _variants(choice: RulesChoice, seed: int) -> list[Rules]:
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
-        max_examples=100,
+        max_examples=300,
         database=None,
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
@@ -115,11 +115,12 @@ def _variants(choice: RulesChoice, seed: int) -> list[Rules]:
         drawn.append(variant)
 
     collect()
+    random.Random(seed).shuffle(drawn)  # Hypothesis draws similar values one after another.
     return drawn
 
 
 def _examples(pick: Pick, variants: list[Rules]) -> Iterator[Position]:
-    """The positions to try: rounds of a few from a real game, and many that are arranged."""
+    """Yield the positions to try: a few from a played game, then many that are arranged."""
     rules = cycle(variants)
     while True:
         seed = 1 + pick(10**9)
@@ -142,7 +143,7 @@ def _report(headline: str, position: Position, findings: list[str], seed: int) -
 
 
 def disagreements(position: Position, answer: object) -> Iterator[str]:
-    """How an engine's answer differs from the rules, in words."""
+    """Yield each way in which an engine's answer differs from the rules, in words."""
     if not isinstance(answer, Mapping):
         yield f"the answer must map each move to the next position, but is {quoted(answer, 200)}"
         return
@@ -164,7 +165,7 @@ def disagreements(position: Position, answer: object) -> Iterator[str]:
 
 
 def _differences(right: dict[str, Any], given: Mapping[Any, Any]) -> Iterator[str]:
-    """How a position differs from the right one. It need not repeat the rules or the base."""
+    """Yield the fields that differ from the right position's, except rules and base."""
     for field in ("reserve", "tableau", "stock", "waste", *SIDES, "redeals"):
         expected, got = right.get(field), given.get(field)
         if _plain(expected) != _plain(got):
@@ -172,7 +173,7 @@ def _differences(right: dict[str, Any], given: Mapping[Any, Any]) -> Iterator[st
 
 
 def _plain(value: object) -> object:
-    """A field in a form to compare: tuples count as lists, and what is empty or 0 as left out."""
+    """Normalise a field for comparison: tuples are lists, and empty or 0 is absent."""
     if isinstance(value, list | tuple):
         return [list(item) if isinstance(item, tuple) else item for item in value] or None
     if isinstance(value, Mapping):
@@ -188,7 +189,7 @@ def shrink(position: Position, fails: Callable[[Position], bool]) -> Position:
 
 
 def _simpler(position: Position) -> Iterator[Position]:
-    """The positions nearby with fewer cards left, or fewer in the columns and the reserve."""
+    """Yield nearby positions with fewer cards left, or fewer in the columns and reserve."""
     homeward = list(_homeward(position))
     for card, after in homeward:
         yield _substituted(after, {card: None})
@@ -200,7 +201,7 @@ def _simpler(position: Position) -> Iterator[Position]:
 
 
 def _homeward(position: Position) -> Iterator[tuple[Card, Position]]:
-    """Each card that is next for a foundation, and the position with that count raised."""
+    """Yield each card that is next for a foundation, and the position with that count raised."""
     for index, suit in enumerate(SUITS):
         up, down = position.up[index], position.down[index]
         if up + down < 13:
@@ -223,7 +224,7 @@ def _set_aside(position: Position) -> Iterator[Position]:
 
 def _substituted(position: Position, changes: Mapping[Card, Card | None]) -> Position:
     def changed(cards: Pile) -> Pile:
-        return tuple(new for card in cards if (new := changes.get(card, card)))
+        return tuple(filter(None, (changes.get(card, card) for card in cards)))
 
     reserve, tableau = changed(position.reserve), []
     for column in map(changed, position.tableau):
@@ -244,7 +245,7 @@ class EngineHung(Exception):
 
 @contextlib.contextmanager
 def started(engine: Engine, timeout: float | None) -> Iterator[Function]:
-    """The engine as a function that answers, or raises `EngineFault` or `EngineHung`."""
+    """Start an engine, as a function that answers or raises `EngineFault` or `EngineHung`."""
     if callable(engine):
         yield lambda position: _within(timeout, lambda: _call(engine, position), "")
         return

@@ -8,6 +8,7 @@ out directly, and favours those corners.
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -30,34 +31,31 @@ RulesChoice = Rules | st.SearchStrategy[Rules] | None
 
 def rules() -> st.SearchStrategy[Rules]:
     """Generate every game, with any mix of changes. It shrinks to standard Lafayette."""
-    games = st.sampled_from([STANDARD.game] * len(GAMES) + list(GAMES))
-    changes = {name: _changes(rule) for name, rule in RULES.items() if name != "game"}
-    return st.builds(_mix, games, st.integers(0, 3), st.fixed_dictionaries(changes))
+    games = st.just(STANDARD.game) | st.sampled_from(list(GAMES))
+    change = st.one_of(
+        [st.tuples(st.just(name), _values(rule)) for name, rule in RULES.items() if name != "game"]
+    )
+    return st.builds(_mix, st.lists(change, max_size=len(RULES)), games)
 
 
-def _changes(rule: Rule) -> st.SearchStrategy[object]:
-    """Return a strategy for one rule. Most often it gives ``...``, for the game's own value."""
-    values: st.SearchStrategy[object] = st.sampled_from(rule.values)
+def _values(rule: Rule) -> st.SearchStrategy[object]:
     if rule.name == "meet":
-        values |= st.fixed_dictionaries(dict.fromkeys(SUITS, values))
-    elif rule.standard is None:
-        values = st.sampled_from([None, *rule.values[:4]])
-    one_in = 2 if rule.is_switch else 3
-    return st.integers(1, one_in).flatmap(lambda n: values if n == one_in else st.just(...))
+        heights = st.sampled_from(rule.values)
+        return heights | st.fixed_dictionaries(dict.fromkeys(SUITS, heights))
+    return st.sampled_from([None, *rule.values[:4]] if rule.standard is None else rule.values)
 
 
-def _mix(game: str, is_changed: int, changes: dict[str, object]) -> Rules:
+def _mix(changes: list[tuple[str, Any]], game: str) -> Rules:
     """Return the game with those of the changes that make sense together."""
-    accepted: dict[str, Any] = {"game": game}
-    for name, value in changes.items() if is_changed else ():
+    rules = Rules(game=game)
+    for name, value in changes:
         with suppress(InputError):
-            Rules(**accepted, **{name: value})
-            accepted[name] = value
-    return Rules(**accepted)
+            rules = replace(rules, **{name: value})
+    return rules
 
 
 def deals(rules: RulesChoice = None) -> st.SearchStrategy[Position]:
-    """Opening positions, from the seeds of both of PySolFC's generators."""
+    """Generate opening positions, from the seeds of both of PySolFC's generators."""
     seeds = st.integers(1, FIRST_STRONG_SEED - 1) | st.integers(FIRST_STRONG_SEED, MAX_SEED)
     return st.builds(deal, seeds, rules_strategy(rules))
 
@@ -65,13 +63,13 @@ def deals(rules: RulesChoice = None) -> st.SearchStrategy[Position]:
 def reachable_positions(
     rules: RulesChoice = None, *, max_moves: int = 150
 ) -> st.SearchStrategy[Position]:
-    """Positions that up to `max_moves` legal moves reach from a deal."""
+    """Generate positions that up to `max_moves` legal moves reach from a deal."""
     require_count("max_moves", max_moves, least=0)
     return _reachable(deals(rules), max_moves)
 
 
 def end_games(rules: RulesChoice = None, *, max_cards: int = 16) -> st.SearchStrategy[Position]:
-    """Valid positions with 1 to `max_cards` cards left, most of them laid out to be tight.
+    """Generate valid positions with 1 to `max_cards` cards left, most of them hard to win.
 
     They need not be reachable from a deal.
     """
@@ -114,7 +112,7 @@ def one_of(pick: Pick, choices: Sequence[T]) -> T:
 
 
 def playout(pick: Pick, position: Position) -> Iterator[Position]:
-    """The position and those that follow in a game, played loosely but towards a win."""
+    """Yield the position and those that follow in a random game that favours going home."""
     yield position
     while moves := position.legal_moves():
         position = position.play(one_of(pick, [m for m in moves for _ in range(_weight(m))]))
@@ -130,7 +128,7 @@ def _weight(move: Move) -> int:
 
 
 def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Position:
-    """A position with this many cards left. In a tight one, the next cards home lie deep."""
+    """Lay out a position with this many cards left. If `tight`, bury the next cards home."""
     if isinstance(rules.meet, str):  # A policy is asked about a deal.
         rules = deal(1 + pick(10**9), rules).rules
     start = STARTS[rules.start]
@@ -149,7 +147,7 @@ def arranged(pick: Pick, rules: Rules, cards: int, *, tight: bool = False) -> Po
 
 
 def _gaps(pick: Pick, rules: Rules, cards: int) -> list[range]:
-    """For each suit, the heights that are not home."""
+    """Return, for each suit, the range of heights that are not home."""
     sizes = [0] * len(SUITS)
     suits = list(range(len(SUITS)))
     chosen = [suits.pop(pick(len(suits))) for _ in range(one_of(pick, (4, 4, 3)))]
@@ -228,7 +226,7 @@ class _Dealer:
         return self._take([max(self.loose, key=lambda card: height(card, self.base))])
 
     def _top_card(self) -> Card:
-        """A card for the top of a pile: often one that has a move, or only just lacks one."""
+        """Take a card for the top of a pile: often one that has a move, or nearly has one."""
         if self.tight:
             return self._take(self._blockers())
         if self.pick(6) == 5:

@@ -46,7 +46,8 @@ def play_command(
 ) -> None:
     """Play a deal, with hints and the solver at hand.
 
-    With no deal, or a position that has ?? for unseen cards, it follows your real cards.
+    With no deal, or a position that has ?? for unseen cards, it follows a game that you play with
+    real cards. With both SEED and --position, the unseen cards are filled in from that deal.
     A game that was saved goes on with --moves FILE.
     """
     is_given = (seed, position_file, moves_file) != (None, None, None)

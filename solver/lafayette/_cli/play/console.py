@@ -32,11 +32,11 @@ class Console(Protocol):
     """Whether someone reads each answer before typing the next line."""
 
     def read(self, question: str, words: Sequence[str], *, offer: bool = False) -> str:
-        """The next line, which `words` may complete. Raises `EOFError` if there is none."""
+        """Return the next line, which `words` may complete. Raises `EOFError` if there is none."""
 
 
 def open_console(*, after_a_pipe: bool = False) -> Console:
-    """The terminal if there is one, or else standard input.
+    """Return the terminal if there is one, or else standard input.
 
     With `after_a_pipe`, standard input gave the game, and the player goes on at the terminal.
     """
@@ -99,7 +99,7 @@ class _Terminal:
 
 
 def table_text(view: Position) -> str:
-    """The layout with suit symbols and colour, which reads back. Covered cards are dim."""
+    """Return the layout with suit symbols and colour. Covered cards are dim."""
     text = _CARD.sub(lambda card: pretty(card[0]), str(view))
     text = _UNSEEN_RUN.sub(lambda run: f"??*{run[0].count('??')}", text)
     width = max(shutil.get_terminal_size().columns - 1, 2 * len(_INDENT))

@@ -1,4 +1,4 @@
-"""The terminal over the controller: it reads a line, gives a command, and prints the events."""
+"""The dialogue of `play`: it reads a line, calls the controller, and prints the events."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -55,7 +55,7 @@ class Dialogue:
     def __init__(
         self, game: Game, rules: Rules, solver: Solver, console: Console, file: SaveFile
     ) -> None:
-        """`rules` are those of any new deal."""
+        """Start with this game. `rules` are those of any new deal."""
         self.table = Controller(game)
         self._rules, self._solver, self._console, self._file = rules, solver, console, file
         self._offers: dict[str, Action] = {}  # By the answer that takes each up.
@@ -78,7 +78,7 @@ class Dialogue:
         self._commands = [*self._plain_commands, *self._commands_with_text, QUIT[0]]
 
     def run(self) -> None:
-        """Talk until the player leaves, or the input ends."""
+        """Answer the player's lines until they leave, or the input ends."""
         click.echo("Enter turns the stock. Type a move such as `AS up`, or hint, or help.")
         if self.table.game.known is not None:
             click.echo("Name each card that turns up. Of a turn, the top card alone will do.")
@@ -153,7 +153,8 @@ class Dialogue:
         elif {*cards} == {UNSEEN}:  # Covered cards, unless a top card follows.
             cards = self._named + cards
         elif are_new and len(cards) == 1:  # A turn may be typed a card on each line,
-            self._tell(self.table.name(cards := self._named + cards))
+            cards = self._named + cards
+            self._tell(self.table.name(cards))
         elif earlier < {*cards}:  # or typed again in full.
             self._tell(self.table.name(cards))
         elif are_new:
@@ -164,7 +165,7 @@ class Dialogue:
         return True
 
     def _tell(self, events: Iterable[Event]) -> None:
-        """Save, and only then say what happened."""
+        """Save the game, and only then print the events."""
         self._offers, self._named = {}, []
         self._file.keep(self.table.game)
         notice = None
@@ -194,7 +195,7 @@ class Dialogue:
         self._tell(self.table.play(moves))
 
     def _ask_where(self, choice: AmbiguousMoveError) -> None:
-        """Offer each place under its word: up, down or a column's number."""
+        """Ask where a card should go, offering up, down or a column's number."""
         view, self._offers = self.table.game.view, {}
         if choice.position != view:  # Earlier moves of the line would have led there.
             click.echo(f"No: {choice}.")

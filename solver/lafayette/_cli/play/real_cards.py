@@ -23,7 +23,7 @@ _STOCK = "stock (next first)"
 
 
 def cards_in(line: str) -> list[Card]:
-    """The cards of a typed line, with ``??`` for one that is not known."""
+    """Return the cards of a typed line, with ``??`` for one that is not known."""
     cards = []
     for word in (
         word for _, said in typed_lines(abbreviated(line)) for word in _WORD.findall(said)
@@ -35,7 +35,7 @@ def cards_in(line: str) -> list[Card]:
 
 
 def ask_for_table(console: Console, rules: Rules, *, middle: bool = False) -> Position:
-    """The position that the player has before them. Raises `EOFError` if they leave."""
+    """Ask for the cards on the player's table. Raises `EOFError` if they leave."""
     require_heights(rules)
     if not middle:
         click.echo("Deal your cards, and name those that lie face up, like AS, 10h or 7♥.")
@@ -133,7 +133,7 @@ class _Middle:
         return next((label for label in self._questions if label not in self._answers), None)
 
     def _position(self) -> Position:
-        """A stock that is left out holds all the cards that are nowhere else."""
+        """Read the answers as a layout. A stock that is left out holds all the other cards."""
 
         def read(stock: str) -> Position:
             text = "\n".join(self._lines(self._answers | {_STOCK: stock}))
@@ -156,7 +156,7 @@ class _Middle:
 
 
 def _ask(console: Console, form: _Opening | _Middle) -> Position | None:
-    """Fill in a form, or give None if the player wants the other. Leaving loses no typing."""
+    """Ask a form's questions. Return None if the player switches to a game in the middle."""
     help_text = (
         "Answer the question, or type undo or quit. `lafayette play --random` deals for you."
     )

@@ -44,7 +44,7 @@ class SaveFile:
         return True
 
     def save_as(self, path: Path, content: bytes | None, game: Game) -> None:
-        """Follow the game in `path`, which was last seen with this content."""
+        """Save the game in `path` from now on. `content` is what that file last held."""
         self._write(path, content, game)
         click.echo(f"Saved in {self.path}, which from now on follows every move.")
 
@@ -85,7 +85,7 @@ class SaveFile:
             click.echo(f"The game{deal} is not saved. Its moves were: {' '.join(game.moves)}")
 
     def _write(self, path: Path, expected: bytes | None, game: Game) -> None:
-        """A file that someone else has changed is left to them, and the game goes beside it."""
+        """Write the game to `path`, or beside it if someone else has changed that file."""
         try:
             with _turn_to_save():
                 is_ours = content_of(path) in (expected, None)
@@ -112,7 +112,7 @@ def _inputs() -> list[str | None]:
 
 
 def typed_path(text: str) -> Path:
-    """The file that `save` names. A name with spaces needs no quotes, but may have them."""
+    """Return the file that `save` names. Quotes around the name are optional."""
     name = text[1:-1] if text[0] == text[-1] and text[0] in "'\"" else text
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     if name == "-" or (os.path.exists(path) and not path.is_file()):  # noqa: PTH110
@@ -121,7 +121,7 @@ def typed_path(text: str) -> Path:
 
 
 def content_of(path: Path) -> bytes | None:
-    """What a plain file holds, or None if there is none."""
+    """Return what a plain file holds, or None if there is none."""
     return path.read_bytes() if path.is_file() else None
 
 
@@ -132,7 +132,7 @@ def _goes_on_from(earlier: Game, game: Game) -> bool:
 
 
 def _unused(path: Path) -> Path:
-    """The first of ``game.json``, ``game-2.json`` and so on that names nothing."""
+    """Return the first of ``game.json``, ``game-2.json`` and so on that names nothing."""
     names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
