@@ -126,3 +126,11 @@ def test_solvitaires_json_is_read_as_its_input_files_have_it():
 def test_a_fault_in_solvitaires_json_is_named(change, cause):
     with pytest.raises(InputError, match=cause):
         Position.from_dict(as_solvitaire_prints(deal(1, Rules(game="canfield-strict"))) | change)
+
+
+def test_a_title_that_names_another_game_is_not_passed_over():
+    position = deal(1, Rules(game="superior-canfield"))
+    text = "Superior Canfield\n" + str(position).partition("rules:")[0]
+    assert Position.from_text(text, position.rules) == position
+    with pytest.raises(InputError, match="line 1: the title says superior-canfield"):
+        Position.from_text(text)

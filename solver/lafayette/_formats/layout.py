@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 from itertools import product
@@ -20,9 +21,18 @@ from lafayette._formats.typed import (
     typed_rules,
 )
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height
+from lafayette._game.games import STORED_CANFIELD
 from lafayette._game.moves import SIDES
 from lafayette._game.position import Position, foundation
-from lafayette._game.rules import MAX_COLUMNS, STARTS, UNLIMITED, Rules, rules_from, stock_size
+from lafayette._game.rules import (
+    MAX_COLUMNS,
+    STANDARD,
+    STARTS,
+    UNLIMITED,
+    Rules,
+    rules_from,
+    stock_size,
+)
 
 _SHORT_COLUMN = re.compile(  # Not in `LABEL`: in a file of moves, `1: ac` is a numbered move.
     rf"(?:col\.?|c|t|pile|tableau)? ?(\d)(?= ?(?:\([^()]*\) ?)?: ?(?:{CARD}(?![a-z]{{3}})|\?\?|$))",
@@ -153,6 +163,7 @@ class _Reader:
     def __init__(self) -> None:
         self.faults: list[str] = []
         self.doubts: list[str] = []  # Titles that name cards: told only if the rest is wrong.
+        self.titles: dict[int, str] = {}  # By line: the games that titles name, but for defaults.
         self.lines: dict[str, int] = {}  # Where each label stands.
         self.piles: dict[str, list[Card]] = {}
         self.settings: dict[str, Any] = {}
@@ -178,6 +189,10 @@ class _Reader:
         `check` may rule out counts, by raising `InputError` for the data.
         """
         rules = self._rules(rule_overrides)
+        for number, game in self.titles.items():
+            if game != rules.game:
+                self.number = number
+                self._note(f"the title says {game}, but the rules do not: write `rules: {game}`")
         for name in _COLUMNS[rules.columns :]:
             if name in self.lines:
                 self.number = self.lines[name]
@@ -241,8 +256,11 @@ class _Reader:
 
     def _pass_over(self, line: str) -> None:
         """Skip a title or a remark, but refuse a line that seems meant to count."""
-        if _states_a_variant(line) or _states_a_variant(line.partition(":")[2]):
+        stated = _rules_in(line)
+        if stated.keys() - {"game"}:
             raise InputError(f"{quoted(line)} needs a label: write it after `rules:`")
+        if stated and stated["game"] not in (STANDARD.game, STORED_CANFIELD):
+            self.titles[self.number] = stated["game"]
         word, colon, rest = line.lower().partition(":")
         if re.fullmatch(rf" ?(?:\d+|{UNLIMITED})", rest) and get_close_matches(word, ["redeals"]):
             raise InputError(f"{quoted(word)} is not a label; write `redeals:`")
@@ -316,11 +334,12 @@ def _passes(check: _Check, data: dict[str, Any]) -> bool:
     return True
 
 
-def _states_a_variant(line: str) -> bool:
-    try:
-        return bool(typed_rules(line).keys() - {"game"})
-    except InputError:
-        return False
+def _rules_in(line: str) -> dict[str, Any]:
+    """Return the rules that a line states, if it holds nothing else."""
+    for text in (line, line.partition(":")[2]):
+        with suppress(InputError):
+            return typed_rules(text)
+    return {}
 
 
 def _base_rank(text: str) -> str:
