@@ -1,6 +1,8 @@
 """No command's output replaces an input, or a file of another kind."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,38 @@ def test_every_file_that_must_stay_is_refused(command, writer):
         assert Path(name).read_bytes() == before
 
 
-@pytest.mark.parametrize("writer", WRITERS[:2] + WRITERS[5:7])
-def test_a_command_replaces_its_own_output_whatever_its_name(command, writer):
+OUTPUTS = [
+    *(f"{writer} out" for writer in WRITERS),
+    *(f"report run --out out.{ending}" for ending in ("pdf", "svg", "png")),
+    *(f"export run --with-rules --out out.{ending}" for ending in ("csv", "jsonl", "parquet")),
+]
+
+
+@pytest.mark.parametrize("writer", OUTPUTS)
+def test_a_command_replaces_its_own_output_and_any_other_only_by_force(command, writer):
+    Path("seeds.csv").write_text(FILES["seeds.csv"])
     lafayette.batch([32000], "run")
-    assert [command(*writer.split(), "out").exit_code for _ in range(2)] == [0, 0]
+    path = Path(writer.split()[-1])
+    path.write_text("name,amount\nrent,900\n")
+    with pytest.raises(lafayette.InputError, match="--force"):
+        command(*writer.split())
+    assert command(*writer.split(), "--force").exit_code == 0
+    assert b"rent,900" not in path.read_bytes()
+    assert command(*writer.split()).exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["seeds.csv", "run/summary.json", "run/part-000000.parquet"])
+def test_force_replaces_neither_an_input_nor_a_runs_file(command, name):
+    Path("seeds.csv").write_text(FILES["seeds.csv"])
+    command("batch", "--seeds-from", "seeds.csv", "--out", "run")
+    with pytest.raises(lafayette.InputError, match=r"an input|belongs to the run"):
+        command("export", "run", "--force", "--out", name)
+
+
+def test_standard_output_by_name_keeps_what_its_file_held(tmp_path):
+    run, log = lafayette.batch([32000], tmp_path / "run"), tmp_path / "log.csv"
+    log.write_text("old\n")
+    with log.open("a") as file:
+        arguments = [sys.executable, "-m", "lafayette", "export", run, "--out", "/dev/stdout"]
+        subprocess.run(arguments, stdout=file, check=True)
+    assert log.read_text().startswith("old\nseed,verdict,")

@@ -2,13 +2,18 @@
 
 import gzip
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import lafayette
 from lafayette import InputError, Rules, SolverError, audit, checker
-from lafayette._jobs import bundle
+from lafayette._engine.searcher import Searcher
+from lafayette._game.games import GAMES
+from lafayette._jobs import pool
+from lafayette._jobs.proofs import audit_deal
 from runs.support import forge
 
 STORED = Path(__file__).parent
@@ -35,7 +40,7 @@ def assert_as_stats(found, run):
     [
         (range(31990, 32030), Rules()),
         ([32026, 7, 8, 10**20 - 1, 32014], Rules()),
-        (range(32000, 32010), Rules(game="canfield-solvitaire")),
+        *((range(32000, 32010), Rules(game=game)) for game in GAMES),
         (range(32000, 32010), Rules(passes=3, draw=2, reserve=9, columns=5)),
         (range(32000, 32010), Rules(meet=9)),
         (range(32000, 32010), Rules(meet="best")),
@@ -64,13 +69,13 @@ def test_a_run_of_positions_needs_its_file(command, audited, flags):
     assert_as_stats(audited("run", "--positions", "moved"), "run")
 
 
-def test_a_users_policy_is_imported_only_if_it_is_named_and_unchanged(command, audited):
+def test_a_users_policy_is_imported_only_if_it_is_named(command, audited):
     for name, height in (("bundled", 9), ("edited", 10)):
         Path(f"{name}.py").write_text(f"def f(p):\n    return dict.fromkeys('CDHS', {height})")
     command("batch", "--seeds", "32000..32003", "--meet", "bundled.py:f", "--out", "run")
-    with pytest.raises(InputError, match=r"with --meet bundled\.py:f"):
+    with pytest.raises(InputError, match=r"give --meet bundled\.py:f"):
         audited("run")
-    with pytest.raises(InputError, match="not the code that the run was made with"):
+    with pytest.raises(InputError, match=r"is bundled\.py:f, not edited\.py:f"):
         audited("run", "--meet", "edited.py:f")
     assert_as_stats(audited("run", "--meet", "bundled.py:f"), "run")
 
@@ -101,7 +106,7 @@ def test_a_proof_that_the_checker_would_not_read_is_never_written(command, tmp_p
 
 @pytest.mark.slow
 def test_the_bytes_are_the_same_on_any_workers(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(bundle, "_DEALS_A_TASK", 4)
+    monkeypatch.setattr(pool, "_ALONE_SECONDS", 0)
     lafayette.batch(range(32000, 32030), "run")
     for workers in (1, 2):
         command("export", "run", "--certificates", f"{workers}.gz", "--workers", workers)
@@ -130,3 +135,47 @@ def test_a_players_games_are_no_verdicts(audited):
     lafayette.batch([32000], "run", player="greedy", workers=1)
     with pytest.raises(InputError, match="no verdicts to prove"):
         audited("run")
+
+
+def test_a_header_names_no_folder_of_the_users(command, audited, tmp_path):
+    (tmp_path / "private").mkdir()
+    (tmp_path / "private/mine.py").write_text("def f(p): return dict.fromkeys('CDHS', 9)")
+    policy = "--meet", f"{tmp_path}/private/mine.py:f"
+    command("batch", "--seeds", "32000..32001", *policy, "--out", "run")
+    assert audited("run", *policy)["deals"] == 2
+    assert b"private" not in gzip.decompress(Path("b.gz").read_bytes())
+
+
+def test_a_policy_that_has_no_name_gets_advice_that_works(audited, tmp_path):
+    lafayette.batch([32000], "run", rules=Rules(meet=lambda _: dict.fromkeys("CDHS", 9)), workers=1)
+    with pytest.raises(InputError, match="put that function in a file"):
+        audited("run")
+    (tmp_path / "nine.py").write_text("def f(p): return dict.fromkeys('CDHS', 9)")
+    assert_as_stats(audited("run", "--meet", "nine.py:f"), "run")
+
+
+def test_a_sweep_is_one_folder_that_one_command_audits(command):
+    sweep = "sweep", "--vary", "draw=1,3", "--out", "sweep", "--json"
+    rows = json.loads(command(*sweep, "--seeds", "32010..32015").stdout)
+    for _ in range(2):
+        command("export", "sweep", "--certificates", "proofs", "--workers", 1)
+    script = [sys.executable, "-I", "-S", "audit.py", ".", "--json"]
+    found = json.loads(subprocess.check_output(script, cwd="proofs"))
+    proved = {each["rules"]["draw"]: each["winnable"] for each in found}
+    assert proved == {row["rules"]["draw"]: row["winnable"] for row in rows}
+    for script in ("proofs/audit.py", "proofs/checker.py"):
+        Path(script).write_text(f"{Path(script).read_text()}# Of another release.")
+    command("export", "sweep", "--certificates", "proofs", "--workers", 1)
+    Path("proofs/audit.py").write_text("print('mine')")
+    with pytest.raises(InputError, match="--force"):
+        command("export", "sweep", "--certificates", "proofs")
+
+
+def test_the_audit_of_one_deal_does_not_believe_the_solvers_deal(monkeypatch):
+    searcher = Searcher(Rules())
+    assert audit_deal(searcher, 32000, "winnable")
+    assert audit_deal(searcher, lafayette.deal(32014), "unwinnable")
+    packed = searcher.packed
+    monkeypatch.setattr(searcher, "packed", lambda seeds: packed([seeds[0] + 1]))
+    with pytest.raises(SolverError, match="the plain audit refuses"):
+        audit_deal(searcher, 32000, "winnable")

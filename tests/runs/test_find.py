@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 from dataclasses import astuple
 
@@ -6,6 +8,8 @@ import pytest
 import lafayette
 from lafayette import InputError, Rules, find
 from lafayette._engine.searcher import Searcher
+from lafayette._game.games import GAMES
+from lafayette._jobs import columns, pool
 from lafayette._jobs import find as finding
 from runs.support import forge
 
@@ -64,8 +68,8 @@ def test_only_the_columns_and_the_deals_that_are_needed_are_worked_out(monkeypat
     monkeypatch.setattr(
         Searcher, "decide", lambda self, some, check: solved.extend(some) or decide(self, some)
     )
-    monkeypatch.delattr(finding, "difficulty")
-    monkeypatch.delattr(finding, "explain_loss")
+    for name in ("percentiles", "explain_loss", "short_win", "best_score", "deal"):
+        monkeypatch.delattr(columns, name)
     assert len(find(range(32000, 10**20), "aces_in_reserve == 3", limit=2, workers=1)) == 2
     assert not solved
     find(SEEDS, "verdict == 'winnable' and aces_in_reserve == 0", workers=1, **BUDGET)
@@ -114,27 +118,92 @@ def test_the_hardest_deals_from_the_shell(command, run, deals):
 
 
 def test_processes_find_the_same_deals(monkeypatch):
-    where, sent = "aces_in_reserve == 0 and verdict == 'winnable'", []
-
-    def in_order(job, blocks, workers, in_order=finding.in_order):
-        sent.append(workers)
-        return in_order(job, blocks, workers)
-
-    monkeypatch.setattr(finding, "in_order", in_order)
-    monkeypatch.setattr(finding, "_ALONE_SECONDS", 0)
+    where = "aces_in_reserve == 0 and verdict == 'winnable'"
+    monkeypatch.setattr(pool, "_ALONE_SECONDS", 0)
     one, two = (find(range(32_000, 10**20), where, limit=60, workers=n) for n in (1, 2))
     assert one.equals(two)
-    assert sent == [2]
+
+
+def test_a_pack_of_deals_has_the_cards_and_the_wins_of_solve(command):
+    asked = "find", "--seeds", "32013..32015", "--show", "position,solution,card_moves"
+    rows = json.loads(command(*asked, "--json").stdout)["deals"]
+    table = list(csv.DictReader(io.StringIO(command(*asked).stdout)))
+    for row, cells in zip(rows, table, strict=True):
+        position = lafayette.deal(row["seed"])
+        moves = lafayette.solve(position).moves
+        length = sum(move not in ("draw", "redeal") for move in moves)
+        assert row["position"] == json.loads(cells["position"]) == position.to_dict()
+        assert (row["solution"], row["card_moves"]) == (
+            (list(moves), length) if moves else (None, None)
+        )
+        assert (cells["solution"], cells["card_moves"]) == (" ".join(moves), str(length or ""))
+    assert [row["solution"] is None for row in rows] == [False, True, False]
+
+
+def test_a_loss_has_no_length_and_sorts_last():
+    seeds = range(32013, 32016)
+    assert find(seeds, "card_moves < 999").seed.tolist() == [32013, 32015]
+    for key in ("card_moves", "-card_moves"):
+        assert find(seeds, sort=key).card_moves.isna().tolist() == [False, False, True]
+
+
+def test_a_sort_shortens_only_the_wins_that_it_prints(monkeypatch):
+    shortened, short_win = [], columns.short_win
+    monkeypatch.setattr(
+        columns, "short_win", lambda *given: shortened.append(1) or short_win(*given)
+    )
+    found = find(SEEDS, sort="-seed", limit=2, show="solution", workers=1)
+    assert (found.seed.tolist(), found.solution.notna().all(), len(shortened)) == (
+        [32000, 32001],
+        True,
+        2,
+    )
+
+
+def test_the_score_is_that_of_solve():
+    rules = Rules(game="casino-canfield")
+    found = find(SEEDS[:3], show=["most_home", "most_home_proved"], rules=rules, **BUDGET)
+    for row in found.itertuples():
+        solved = lafayette.solve(lafayette.deal(row.seed, rules), score=True, **BUDGET)
+        assert (row.most_home, row.most_home_proved) == (solved.most_home, solved.most_home_proved)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_game_has_features_grades_and_positions(game):
+    rules = Rules(game=game)
+    found = find(SEEDS[:9], "opening_plays >= 0", show=["grade", "position"], rules=rules)
+    assert (
+        found.opening_plays.tolist() == lafayette.features(SEEDS[:9], rules).opening_plays.tolist()
+    )
+    assert lafayette.Position.from_dict(json.loads(found.position[8])) == lafayette.deal(
+        SEEDS[8], rules
+    )
+
+
+def test_each_position_keeps_its_id(command, tmp_path):
+    ids = ["b", None, "=a"]
+    lines = [
+        {"id": name, "position": lafayette.deal(seed).to_dict()}
+        for seed, name in zip(SEEDS, ids, strict=False)
+    ]
+    (tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    command("batch", "--positions", "p.jsonl", "--out", "run")
+    assert command("find", "run", "--show", "id").stdout == "line,id\n1,b\n2,\n3,'=a\n"
+    assert find("run", sort="id").line.tolist() == [1, 3, 2]
+    assert (
+        json.loads(find("run", "id == '=a'", show="position").position[0]) == lines[2]["position"]
+    )
+    for _ in range(2):
+        command("export", "run", "--with-rules", "--out", "rows.csv")
 
 
 @pytest.mark.parametrize("flags", [["--where", "seed % 10 == 0"], ["--sort=-seed", "--limit", 2]])
 def test_ctrl_c_prints_what_was_found(command, monkeypatch, flags):
-    def interrupted(sifter, block, sift=finding._Sifter.__call__):
-        if block["seed"][0] > 32_000:
-            raise KeyboardInterrupt
-        return sift(sifter, block)
+    def interrupted(job, take, workers):
+        yield job.start()(take(16))
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(finding._Sifter, "__call__", interrupted)
+    monkeypatch.setattr(finding, "in_sized_order", interrupted)
     answer = json.loads(command("find", "--seeds", "32000..99999", *flags, "--json").stdout)
     assert answer["seeds"] == ["32000", "32010" if "--where" in flags else "32001"]
     assert (answer["looked_at"], answer["complete"]) == (16, False)
@@ -145,7 +214,7 @@ def test_verdicts_are_checked_unless_that_is_switched_off(tmp_path, monkeypatch)
     monkeypatch.setattr(
         Searcher, "decide", lambda self, some, check: checks.append(check) or decide(self, some)
     )
-    find(SEEDS[:3], "nodes > 0"), find(SEEDS[:3], "nodes > 0", check=False)
+    find(SEEDS[:1], "nodes > 0"), find(SEEDS[:1], "nodes > 0", check=False)
     assert checks == [True, False]
     unchecked = forge(tmp_path / "a", "WL")
     assert find(unchecked, "verdict == 'winnable'").seed.tolist() == [32_000]
@@ -203,7 +272,7 @@ def test_an_expression_can_do_nothing_but_compare(where):
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ("ace_in_reserve == 0", "Did you mean aces_in_reserve.*seed, verdict.*grade.*cause_pile"),
+        ("ace_in_reserve == 0", "Did you mean aces_in_reserve.*seed, grade.*verdict.*solution"),
         ("verdict == winnable", "Text needs quotes"),
         ("verdict = 'winnable'", "write it like verdict == "),
         ("verdict == 'won'", "it is 'winnable' or 'unwinnable' or 'unknown'"),

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pickle
+import shlex
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -111,11 +112,37 @@ def positions_of(manifest: Manifest) -> Deals:
     raise InputError(f"this needs the run's positions, but {cause}")
 
 
+def with_policies(manifests: Sequence[Manifest], policies: Sequence[object]) -> list[Manifest]:
+    """Return the manifests with the policies that the user named loaded into their rules.
+
+    A run never gets code imported by itself. Any policy may stand for a stored name that cannot
+    be typed, such as a lambda's.
+    """
+    completed, meets = list(manifests), (manifest.rules.meet for manifest in manifests)
+    stored = {at: meet for at, meet in enumerate(meets) if isinstance(meet, Plugin)}
+    for policy in policies:
+        if not (stored and isinstance(policy, Plugin)):
+            raise InputError("--meet is for a run whose rules name a policy of your own")
+        places = [at for at, name in stored.items() if name.same_source(policy)]
+        places = places or [at for at, name in stored.items() if str(name) == str(policy)]
+        places = places or [at for at, name in stored.items() if not name.is_importable]
+        if not places:
+            names = " or ".join(dict.fromkeys(stored.values()))
+            raise InputError(f"the run's policy is {names}, not {policy}")
+        for at in places:
+            rules = replace(manifests[at].rules, meet=policy.loaded())
+            completed[at] = replace(manifests[at], rules=rules)
+    return completed
+
+
 def require_policy(manifest: Manifest) -> None:
-    """Refuse a run whose rules name a user's policy that has not been loaded."""
+    """Refuse a run whose rules name a user's policy that `with_policies` has not loaded."""
     policy = manifest.rules.meet
     if isinstance(policy, Plugin) and not policy.is_loaded:
-        raise InputError(f"this needs the run's policy {policy}: give --meet {policy} too")
+        advice = f"give --meet {shlex.quote(policy.source)} too"
+        if not policy.is_importable:
+            advice = "put that function in a file, and give --meet FILE.py:NAME too"
+        raise InputError(f"this needs the run's policy {policy}: {advice}")
 
 
 def _iterable(given: object) -> Iterable[Any]:
