@@ -177,7 +177,7 @@ def test_a_retry_is_advised_only_where_a_command_can_do_it(tmp_path, command):
 
 
 def test_a_fixed_share_of_the_deals_has_the_plain_audit(tmp_path):
-    seeds = range(8 * AUDIT_STEP, 9 * AUDIT_STEP + 1)
+    seeds = range(4 * AUDIT_STEP, 5 * AUDIT_STEP + 1)
     stats = lafayette.batch(seeds, tmp_path / "a", workers=1).stats()
     assert (stats.audited, "2 deals also had the plain audit" in str(stats)) == (2, True)
     assert lafayette.batch([5, seeds[0]], tmp_path / "b").stats().audited == 1

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import closing
 from functools import cache, partial
@@ -14,7 +14,6 @@ from typing import Any, NamedTuple, Protocol
 from lafayette._engine.threads import Stop, fulfil, in_background
 from lafayette._errors import InputError, quoted
 from lafayette._jobs.progress import notify
-from lafayette._jobs.progress import progress_bar as progress_bar
 from lafayette._plugins import Plugin
 
 MAX_WORKERS = 4096
@@ -93,13 +92,6 @@ def _timed_worker(start: Callable[[], Worker]) -> Worker:
         return worker(task), time.monotonic() - began
 
     return timed
-
-
-def in_order(
-    job: Job, tasks: Iterable[Any], workers: int | None = None, scheduler: str | None = None
-) -> Generator[Any]:
-    rest = iter(tasks)
-    return in_sized_order(job, lambda _: next(rest, None), workers, scheduler)
 
 
 def in_sized_order(

@@ -24,7 +24,7 @@ from lafayette._plugins import Plugin, UserCallable
 from lafayette._store.manifest import SOLVER, Batch, Manifest, RunPlan, budget_of
 from lafayette._version import __version__
 
-AUDIT_STEP = 4001
+AUDIT_STEP = 10_007
 """Each seed or line that is a multiple of this has the plain audit. As a prime, it is as rare
 among round numbers as among any others."""
 
