@@ -32,16 +32,16 @@ def _drawn_for_jupyter(position: Position) -> str:
     return standalone_board(position)
 
 
-def _text(result: Any) -> str:
-    from lafayette._present.printing import WORDS
+def _text(result: Worded) -> str:
+    from lafayette._present.printing import words_of
 
-    return WORDS[type(result)].text(result)
+    return words_of(result).text(result)
 
 
-def _summary(result: Any) -> str:
-    from lafayette._present.printing import WORDS
+def _summary(result: Worded) -> str:
+    from lafayette._present.printing import words_of
 
-    return WORDS[type(result)].summary(result)
+    return words_of(result).summary(result)
 
 
 def connect() -> None:

@@ -71,10 +71,6 @@ def _open(path: str) -> BufferedReader:
         raise InputError(f"cannot read it: {error.strerror}") from error
 
 
-def read_positions(path: str, rule_overrides: Mapping[str, Any]) -> Iterator[tuple[int, Position]]:
-    return ((number, position) for number, position, _ in position_lines(path, rule_overrides))
-
-
 def position_lines(
     path: str, rule_overrides: Mapping[str, Any]
 ) -> Iterator[tuple[int, Position, object]]:

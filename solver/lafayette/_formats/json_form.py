@@ -104,10 +104,6 @@ def _filled(position: Position, seed: int) -> Position:
         raise InvalidPositionError(faults or [cause]) from None
 
 
-def from_dict(_: object, data: object, asked: Mapping[str, Any], **options: bool) -> Position:
-    return position_from_dict(data, asked, **options)
-
-
 def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
     """Return the mapping with its keys in lower case, but for any that would then be repeated."""
     lower = [name.lower() if isinstance(name, str) else name for name in data]

@@ -89,10 +89,6 @@ def _line(label: str, cards: Pile, width: int) -> str:
     return " ".join([label.ljust(width), *cards]).rstrip()
 
 
-def parse_layout(_: object, text: str, rules: Mapping[str, Any], **options: bool) -> Position:
-    return position_from_text(text, rules, **options)
-
-
 def position_from_text(
     text: str,
     rule_overrides: Mapping[str, Any],

@@ -172,7 +172,7 @@ def _lifted(position: Position, card: Card | None) -> tuple[str, Pile] | None:
 def _why_not_free(position: Position, card: Card, target: str) -> str:
     """Say where a card lies that cannot be picked up, and what would free it."""
     if card in position.reserve:
-        return "it lies in the reserve, whose top card must be played first"
+        return f"it is covered in the reserve, which plays {position.reserve[-1]} first"
     if card in cards_in_play(position):
         return "it is at home, under a later card of its suit"
     if card not in talon(position):

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lafayette._analysis.analyze import Analysis
-from lafayette._jobs.series import Series
 from lafayette._players.hint import Hint
-from lafayette._present import advice, estimates, verdicts
-from lafayette._store.summary import Comparison, Stats
+from lafayette._present import advice, verdicts
+from lafayette._worded import Worded
 
 
 class Words(NamedTuple):
@@ -15,10 +14,17 @@ class Words(NamedTuple):
     summary: Callable[[Any], str]
 
 
-WORDS = {
-    Analysis: Words(verdicts.analysis_text, verdicts.analysis_repr),
-    Comparison: Words(estimates.comparison_text, estimates.comparison_repr),
-    Hint: Words(advice.hint_text, advice.hint_repr),
-    Series: Words(estimates.stats_text, estimates.stats_repr),
-    Stats: Words(estimates.stats_text, estimates.stats_repr),
-}
+def words_of(result: Worded) -> Words:
+    """Return the functions that give a result's text and its one-line summary."""
+    if isinstance(result, Analysis):
+        return Words(verdicts.analysis_text, verdicts.analysis_repr)
+    if isinstance(result, Hint):
+        return Words(advice.hint_text, advice.hint_repr)
+
+    # The results of runs need NumPy and Arrow, which one deal's results do without.
+    from lafayette._present import estimates
+    from lafayette._store.summary import Comparison
+
+    if isinstance(result, Comparison):
+        return Words(estimates.comparison_text, estimates.comparison_repr)
+    return Words(estimates.stats_text, estimates.stats_repr)
