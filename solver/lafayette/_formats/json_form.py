@@ -17,6 +17,7 @@ from lafayette._game.validity import content_faults, under
 from lafayette._game.view import filled_from_deal
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
+_USUAL_KEYS = frozenset((*_FIELDS, "position", "id"))
 _WRITTEN_CARDS = frozenset((*DECK, UNSEEN))
 
 
@@ -106,6 +107,8 @@ def _filled(position: Position, seed: int) -> Position:
 
 def folded(data: Mapping[Any, Any]) -> dict[Any, Any]:
     """Return the mapping with its keys in lower case, but for any that would then be repeated."""
+    if _USUAL_KEYS.issuperset(data):
+        return dict(data)
     lower = [name.lower() if isinstance(name, str) else name for name in data]
     if len(set(lower)) < len(lower):
         times = Counter(lower)
