@@ -370,51 +370,50 @@ def test_ctrl_c_keeps_the_real_cards(tmp_path):
     assert saved(tmp_path / "lafayette-game.json").position.waste == ("6S", "8S", "9S")
 
 
-@pytest.mark.slow
-def test_after_moves_from_a_pipe_the_game_goes_on_at_the_terminal(tmp_path):
+def on_a_terminal(folder, *arguments, stdin=None):
+    """Start `play` with a terminal of its own. Return the process and the terminal's other end."""
     terminal, line = pty.openpty()
-    with subprocess.Popen(
-        [sys.executable, "-m", "lafayette", "play", "32000", "--moves", "-"],
-        stdin=subprocess.PIPE,
+    game = subprocess.Popen(
+        [sys.executable, "-m", "lafayette", "play", *arguments],
+        stdin=stdin or line,
         stdout=line,
-        cwd=tmp_path,
+        cwd=folder,
         env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
         start_new_session=True,
         preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
-    ) as game:
-        os.close(line)
+    )
+    os.close(line)
+    return game, terminal
+
+
+def converse(terminal, *turns):
+    """Wait for each pattern to be shown, and then type its keys."""
+    shown = b""
+    for awaited, keys in turns:
+        while not re.search(awaited.encode(), shown, re.DOTALL):
+            shown += os.read(terminal, 4096)
+        os.write(terminal, keys.encode())
+
+
+@pytest.mark.slow
+def test_after_moves_from_a_pipe_the_game_goes_on_at_the_terminal(tmp_path):
+    game, terminal = on_a_terminal(tmp_path, "32000", "--moves", "-", stdin=subprocess.PIPE)
+    with game:
         game.stdin.write(b"t1-up")
         game.stdin.close()
-        shown = b""
-        for awaited, keys in (("rules:", "save g.json\r"), ("Saved", "\r"), ("Turn the", "q\r")):
-            while not re.search(f"{awaited}.*>".encode(), shown, re.DOTALL):
-                shown += os.read(terminal, 4096)
-            os.write(terminal, keys.encode())
+        converse(
+            terminal, ("rules:.*>", "save g.json\r"), ("Saved.*>", "\r"), ("Turn the.*>", "q\r")
+        )
         assert game.wait(60) == 0
     os.close(terminal)
     assert saved(tmp_path / "g.json").moves == ["t1-up", "draw"]
 
 
 def test_closing_the_terminal_keeps_the_real_cards(tmp_path):
-    terminal, line = pty.openpty()
-    with subprocess.Popen(
-        [sys.executable, "-m", "lafayette", "play"],
-        stdin=line,
-        stdout=line,
-        stderr=line,
-        cwd=tmp_path,
-        env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
-        start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
-    ) as game:
-        os.close(line)
-        shown = b""
-        for awaited, keys in (("reserve.", OPENING), ("rules:.*>", ""), ("Turn the.*\\?", "9s")):
-            while not re.search(awaited.encode(), shown, re.DOTALL):
-                shown += os.read(terminal, 4096)
-            os.write(terminal, f"{keys}\r".encode())
-        while not re.search(b"Turned up.*rules:.*>", shown, re.DOTALL):
-            shown += os.read(terminal, 4096)
+    game, terminal = on_a_terminal(tmp_path)
+    with game:
+        converse(terminal, ("reserve.", f"{OPENING}\r"), ("rules:.*>", "\r"))
+        converse(terminal, (r"Turn the.*\?", "9s\r"), ("Turned up.*rules:.*>", ""))
         os.close(terminal)
         game.wait(60)
     assert saved(tmp_path / "lafayette-game.json").position.waste == ("??", "??", "9S")

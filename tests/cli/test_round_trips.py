@@ -99,7 +99,10 @@ def test_every_command_that_takes_moves_takes_them_alike(run, start, sent):
     for text, moves in printed_moves(run, str(start)):
         given = {"position": str(start), "moves": sent(text)}
         end = reduce(Position.play, moves, start)
-        for command in ("solve --max-nodes 5000 --json", "hint --samples 2 --json"):
+        commands = ["solve --max-nodes 5000 --json"]
+        if "saved game" not in text:  # That also says which cards the player has seen.
+            commands.append("hint --samples 2 --json")
+        for command in commands:
             assert run(command, **given) == run(command, position=str(end))
         review = json.loads(run("analyze --max-nodes 5000 --json", **given))["game"]
         assert review["played"] >= sum("-" in move for move in moves)

@@ -17,7 +17,9 @@ from lafayette._game.validity import content_faults, under
 from lafayette._game.view import filled_from_deal
 
 _FIELDS = ("base", "reserve", "tableau", "stock", "waste", "up", "down", "redeals", "rules")
+_COUNTS = frozenset(range(14))
 _USUAL_KEYS = frozenset((*_FIELDS, "position", "id"))
+_LISTS, _OBJECTS = (list, tuple), (dict, Mapping)  # A test for `dict` alone is far quicker.
 _WRITTEN_CARDS = frozenset((*DECK, UNSEEN))
 
 
@@ -60,7 +62,7 @@ def position_from_dict(
     `rule_overrides` add to the rules that the data states, and may not contradict them. With a
     `seed`, the position must have come from that deal, which fills in each ``??``.
     """
-    if not isinstance(data, Mapping):
+    if not isinstance(data, _OBJECTS):
         raise InvalidPositionError([f"a position is a JSON object, not {quoted(data)}"])
     policy = rule_overrides.get("meet")
     if policy is not None and isinstance(checked_meet(policy), str):
@@ -140,7 +142,7 @@ class _Reader:
         ]
 
     def pile(self, name: str, items: object) -> Pile:
-        if not isinstance(items, list | tuple):
+        if not isinstance(items, _LISTS):
             self.faults.append(f"{name} must be a list of cards, not {quoted(items)}")
             return ()
         if {*map(type, items)} <= {str} and _WRITTEN_CARDS.issuperset(items):
@@ -157,21 +159,21 @@ class _Reader:
 
     def tableau(self, count: int) -> tuple[Pile, ...]:
         columns = self.data.get("tableau", [[]] * count)
-        if not isinstance(columns, list | tuple):
+        if not isinstance(columns, _LISTS):
             self.faults.append(f"the tableau must be a list of columns, not {quoted(columns)}")
             columns = [[]] * count
-        return tuple(self.pile(f"column {n}", column) for n, column in enumerate(columns, 1))
+        return tuple([self.pile(f"column {n}", column) for n, column in enumerate(columns, 1)])
 
     def counts(self, side: str) -> tuple[int, ...]:
         given, counts = self.data.get(side, {}), dict.fromkeys(SUITS, 0)
-        if not isinstance(given, Mapping):
+        if not isinstance(given, _OBJECTS):
             self.faults.append(f'{side} must count cards by suit, like {{"C": 2, "H": 1}}')
             given = {}
         for name, count in given.items():
-            suit = name.upper() if isinstance(name, str) else None
-            if suit is None or suit not in counts:
+            suit = name.upper() if isinstance(name, str) else ""
+            if suit not in counts:
                 self.faults.append(f"{side} names the suit {quoted(name)}; use C, D, H and S")
-            elif type(count) not in (int, float) or count not in range(14):
+            elif type(count) not in (int, float) or count not in _COUNTS:
                 self.faults.append(f"{side} {suit} must be a count, 0 to 13, not {quoted(count)}")
             else:
                 counts[suit] += int(count)
@@ -199,7 +201,7 @@ class _Reader:
 
 def _combined_rules(data: Mapping[Any, Any], rule_overrides: Mapping[str, Any]) -> Rules:
     stated = data.get("rules", {})
-    if not isinstance(stated, Mapping):
+    if not isinstance(stated, _OBJECTS):
         raise InputError(f'must be an object such as {{"draw": 1}}, not {quoted(stated)}')
     stated = stated_rules(stated) if stated else {}
     for name in [name for name in stated if name in rule_overrides]:
