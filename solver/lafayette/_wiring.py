@@ -48,4 +48,4 @@ def connect() -> None:
     """Attach the forms to the classes."""
     Position._forms = _PositionForms()
     Position._repr_html_ = _drawn_for_jupyter  # type: ignore[attr-defined]
-    Worded.__str__, Worded.__repr__ = _text, _summary  # type: ignore[method-assign]
+    Worded.__str__, Worded.__repr__ = _text, _summary  # type: ignore[assignment,method-assign]
