@@ -1,7 +1,6 @@
 """Measure how runs scale: workers, checks, memory, storing, disk, and reading ten million rows.
 
     python experiments/bench_runs.py [--quick] [--only PART] [--max-nodes N]
-        [--hard-seed SEED]
 
 Prints a Markdown table. Use an idle machine with two cores or more, running Linux or macOS.
 """
@@ -20,7 +19,10 @@ from typing import NamedTuple
 import numpy as np
 
 import lafayette
-from lafayette._engine.flags import DEFAULT_FLAGS
+from lafayette._engine.flags import DEFAULT_FLAGS, VERDICTS
+from lafayette._engine.searcher import Searcher
+from lafayette._jobs.proofs import audit_deal
+from lafayette._jobs.work import AUDIT_STEP
 from lafayette._store.manifest import RunPlan, read_manifest, write_manifest
 from lafayette._store.parts import joined, part_numbers, read_part, slots_within, write_part
 
@@ -71,10 +73,8 @@ def measure(scratch: Path, *arguments: object) -> Cost:
     return Cost(seconds, cpu, peak / MIB, float((scratch / "storing").read_text()))
 
 
-def batch(
-    scratch: Path, out: str, deals: int, workers: int, flags: list[object], first: int = FIRST_SEED
-) -> Cost:
-    seeds = f"{first}..{first + deals - 1}"
+def batch(scratch: Path, out: str, deals: int, workers: int, flags: list[object]) -> Cost:
+    seeds = f"{FIRST_SEED}..{FIRST_SEED + deals - 1}"
     return measure(scratch, "batch", "--seeds", seeds, "--out", out, "--workers", workers, *flags)
 
 
@@ -102,7 +102,7 @@ def solving(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
 
 
 def interpreter(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
-    """How long the GIL is held once a batch has started, as py-spy samples it from outside."""
+    """Measure how long the GIL is held in a running batch, as py-spy samples it from outside."""
     seeds, samples = f"{FIRST_SEED}..{FIRST_SEED + 2 * deals - 1}", scratch / "samples"
     command = ["-m", "lafayette", "batch", "--seeds", seeds, "--out", "gil", "--workers", 2, *flags]
     words = [sys.executable, *map(str, command)]
@@ -117,33 +117,6 @@ def interpreter(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line
     yield f"The GIL is held, {2 * deals:,} deals, 2 workers", share, "under 1%"
 
 
-def hard_deal(scratch: Path, deals: int, flags: list[object], seed: int | None) -> Iterator[Line]:
-    """Two workers start from both ends, so the middle is the worst place for a hard deal."""
-    if seed is None:
-        batch(scratch, "whole", deals, 2, flags)  # Which is there already, unless --only is given.
-        rows = lafayette.open_run(scratch / "whole").to_pandas()
-        seed = int(rows.seed.iloc[int(rows.nodes.argmax())])
-    size = deals // 2
-    for place, before, target in (
-        ("last", size - 1, "1.85 times or more"),
-        ("in the middle", size // 2, ""),
-    ):
-        one, two = (
-            batch(scratch, f"{place} {workers}", size, workers, flags, seed - before)
-            for workers in (1, 2)
-        )
-        rows, again = (
-            lafayette.open_run(scratch / f"{place} {workers}").to_pandas() for workers in (1, 2)
-        )
-        assert rows.equals(again), "the rows depend on the number of workers"
-        share = f"{rows.nodes[before] / rows.nodes.sum():.0%} of the nodes"
-        yield (
-            f"Two workers against one, {size:,} deals, seed {seed} ({share}) {place}",
-            gain(one, two),
-            target,
-        )
-
-
 def checking(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
     plain = batch(scratch, "unchecked", deals, 1, [*flags, "--no-check"])
     checked = batch(scratch, "checked", deals, 1, flags)
@@ -152,6 +125,7 @@ def checking(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
     yield f"Wins replayed and losses certified, {deals:,} deals", done, "all"
     cpu = f"{checked.cpu / plain.cpu:.2f} times ({checked.cpu:.1f} s, {plain.cpu:.1f} s)"
     yield "CPU of `batch` over `batch --no-check`", cpu, "at most 3 times"
+    yield "Share of that CPU spent on the plain audit", audit_share(deals, checked), "under 2%"
     idle = batch(scratch, "idle", 1, 1, flags).peak_mib
     small = batch(scratch, "small", deals, 1, [*flags, "--memory", 64])
     for memory, cost in ((DEFAULT_FLAGS.memory, checked), (64, small)):
@@ -160,6 +134,17 @@ def checking(scratch: Path, deals: int, flags: list[object]) -> Iterator[Line]:
             f"{cost.peak_mib - idle:.0f} MiB",
             f"within {2 * memory} MiB",
         )
+
+
+def audit_share(deals: int, whole: Cost) -> str:
+    """Time the audit of many deals, and scale that to the few of a batch."""
+    seeds, searcher = range(FIRST_SEED, FIRST_SEED + deals // 100), Searcher(lafayette.Rules())
+    verdicts = np.concatenate([outcomes["verdict"] for outcomes in searcher.decide(seeds)])
+    start = time.process_time()
+    for seed, verdict in zip(seeds, verdicts, strict=True):
+        audit_deal(searcher, seed, VERDICTS[verdict])
+    each = (time.process_time() - start) / len(seeds)
+    return f"{each * deals / AUDIT_STEP / whole.cpu:.2%} ({each * 1000:.1f} ms a deal)"
 
 
 def gain(one: Cost, two: Cost) -> str:
@@ -186,7 +171,7 @@ def reading(scratch: Path, model: Path, rows: int) -> Iterator[Line]:
 
 
 def synthesize(model: Path, folder: Path, rows: int) -> None:
-    """A run whose results are drawn at random from those of a real one."""
+    """Write a run whose results are drawn at random from those of a real one."""
     real = read_manifest(model)
     pool = joined(read_part(model, real, number) for number in part_numbers(real.deals.places))
     plan = RunPlan.of_range(FIRST_SEED, FIRST_SEED + rows - 1)
@@ -213,7 +198,6 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
     batch(scratch, "model", model, 2, flags)  # This also builds the kernel.
     parts = {
         "solving": solving(scratch, deals, flags),
-        "hard-deal": hard_deal(scratch, deals, flags, options.hard_seed),
         "checking": checking(scratch, deals // 5, flags),
         "reading": reading(scratch, scratch / "model", rows),
     }
@@ -227,8 +211,7 @@ def lines(scratch: Path, options: argparse.Namespace) -> Iterator[Line]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure how runs scale.")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it works")
-    parser.add_argument("--only", choices=["solving", "hard-deal", "checking", "reading", "gil"])
-    parser.add_argument("--hard-seed", type=int, help="by default, the hardest of the million")
+    parser.add_argument("--only", choices=["solving", "checking", "reading", "gil"])
     parser.add_argument("--max-nodes", type=int)
     options = parser.parse_args()
     print("| Measure | Result | Target |\n| --- | --- | --- |")

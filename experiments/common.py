@@ -81,7 +81,7 @@ def span(seeds: range) -> str:
 
 
 def digest(items: Iterable[object]) -> str:
-    """A short name for a list. A run of a list goes on only with the same list."""
+    """Return a short name for a list, since a run of a list goes on only with the same list."""
     return hashlib.sha256(repr(list(items)).encode()).hexdigest()[:8]
 
 
@@ -90,7 +90,7 @@ def say(message: str) -> None:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """The one way in which an experiment writes a file, which appears whole or not at all."""
+    """Write a file so that it appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as drafts:
         draft = Path(drafts, "draft")
@@ -108,14 +108,14 @@ def read_json(path: Path) -> Record:
 
 
 def publish(options: Options, name: str, record: Record) -> None:
-    """Write one result, with what made it."""
+    """Write one result, with the release that made it."""
     stamp = {"format": FORMAT, "version": lafayette.__version__, "quick": options.quick}
     write_json(options.out / name, stamp | record)
     say(f"Wrote {options.out / name}")
 
 
 def remembered(path: Path, measure: Callable[[], Record]) -> Record:
-    """A measurement that is kept in a file, so that a stopped script does not repeat it."""
+    """Return a measurement, and keep it in a file so that a stopped script does not repeat it."""
     if not path.exists():
         write_json(path, measure())
     return read_json(path)

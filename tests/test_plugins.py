@@ -95,3 +95,10 @@ def test_a_name_keeps_no_private_folder(tmp_path):
     namesakes = [own_code(f"{tmp_path}/{folder}/p.py:f", "policy") for folder in ("a", "b")]
     assert [distinct_name(plugin, namesakes) for plugin in namesakes] == ["a/p.py:f", "b/p.py:f"]
     assert plugin_name(partial(max, 1, "/home/x", key=len)) == "builtins:max(1, ..., key=...)"
+
+
+def test_a_package_that_is_imported_late_is_also_imported_afresh():
+    write(mine="def f():\n from bots import heights\n return heights.H")
+    for height in (13, 9):
+        write(bots__heights=f"H = {height}")
+        assert load_plugin("mine:f", "policy")() == height

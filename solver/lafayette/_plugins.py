@@ -214,11 +214,14 @@ class _Imports:
         sys.path.append(f"{self._folder}/")  # Last, so that it hides no library.
 
     def _put_away(self) -> None:
+        packages = set()
         for name, module in users_modules().items():
-            file, package = Path(str(module.__file__)), self._folder / name.partition(".")[0]
-            is_from_folder = file.parent == self._folder or file.is_relative_to(package)
-            if is_from_folder and name not in self._already_there:
-                self._modules[name] = sys.modules.pop(name)
+            file, package = Path(str(module.__file__)), name.partition(".")[0]
+            if file.parent == self._folder or file.is_relative_to(self._folder / package):
+                packages.add(package)
+        packages -= self._already_there
+        for name in [name for name in sys.modules.copy() if name.partition(".")[0] in packages]:
+            self._modules[name] = sys.modules.pop(name)
         with suppress(ValueError):
             sys.path.remove(f"{self._folder}/")
 

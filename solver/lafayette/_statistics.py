@@ -25,7 +25,7 @@ def valid_confidence(confidence: object) -> float:
 def interval(
     winnable: int, unwinnable: int, unknown: int = 0, confidence: float = CONFIDENCE
 ) -> tuple[float, float]:
-    """The Wilson interval for the share of winnable deals, as fractions of 1.
+    """Return the Wilson interval for the share of winnable deals, as fractions of 1.
 
     The low end counts every undecided deal as lost, and the high end counts it as won.
     """
@@ -38,7 +38,7 @@ def interval(
 
 
 def wilson_low(hits: float, trials: int, confidence: float) -> float:
-    """The low end of Wilson's score interval for hits / trials."""
+    """Return the low end of Wilson's score interval for hits / trials."""
     z = _z_score(confidence)
     if hits == 0:
         return 0.0
@@ -47,7 +47,7 @@ def wilson_low(hits: float, trials: int, confidence: float) -> float:
 
 
 def tango_low(ahead: int, behind: int, pairs: int, confidence: float = CONFIDENCE) -> float:
-    """The low end of Tango's score interval for (ahead - behind) / pairs."""
+    """Return the low end of Tango's score interval for (ahead - behind) / pairs."""
     z = _z_score(confidence)
 
     def rejected(difference: float) -> bool:
@@ -66,15 +66,15 @@ def tango_low(ahead: int, behind: int, pairs: int, confidence: float = CONFIDENC
 
 
 def lead_of(undecided: int, deals: int, low: float, high: float) -> str:
-    """What to give first: the ``"rate"``, or the ``"range"`` if undecided deals set its width.
+    """Return which figure to report first: the ``"rate"``, or else its interval, ``"range"``.
 
-    They do if they make up over half of it. The observed rate then says little.
+    The rate says little if undecided deals make up over half of the interval's width.
     """
     return "range" if undecided > deals * (high - low) / 2 else "rate"
 
 
 class PairedEffort:
-    """The nodes of two searches on the same deals, summed a block of deals at a time.
+    """Compares the node counts of two searches on the same deals, a block of deals at a time.
 
     A few hard deals take most of the nodes, so the mean difference has a wide and rough interval.
     The geometric mean of the ratio, which tells of the typical deal, is given beside it.
@@ -96,7 +96,7 @@ class PairedEffort:
         self._log_squares += float((logs**2).sum())
 
     def fields(self, confidence: float = CONFIDENCE) -> dict[str, float | None]:
-        """The mean nodes `a` and `b`, their `difference` and the `ratio`, each with its ends."""
+        """Return the mean nodes `a` and `b`, and their `difference` and `ratio` with intervals."""
         pairs, (a, b) = self._pairs, self._nodes
         low, high = _mean_interval(pairs, a - b, self._squares, confidence)
         logs = self._logs / pairs, *_mean_interval(pairs, self._logs, self._log_squares, confidence)
@@ -111,7 +111,7 @@ class PairedEffort:
 def _mean_interval(
     count: int, total: float, squares: float, confidence: float
 ) -> tuple[float, float] | tuple[None, None]:
-    """The normal interval of a mean, from the sum and the sum of squares. One value has none."""
+    """Return the normal interval of a mean, from the sum and the sum of squares."""
     if count < 2:
         return None, None
     variance = max(squares - total**2 / count, 0) / (count - 1)
@@ -124,5 +124,5 @@ def _z_score(confidence: float) -> float:
 
 
 def level(confidence: float) -> str:
-    """A confidence as ``95 %``."""
+    """Format a confidence as ``95 %``."""
     return f"{confidence * 100:.12g} %"

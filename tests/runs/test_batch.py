@@ -422,3 +422,21 @@ def test_a_bad_line_is_refused_before_anything_is_stored(tmp_path, command, seco
     with pytest.raises(InputError, match="line 2"):
         command("batch", "--positions", "p.jsonl", "--out", "a")
     assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"), [([7, None, 9], [7, None, 9]), (["=1,2", 8, None], ["=1,2", "8", None])]
+)
+def test_the_ids_of_positions_outlast_their_file(tmp_path, command, given, stored):
+    lines = (
+        {"position": lafayette.deal(seed).to_dict()} | ({} if each is None else {"id": each})
+        for seed, each in enumerate(given, 32_013)
+    )
+    (tmp_path / "p").write_text("\n".join(map(json.dumps, lines)))
+    command("batch", "--positions", "p", "--out", "a", "--workers", 1)
+    (tmp_path / "p").unlink()
+    rows = command("export", "a", "--format", "jsonl").stdout.splitlines()
+    assert [repr(json.loads(row)["id"]) for row in rows] == list(map(repr, stored))
+    lost = command("export", "a", "--verdict", "unwinnable").stdout.splitlines()
+    assert [row.split(",")[-1].strip('"') for row in lost] == ["id", str(stored[1] or "")]
+    assert ',"=' not in command("export", "a").stdout

@@ -1,4 +1,4 @@
-"""The entry point: the list of commands, and how signals, failures and closed pipes end one."""
+"""The entry point. It lists the commands, and ends one on a signal, an error or a closed pipe."""
 
 import atexit
 import gc
@@ -70,7 +70,7 @@ class _Commands(click.Group):
 def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
     """Refuse an option that is given two values, of which click would silently keep the last.
 
-    A twin of the command, whose options collect all their values, reads the arguments first.
+    The arguments are first parsed by a copy of the command whose options collect all their values.
     """
     options = [each for each in context.command.params if isinstance(each, click.Option)]
     twins: list[click.Parameter] = [
@@ -96,12 +96,15 @@ def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="lafayette")
 def cli() -> None:
-    """Solve and analyse Lafayette Solitaire."""
+    """Solve, play and analyse Lafayette Solitaire and the Canfield family."""
 
 
 def main() -> NoReturn:
     """Run the command that the process was started with, and exit."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We use none, and each takes 90 MiB.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each unused thread would take 90 MiB.
+    # After a signal we exit at once, and loky's tracker process, which inherits this option, frees
+    # the semaphores of the workers. That needs no warning.
+    sys.warnoptions.append("ignore:resource_tracker")
     _collect_garbage_seldom()
     _exit_after(_run_command)
 
@@ -135,7 +138,7 @@ def _run_command() -> int:
 
 
 def _collect_garbage_seldom() -> None:
-    """Sweeping what is imported, as it loads and at exit, would take much of a short command."""
+    """Keep the garbage collector off the imported modules, which would slow a short command."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
@@ -208,7 +211,7 @@ class _Stream(io.TextIOWrapper):
 
 
 def _outlive_readers() -> None:
-    """Let a command go on when its reader leaves, as `head` does. Results are in UTF-8."""
+    """Let a command go on when the reader of its output, such as `head`, leaves. Use UTF-8."""
     for name, encoding in (("stdout", "utf-8"), ("stderr", None)):
         if isinstance(old := getattr(sys, name), io.TextIOWrapper):
             new = _Stream(old.buffer, encoding, old.errors)

@@ -80,20 +80,21 @@ def _effect(changes: list[_Change]) -> list[str]:
     extremes = [max(higher, key=lambda label: paired[label].low)] if higher else []
     extremes += [min(lower, key=lambda label: paired[label].high)] if lower else []
     settled = [difference for difference in paired.values() if not difference.undecided]
+    unpaired = [change.label for change in changes if not change.difference]
     said = []
     if extremes:
         effects = (f"{paired[x].lead('points')} ({paired[x].detail()}) with {x}" for x in extremes)
         most = "as much as " if len(paired) > len(extremes) else ""
         said.append(f"Matters: {most}{', and '.join(effects)}.")
     elif settled:
+        which = f" with {_some(list(paired))}" if unpaired else ""
         ends = min(each.low for each in settled), max(each.high for each in settled)
-        said.append(f"No clear change in the rate: within {from_to(*ends, 'points', '+')}.")
+        said.append(f"No clear change in the rate{which}: within {from_to(*ends, 'points', '+')}.")
     unsettled = [label for label, each in paired.items() if each.undecided and not each.is_clear]
     if unsettled:
         said.append(f"Too many deals are undecided to tell with {_some(unsettled)}.")
-    unpaired = [change.label for change in changes if not change.difference]
     if unpaired:
-        said.append(f"The deals are different, so only the rates compare, with {_some(unpaired)}.")
+        said.append(f"Not paired, for having other deals: {_some(unpaired)}. See their rates.")
     return said
 
 
