@@ -1,7 +1,7 @@
-"""What the grade predicts: how often deals of each grade are winnable, and are won blind.
+"""Measures how often deals of each grade are winnable, and how often the fair player wins them.
 
-Writes grades.json, with the fit that the grade's points come from. The games are those of
-fair_play.py, on other seeds than the fit.
+Writes grades.json, which also has the fit that the grade's points come from. The games are those
+of fair_play.py, on other seeds than the fit.
 """
 
 import numpy as np
@@ -37,10 +37,10 @@ def fit(options: Options) -> Record:
 
 
 def graded_games(options: Options) -> pd.DataFrame:
-    """A row a seed, with its verdict, its nodes, its grade and whether the fair player won."""
+    """Return each seed's verdict, nodes and grade, and whether the fair player won it."""
     fair, solved = (played(options, name, options.games) for name in ("fair", THOUGHTFUL))
     seeds = seeds_from(FIRST_SEED, options.games)
-    grades = lafayette.find(seeds, "percentile >= 0", show="grade", workers=options.workers)
+    grades = lafayette.find(seeds, show="grade", workers=options.workers)
     return solved.to_pandas().merge(fair.to_pandas(), on="seed").merge(grades, on="seed")
 
 

@@ -1,4 +1,4 @@
-"""Which features of a deal predict a loss: fitted on one half of the seeds, scored on the other."""
+"""Fits a model of a loss on the features of half the seeds, and scores it on the other half."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ RISK_GROUPS = 10
 
 
 def labelled(seeds: range, name: str, options: Options) -> pd.DataFrame:
-    """The features of the decided deals, and whether each is lost."""
+    """Return the features of the decided deals, and whether each is lost."""
     out = options.runs / "loss-features" / f"{name}-{span(seeds)}"
     run = lafayette.batch(seeds, out=out, max_nodes=options.max_nodes, workers=options.workers)
     verdicts = run.to_pandas().set_index("seed").verdict
@@ -26,7 +26,7 @@ def labelled(seeds: range, name: str, options: Options) -> pd.DataFrame:
 
 
 def logistic_weights(inputs: Numbers, lost: Numbers) -> Numbers:
-    """Newton's method on the penalised likelihood. The first input is the constant.
+    """Fit a ridge logistic regression by Newton's method. The first input is the constant.
 
     >>> random, planted = np.random.default_rng(0), np.array([-3, 1, -0.5, 0])
     >>> inputs = np.column_stack([np.ones(40_000), random.normal(size=(40_000, 3))])
@@ -45,7 +45,7 @@ def logistic_weights(inputs: Numbers, lost: Numbers) -> Numbers:
 
 
 def auc(scores: "pd.Series[float]", lost: "pd.Series[bool]") -> float:
-    """The chance that a random loss scores above a random win, a tie counting half.
+    """Return the chance that a random loss scores above a random win, a tie counting half.
 
     >>> auc(pd.Series([1, 2, 2, 3]), pd.Series([False, False, True, True]))
     0.875

@@ -55,7 +55,10 @@ def test_a_link_a_mode_and_a_long_name_are_kept(tmp_path):
     assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("", "it is a folder"), ("a/b", "there is no folder")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("", "it is a folder"), ("a/b", "there is no folder"), ("/dev/stdin", "standard input")],
+)
 def test_a_wrong_path_is_refused_by_name(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         users_file(tmp_path / name, Kind.PAGE)

@@ -101,6 +101,8 @@ def require_output(
         cause = f"there is no folder {path.parent}"
     elif not os.access(path if path.exists() else target.parent, os.W_OK):
         cause = "permission denied"
+    elif descriptor_of(path) == 0:
+        cause = "that is standard input"
     elif descriptor_of(path) is not None or (path.exists() and not path.is_file()):
         return
     elif path.exists() and any(same_file(path, file) for file in [*inputs, *_code()] if file):

@@ -59,14 +59,15 @@ def listed_seeds(file: str) -> list[int]:
 def _items(lines: _Lines) -> _Items:
     """Skip the titles, and yield each seed or range as it is written, with its line's number."""
     titles: list[tuple[int, str]] = []
-    read = _list_items
+    is_json = False
     for number, line in lines:
         if line.startswith("# "):
             continue
-        if heading := _heading(line):
+        heading = _heading(line)
+        if heading:
             return _table_items(number, lines, *heading)
-        if _JSON_START.match(line) or _SEED_FIRST.match(_COMMENT.sub("", line)):
-            read = _json_items if _JSON_START.match(line) else _list_items
+        is_json = bool(_JSON_START.match(line))
+        if is_json or _SEED_FIRST.match(_COMMENT.sub("", line)):
             lines = chain([(number, line)], lines)
             break
         titles.extend(_content([(number, line)]))
@@ -78,7 +79,7 @@ def _items(lines: _Lines) -> _Items:
                 f"line {number}: {quoted(title)} is neither seeds nor a title without numbers. "
                 f"Write the seeds alone, put '# ' before a remark, or head their column with seed"
             )
-    return read(lines, titles[-1][1] if titles else "")
+    return _json_items(lines) if is_json else _list_items(lines, titles[-1][1] if titles else "")
 
 
 def _content(lines: Iterable[tuple[int, str]]) -> _Lines:
@@ -101,6 +102,7 @@ def _heading(line: str) -> tuple[str, list[str]] | None:
 
 
 def _table_items(heading_line: int, lines: _Lines, delimiter: str, names: list[str]) -> _Items:
+    """Yield the cell under `seed` in each row that follows the heading."""
     if names.count("seed") > 1:
         raise InputError(f"line {heading_line}: two columns are named seed. Rename one")
     texts, column = (line for _, line in lines), names.index("seed")
@@ -131,7 +133,7 @@ def _table_items(heading_line: int, lines: _Lines, delimiter: str, names: list[s
         raise InputError(f"line {heading_line + rows.line_num} is not CSV: {error}") from None
 
 
-def _json_items(lines: _Lines, _title: str) -> _Items:
+def _json_items(lines: _Lines) -> _Items:
     """Yield the seeds of one JSON value, or of several in a row, as JSON Lines has them."""
     number, first = next(lines)
     text = first + "".join("\n" if _COMMENT.match(line) else line for _, line in lines)
@@ -153,8 +155,12 @@ def _json_items(lines: _Lines, _title: str) -> _Items:
 
 
 def _list_items(lines: _Lines, title: str) -> _Items:
-    """Yield the words of a list, and then refuse it if it could as well be a table."""
-    count, widths, crowded, mixes_sizes, is_under_heading = 0, set(), 0, False, False
+    """Yield the words of a list, and then refuse it if it could as well be a table.
+
+    It could if its lines all have the same number of cells, if a line has both short and long
+    numbers, or if the title has a cell for each number of a line.
+    """
+    count, widths, first_row, mixes_sizes, is_under_heading = 0, set(), 0, False, False
     for number, line in _content(lines):
         words = [word.strip('"') for word in _WORD.findall(line)]
         count += 1
@@ -165,14 +171,14 @@ def _list_items(lines: _Lines, title: str) -> _Items:
                     f"line {number}: {quoted(line)} may be one seed or several. "
                     f"Write one seed a line, in digits alone"
                 )
-            crowded = crowded or number
+            first_row = first_row or number
             mixes_sizes |= len({len(word) < 5 for word in words if word.isdigit()}) > 1
             separator = next((mark for mark in ",;\t" if mark in line), None)
             is_under_heading |= len(title.split(separator)) >= len(words)
         yield from ((number, word) for word in words)
-    if is_under_heading or (crowded and count > 1 and (len(widths) == 1 or mixes_sizes)):
+    if is_under_heading or (first_row and count > 1 and (len(widths) == 1 or mixes_sizes)):
         raise InputError(
-            f"line {crowded} may be a row of a table without a heading seed. "
+            f"line {first_row} may be a row of a table without a heading seed. "
             f"Head the column of the seeds with seed, or write one seed a line"
         )
 

@@ -193,15 +193,15 @@ class _Spool:
         meet = position.rules.meet
         self._bound_rules.setdefault(meet, position.rules)
         piles = position.reserve, position.tableau, position.stock, position.waste
-        fields = (*piles, position.up, position.down, position.base), meet, position.redeals
+        fields = *piles, position.up, position.down, position.base, meet, position.redeals
         self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(fields)))
 
     def read(self, place: int) -> Position:
         self._file.seek(self._ends[place])
-        cards, meet, redeals = pickle.loads(
-            self._file.read(self._ends[place + 1] - self._ends[place])
-        )
-        return Position(*(*cards, self._bound_rules[meet], redeals))
+        content = self._file.read(self._ends[place + 1] - self._ends[place])
+        reserve, tableau, stock, waste, up, down, base, meet, redeals = pickle.loads(content)
+        rules = self._bound_rules[meet]
+        return Position(reserve, tableau, stock, waste, up, down, base, rules, redeals)
 
     def __iter__(self) -> Iterator[Position]:
         return map(self.read, range(len(self._ends) - 1))

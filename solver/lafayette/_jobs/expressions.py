@@ -120,7 +120,7 @@ class _Divisions(ast.NodeTransformer):
 
 
 def _divided(sign: str, left: float, right: float) -> float:
-    """Divide as pandas does, so that a zero in one deal does not end the search."""
+    """Divide as pandas does, so that a zero divisor in one deal does not end the search."""
     if right:
         return getattr(operator, sign)(left, right)  # type: ignore[no-any-return]
     return math.copysign(math.inf, left) if left and sign != "mod" else math.nan
@@ -153,7 +153,7 @@ def _shown(node: ast.expr) -> str:
 
 
 class _Checker:
-    """Finds the kind of each part of an expression, and rewrites what Python spells otherwise."""
+    """Finds the type of each part of an expression, and rewrites pandas' syntax as Python's."""
 
     def __init__(self, columns: Mapping[str, Column]) -> None:
         self.columns = columns
