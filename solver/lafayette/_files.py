@@ -14,6 +14,7 @@ from typing import IO
 
 from lafayette._errors import InputError
 from lafayette._game.rules import RULES
+from lafayette._plugins import PLUGIN_FILES
 
 UNFINISHED = ".lafayette-tmp"
 FIGURE_MARK = "lafayette figure"
@@ -170,7 +171,7 @@ def _column_names(path: Path, start: bytes) -> list[str]:
 def _code() -> list[str]:
     """List the files of all imported modules, which include a user's player or policy."""
     files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-    return [file for file in files if isinstance(file, str)]
+    return [*PLUGIN_FILES, *(file for file in files if isinstance(file, str))]
 
 
 def _belongs_to_a_run(path: Path) -> bool:

@@ -22,6 +22,9 @@ UserCallable = Callable[..., Any]
 # What users' code may raise. Ctrl-C is not its fault.
 FAILURES = (Exception, SystemExit)
 
+PLUGIN_FILES: set[str] = set()
+"""The files of plugins that are no longer in `sys.modules`. No output may replace one."""
+
 _LIBRARIES = (f"{Path(os.__file__).parent}/", f"{Path(__file__).parent}/")
 
 
@@ -219,6 +222,7 @@ class _Imports:
             file, package = Path(str(module.__file__)), name.partition(".")[0]
             if file.parent == self._folder or file.is_relative_to(self._folder / package):
                 packages.add(package)
+                PLUGIN_FILES.add(str(file))
         packages -= self._already_there
         for name in [name for name in sys.modules.copy() if name.partition(".")[0] in packages]:
             self._modules[name] = sys.modules.pop(name)

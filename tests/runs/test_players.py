@@ -216,3 +216,13 @@ main()
     options = {"cwd": tmp_path, "capture_output": True, "text": True, "start_new_session": True}
     done = subprocess.run([sys.executable, "-c", script, *arguments.split()], **options)
     assert (done.returncode, done.stderr.count("\n")) == (130, 2), done.stderr
+
+
+def test_not_even_force_replaces_a_players_file(tmp_path, command):
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).write_text("def play(view): pass")
+    players = "--player", "a.py:play", "--versus", "b.py:play", "--workers", 1
+    for name in ("a.py", "b.py"):
+        with pytest.raises(InputError, match="cannot write"):
+            command("autoplay", "--seeds", "1..2", *players, "--out", name, "--force")
+        assert (tmp_path / name).read_text() == "def play(view): pass"

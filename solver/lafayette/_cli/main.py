@@ -102,6 +102,7 @@ def cli() -> None:
 def main() -> NoReturn:
     """Run the command that the process was started with, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each unused thread would take 90 MiB.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own reserves 1 GiB.
     # After a signal we exit at once, and loky's tracker process, which inherits this option, frees
     # the semaphores of the workers. That needs no warning.
     sys.warnoptions.append("ignore:resource_tracker")
