@@ -1,4 +1,4 @@
-"""Installed copies outside the checkout: from a git URL by way of its wheel, and of the sources."""
+"""Installed copies outside the checkout: from a git URL by way of its wheel, and editable."""
 
 import json
 import os

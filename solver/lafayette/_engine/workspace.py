@@ -104,7 +104,7 @@ class Workspace:
         ctx.piles, ctx.moves = ctypes.addressof(self._piles), ctypes.addressof(self._moves)
 
     def run(self, entry_point: str, *arguments: Any, **settings: int) -> int:
-        """Call the kernel, with some fields of the context changed meanwhile.
+        """Call the kernel. `settings` are fields of the context, changed for this call only.
 
         A record or an array is passed by its address. Raises `SolverError` if the checker refuses
         a verdict, and `SearchStoppedError` if the search was stopped.
@@ -126,6 +126,7 @@ class Workspace:
         return result
 
     def counts(self) -> dict[str, StageCount]:
+        """Return what each stage of the search has spent so far, by the stage's name."""
         ctx = self.context
         return {
             stage.name.lower().replace("_", " "): StageCount(

@@ -1,7 +1,7 @@
 """What the kernel needs beyond plain Python: marks for the compiler, memory, and bit counts.
 
-Each works as Python too, so the kernel runs under NUMBA_DISABLE_JIT=1. `build/` has their compiled
-twins. Every number in the kernel is an int64.
+Each works as Python too, so the kernel runs under NUMBA_DISABLE_JIT=1. `build/twins.py` says how
+each is compiled. Every number in the kernel is an int64.
 """
 
 import ctypes
@@ -18,13 +18,13 @@ MARKS: dict[Callable[..., Any], str] = {}
 
 
 def compiled(function: Function) -> Function:
-    """Mark a function of the kernel."""
+    """Mark a function to be compiled into the kernel."""
     MARKS[function] = "compiled"
     return function
 
 
 def inlined(function: Function) -> Function:
-    """Mark a small function, whose code goes into its callers."""
+    """Mark a small function to be compiled inline, into each of its callers."""
     MARKS[function] = "inlined"
     return function
 
@@ -36,7 +36,7 @@ def recursive(function: Function) -> Function:
 
 
 def spliced(function: Function) -> Function:
-    """Mark a function that calls its caller. Numba sees it as part of that caller."""
+    """Mark a function that calls its caller. It is inlined, as Numba has no mutual recursion."""
     MARKS[function] = "spliced"
     return function
 
@@ -48,7 +48,7 @@ def entry_point(function: Function) -> Function:
 
 
 def record(name: str, **shapes: tuple[int, ...]) -> Any:
-    """A kind of record. Each field is an int64, or a table of them that is read as `x[i][j]`."""
+    """Define a C struct. Each field is an int64, or an array of them that is read as `x[i][j]`."""
     word: Any = ctypes.c_int64
     fields = [
         (field, reduce(lambda kind, size: kind * size, reversed(shape), word))
@@ -58,12 +58,12 @@ def record(name: str, **shapes: tuple[int, ...]) -> Any:
 
 
 def record_at(kind: Any, address: int, index: int) -> Any:
-    """One record of an array that starts at this address."""
+    """Return the record at this index, in an array of `kind` that starts at this address."""
     return kind.from_address(address + index * ctypes.sizeof(kind))
 
 
 def words_at(address: int) -> Words:
-    """The memory from this address on. It must not be part of the context."""
+    """Return the memory at this address as an array of int64s. It must be outside the context."""
     return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
 
 
@@ -72,21 +72,22 @@ def count_bits(bits: int) -> int:
 
 
 def lowest_bit(bits: int) -> int:
-    """The index of the lowest set bit. There must be one."""
+    """Return the index of the lowest set bit. There must be one."""
     return (bits & -bits).bit_length() - 1
 
 
 def highest_bit(bits: int) -> int:
-    """The index of the highest set bit. There must be one."""
+    """Return the index of the highest set bit. There must be one."""
     return bits.bit_length() - 1
 
 
 def wrapping_product(a: int, b: int) -> int:
+    """Multiply as an int64 does, wrapping round on overflow."""
     return (a * b + 2**63) % 2**64 - 2**63
 
 
 def variable(number: int) -> int:
-    """The number, but not as a constant, for which Numba would compile a function once more."""
+    """Hide from Numba that a number is constant, so that it compiles the callee only once."""
     return number
 
 
@@ -95,5 +96,5 @@ def prefetch(address: int) -> None:
 
 
 def nanoseconds(clock: int) -> int:
-    """The time on one of the system's clocks."""
+    """Return the time in nanoseconds on the system's clock of this number."""
     return time.clock_gettime_ns(clock)

@@ -3,8 +3,8 @@
 The arguments are a file descriptor and the targets. Each object file is written there as a line
 of hexadecimal.
 
-Numba only translates each function into LLVM's language. The whole is then linked and optimised
-once, which takes a fraction of the time of Numba's way, a function at a time with all it calls.
+Numba only translates each function into LLVM IR. The whole is then linked and optimised once,
+which is much quicker than Numba's way of optimising each function with all that it calls.
 That needs hooks into Numba's private parts, all in `_translated`, and so its version is bounded.
 """
 
@@ -78,7 +78,7 @@ def _translated() -> tuple[Any, set[str]]:
 
 
 def _remember_operators(typing: Any) -> None:
-    """Have Numba work out only once what an operator gives, where it would for each use."""
+    """Cache the result type of each operator, which Numba would work out anew at every use."""
     resolve, known = typing.resolve_function_type, {}
 
     def remembered(function: Any, arguments: Any, named: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What Numba's lists need at run time, over the C library's allocator, in LLVM's language.
+"""The memory management that Numba's lists need, written in LLVM IR over `malloc` and `free`.
 
 No list leaves the thread that made it, so references are counted without atomic instructions.
 Most are short, and fit in the one block that they start with.

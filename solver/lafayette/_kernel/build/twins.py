@@ -1,4 +1,8 @@
-"""Teaches Numba the kernel's dialect: `machine.py`, records, and what the checker's source uses."""
+"""Tells Numba how to compile what it does not know.
+
+That is the functions of `machine.py`, the kernel's records, and a few Python features that the
+checker uses. A "twin" is the compiled counterpart of one of these.
+"""
 
 import ctypes
 import operator
@@ -36,7 +40,7 @@ WORD, _FLAG, _INT = ir.IntType(64), ir.IntType(1), ir.IntType(32)
 
 
 class _Pipeline(compiler.Compiler):  # type: ignore[misc]
-    """Numba's passes, less those for features that the kernel does not use."""
+    """Numba's compiler without its passes for features that the kernel does not use."""
 
     _UNUSED = "nopython_rewrites with_lifting literal_unroll LiteralPropagation find_literally"
 
@@ -56,17 +60,22 @@ _TWIN = {"strict": False, "jit_options": OPTIONS}
 
 
 class Pointer(types.Type):  # type: ignore[misc]
-    """Words in memory. Unlike NumPy's arrays, it counts no references and wraps no index."""
+    """A raw pointer to int64s. Unlike a NumPy array, it counts no references and wraps no index."""
 
 
 class Record(Pointer):
+    """A pointer to a struct that `machine.record` has defined."""
+
     def __init__(self, kind: Any) -> None:
         self.kind = kind
         super().__init__(kind.__name__)
 
 
 class Table(Pointer):
-    """Its `region` never overlaps another, which lets LLVM keep the context in registers."""
+    """A pointer to an array of this shape, or to one int64 if the shape is empty.
+
+    Different regions never overlap. Knowing that, LLVM can keep the context in registers.
+    """
 
     def __init__(self, shape: tuple[int, ...], region: str) -> None:
         self.shape, self.region = shape, region
@@ -74,11 +83,11 @@ class Table(Pointer):
 
 
 class Piles(Pointer):
-    """An array of PILE."""
+    """A pointer to an array of `PILE` records."""
 
 
 class Kind(types.Dummy):  # type: ignore[misc]
-    """A kind of record, as an argument of `record_at`."""
+    """The type of a record's class, when that is passed to `record_at`."""
 
     def __init__(self, kind: Any) -> None:
         self.kind = kind
@@ -98,7 +107,7 @@ typeof_impl.register(type(ctypes.Structure))(lambda kind, _: Kind(kind))
 
 
 def _field(record: Record, name: str) -> Table:
-    """The records that `words_at` never reaches have a region for each field."""
+    """Return a field's type. It has its own region if `words_at` never reaches the record."""
     region = f"{record}.{name}" if record.kind in (CONTEXT, PILE, TUNING) else "memory"
     return Table(record.kind.shapes[name], region)
 
@@ -245,7 +254,7 @@ class _Replacing(AttributeTemplate):  # type: ignore[misc]
 
     @bound_function(_REPLACE)  # type: ignore[untyped-decorator]
     def resolve__replace(self, kind: Any, _: Any, given: dict[str, Any]) -> Any:
-        """Type `_replace`. Every field is an argument, and one that stays has the type None."""
+        """Return the signature of `_replace`, in which an unchanged field has the type None."""
         fields = zip(kind.fields, kind.types, strict=True)
         arguments = [field if name in given else types.none for name, field in fields]
         names = [Parameter(n, Parameter.POSITIONAL_OR_KEYWORD, default=None) for n in kind.fields]
@@ -267,7 +276,7 @@ overload_method(types.Integer, "bit_count", **_TWIN)(
 
 
 def _require(condition: Any, fault: Any) -> None:
-    """Refuse without a message, which would need Python. The plain checker gives it."""
+    """Raise without the message, which needs Python. The uncompiled checker can give it."""
     if not condition:
         raise ValueError
 
