@@ -15,6 +15,7 @@ from lafayette._game.cards import (
 from lafayette._game.position import Position
 from lafayette._present.foundations import homes
 from lafayette._present.html import render
+from lafayette._present.pages.style import card_style
 from lafayette._present.rule_words import rules_in_words
 
 _AS_TEXT = "\ufe0e"  # Keeps a phone from drawing a suit as an emoji.
@@ -53,5 +54,5 @@ def _rows(position: Position) -> list[tuple[str, str, Pile]]:
     ]
 
 
-DRAWING = {"face": face, "homes": homes, "rows": _rows}
+DRAWING = {"face": face, "homes": homes, "rows": _rows, "card_style": card_style}
 """What a template that draws a board must be given."""
