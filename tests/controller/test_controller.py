@@ -2,6 +2,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -11,9 +12,11 @@ from lafayette import Game, IllegalMoveError, InputError, Position, Rules, deal
 from lafayette._controller import events
 from lafayette._controller.controller import Controller
 from lafayette._controller.outlook import finishing_moves, is_stuck
+from lafayette._controller.questions import Questions
 from lafayette._controller.solver import Solver
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Searcher
+from lafayette._engine.threads import SearchStoppedError, Stop
 from lafayette._game.cards import DECK
 from lafayette._game.game import after
 from lafayette._game.view import filled, opening, unseen_cards
@@ -24,11 +27,15 @@ OPENING = opening(Rules(), ["AC", "9C", "2S", "4H"], "9D")  # Of deal 32000: 6S 
 
 
 def table(start=None, *moves):
-    return Controller(Game(start or deal(32000), moves), SOLVER)
+    return Controller(Game(start or deal(32000), moves))
 
 
 def real_table():
-    return Controller(Game.with_real_cards(OPENING), SOLVER)
+    return Controller(Game.with_real_cards(OPENING))
+
+
+def ask(controller):
+    return Questions(controller.game, SOLVER)
 
 
 def reply(controller, line):
@@ -74,7 +81,7 @@ def test_a_line_that_fails_after_it_has_turned_up_a_card_is_played_that_far():
     [
         ("4H", "t2", "the 4♥ does not go on the 9♣; it takes the 8♦ or 8♥"),
         ("4H", "up", "the up foundation does not take the 4♥; it takes the A♥"),
-        ("KD", "down", "the K♦ is not free to move"),
+        ("KD", "down", "the K♦ is not free to move: it has not been seen yet"),
     ],
 )
 def test_a_refusal_is_in_a_players_words(card, target, reason):
@@ -162,7 +169,7 @@ def test_a_slip_is_corrected_or_forgotten():
     assert controller.game.position.waste == ("6S", "8S", "9S")
     assert isinstance(controller.correct("9S", "??")[-1], events.CardsWanted)
     with pytest.raises(InputError, match="45 have not turned up"):
-        controller.verdict()
+        ask(controller).verdict()
 
 
 @pytest.fixture(scope="module")
@@ -176,53 +183,29 @@ def thrown_away():
 
 def test_the_answers_of_a_lost_game_lead_back_to_a_win(thrown_away):
     controller = table(*thrown_away)
-    assert controller.verdict() == events.Answer(0, events.Verdict("unwinnable", checked=True))
-    assert controller.solve().value.checked
-    review = controller.review().value
+    assert ask(controller).verdict() == "unwinnable"
+    assert ask(controller).solve().checked
+    review = ask(controller).review()
     controller.go_to(review.last_winnable)
-    verdicts = controller.keeps_win().value
+    verdicts = ask(controller).move_verdicts()
     assert list(verdicts) == list(controller.state().legal)
     assert (verdicts[review.move], "winnable" in verdicts.values()) == ("unwinnable", True)
-    win = controller.solve()
-    assert win.revision == controller.state().revision == 1
-    assert isinstance(controller.play(win.value.moves)[-1], events.Won)
+    assert isinstance(controller.play(ask(controller).solve().moves)[-1], events.Won)
 
 
 def test_the_heights_are_those_of_the_position_reached():
     controller = table(NEARLY_WON, "t1-up")
-    assert controller.heights().value == lafayette.analyze(controller.game.position).heights
-    assert table(deal(1, Rules(game="canfield-solvitaire"))).heights().value is None
+    assert ask(controller).heights() == lafayette.analyze(controller.game.position).heights
+    assert ask(table(deal(1, Rules(game="canfield-solvitaire")))).heights() is None
 
 
 def test_a_hint_is_that_of_the_view():
     controller = table(None, "draw")
-    assert controller.hint().value.line == lafayette.hint(controller.game.view).line
+    assert ask(controller).hint().line == lafayette.hint(controller.game.view).line
 
 
-@pytest.mark.parametrize("interrupt", [Controller.turn, Controller.cancel])
-def test_an_answer_about_an_earlier_position_is_never_given(monkeypatch, interrupt):
-    """The search is held just after it has found its answer."""
-    found, go_on, solve = threading.Event(), threading.Event(), Searcher.solve
-
-    def held(*arguments, **options):
-        decision = solve(*arguments, **options)
-        found.set()
-        go_on.wait()
-        return decision
-
-    monkeypatch.setattr(Searcher, "solve", held)
-    controller = table()
-    with ThreadPoolExecutor() as pool:
-        answer = pool.submit(controller.verdict)
-        found.wait()
-        interrupt(controller)
-        go_on.set()
-    assert isinstance(answer.exception(), events.SupersededError)
-    assert controller.verdict().value.verdict == "winnable"
-
-
-def test_cancelling_ends_a_search_that_would_not_end(monkeypatch):
-    started, solve = threading.Event(), Searcher.solve
+def test_a_stop_ends_a_search_that_would_not_end(monkeypatch):
+    started, solve, stop = threading.Event(), Searcher.solve, Stop()
 
     def endless(*arguments, **options):
         while True:
@@ -230,12 +213,20 @@ def test_cancelling_ends_a_search_that_would_not_end(monkeypatch):
             solve(*arguments, **options)
 
     monkeypatch.setattr(Searcher, "solve", endless)
-    controller = table()
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(controller.verdict)
+        answer = pool.submit(stop.guard, ask(table()).verdict)
         started.wait()
-        controller.cancel()
-    assert isinstance(answer.exception(), events.SupersededError)
+        stop.set()
+    assert isinstance(answer.exception(), SearchStoppedError)
+
+
+def test_the_deal_of_a_day_is_its_first_winnable_number():
+    rules, first = Rules(game="canfield-solvitaire"), 20300131000
+    for day in range(3):
+        seed = SOLVER.seed_of_day(rules, date(2030, 1, 31 - day))
+        earlier = range(first - 1000 * day, seed + 1)
+        verdicts = [lafayette.solve(deal(each, rules), brief=True).verdict for each in earlier]
+        assert verdicts == ["unwinnable"] * (len(earlier) - 1) + ["winnable"]
 
 
 def test_searchers_are_kept_but_never_shared_and_only_a_few():

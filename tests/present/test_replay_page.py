@@ -17,6 +17,7 @@ from lafayette._engine.flags import SearchFlags
 from lafayette._formats.narration import narrate
 from lafayette._game.cards import pretty
 from lafayette._game.game import Game
+from lafayette._game.games import GAMES
 from lafayette._game.moves import parse_move
 from lafayette._present.pages.replay_page import page_of, replay_page, step_frames
 from naive import naive_verdict
@@ -68,7 +69,7 @@ def thrown_away_by(is_wanted):
 def test_a_position_draws_itself_without_a_script():
     html = START._repr_html_()
     assert len(set(re.findall(r'data-card="(..)"', html))) == 52
-    assert not re.search("<script|src=|href=|url\\(", html)
+    assert not re.search(r'<script|src=|href=|url\((?!"data:)', html)
 
 
 def test_a_board_has_the_columns_and_the_passes_of_its_rules():
@@ -165,6 +166,45 @@ def test_the_command_of_a_step_plays_on_from_it(tmp_path, seed):
         assert re.search(rf"column {number}.*: +{' '.join(map(pretty, column))}\n", table)
 
 
+def test_an_undecided_page_does_not_name_the_folder_of_the_users_policy(command, tmp_path):
+    (folder := tmp_path / "secret-project").mkdir()
+    (folder / "mine.py").write_text("def nine(position): return dict.fromkeys('CDHS', 9)")
+    for flag in ("--policy", "--meet"):
+        options = (flag, f"{folder}/mine.py:nine", "--max-nodes", 2, "--html", "-")
+        html = command("solve", 32000, *options).stdout
+        assert ("undecided</h1>" in html, "secret-project" in html) == (True, False)
+
+
+def test_a_score_is_stepped_through():
+    position = lafayette.deal(32000, Rules(game="casino-canfield"))
+    best = lafayette.solve(position, score=True)
+    html = replay_page(position, best)
+    assert f"{best.most_home} of the 52 cards" in html
+    assert html.count("</template>") == 1 + len(narrate(position, best.score_moves)) > 1
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_game_has_a_page_that_names_it(game):
+    position = lafayette.deal(32001, Rules(game=game))
+    html = unescape(replay_page(position, lafayette.solve(position, max_nodes=2000), 32001))
+    assert GAMES[game].title in html
+    assert html.startswith("<!doctype html>\n<!-- lafayette: replay page -->")
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("size", [PHONE, DESK])
+def test_the_name_of_a_long_command_is_in_sight(page, visit, win, size):
+    visit(replay_page(START, win, 32000), size, fragment="#step=999")
+    page.locator("#play-on").scroll_into_view_if_needed()
+    assert page.locator("#play-on").evaluate("""code => {
+        const name = new Range(), start = code.textContent.indexOf("lafayette");
+        name.setStart(code.firstChild, start);
+        name.setEnd(code.firstChild, start + 9);
+        const { x, y, width, height } = name.getClientRects()[0];
+        return document.elementFromPoint(x + width / 2, y + height / 2) === code;
+    }""")
+
+
 def test_an_analysis_pictures_the_heights():
     analysis = lafayette.analyze(position := START.play("t1-up"))
     opening = replay_page(position, analysis).partition("<template>")[0]
@@ -176,7 +216,7 @@ def test_an_analysis_pictures_the_heights():
 def test_the_rules_are_in_words():
     position = lafayette.deal(32001, Rules(game="canfield-solvitaire", draw=1, whole_columns=True))
     html = replay_page(position, lafayette.solve(position, max_nodes=2), 32001)
-    assert "Under Canfield with 1 card a turn and only whole columns moving" in html
+    assert "(canfield-solvitaire) with 1 card a turn and only whole columns moving" in html
     assert "wraps from King to Ace" in html
 
 

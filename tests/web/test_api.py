@@ -1,6 +1,10 @@
 import base64
 import json
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +15,7 @@ from lafayette import Game, InputError, Rules
 from lafayette._analysis.difficulty import difficulty
 from lafayette._formats.saved_game import from_saved, saved_text, to_saved
 from lafayette._game.cards import pretty
+from lafayette._game.games import GAMES
 from lafayette._game.rules import RULES
 from lafayette._web.api import Api
 from lafayette._web.links import MOST_MOVES, game_at, link_to
@@ -20,7 +25,8 @@ from serving import twins
 TESTS = Path(__file__).parents[1]
 VARIANTS = [
     {},
-    {"game": "canfield"},
+    {"game": "canfield-solvitaire"},
+    {"game": "storehouse"},
     {"draw": 7, "columns": 7, "reserve": 20, "build": "any-suit"},
     {"draw": 1, "passes": 3, "reserve": 0, "any_space": True, "space_runs": False},
     {"worry_back": False, "transfer": False, "whole_columns": True},
@@ -79,12 +85,50 @@ def test_foundations_show_which_way_they_build():
     assert (canfield["upH"]["caption"], "downH" in canfield) == ("4 ↑ 3", False)
 
 
-def test_every_rule_can_be_chosen_and_every_choice_is_dealt():
-    fields = call("setup")["fields"]
-    assert sorted(field["name"] for field in fields) == sorted(RULES)
-    for field in fields:
-        for value, _ in field["choices"] or []:
-            assert call("deal", rules={field["name"]: value}, seed="1")["status"]
+def test_every_rule_can_be_chosen_and_every_choice_is_dealt_in_some_game():
+    setup = call("setup")
+    assert sorted(field["name"] for field in setup["fields"]) == sorted(RULES)
+    for field in setup["fields"]:
+        for value, _ in field.get("choices", []):
+            game = "rainbow" if field["name"] == "start" else "lafayette"
+            assert call("deal", rules={"game": game, field["name"]: value}, seed="1")["status"]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_game_is_drawn_worded_and_entered_again_from_its_table(game):
+    table = play(call("deal", rules=call("setup")["games"][game], seed="32001"), "turn")
+    view = game_at(table["link"]).view
+    assert (table["rulesName"], table["home"]) == (GAMES[game].title, sum(view.up))
+    assert len(table["primer"]) == 3 < len(call("record", game=table["link"])["rules"])
+    draft = call("form", game=table["link"])["draft"]
+    assert call("count", **draft) == {"stock": len(view.stock)}
+    assert game_at(call("enter", **draft)["link"]).view == view
+
+
+def test_a_new_switch_needs_no_change_to_the_table_or_the_replay_page(tmp_path):
+    package = tmp_path / "lafayette"
+    shutil.copytree(
+        Path(lafayette.__file__).parent, package, ignore=shutil.ignore_patterns("__py*")
+    )
+    switch = '    lucky: bool = _switch(False, "Luck is allowed.", on="luck", off="no luck")\n'
+    source = (package / "_game/rules.py").read_text()
+    (package / "_game/rules.py").write_text(
+        source.replace("    draw: int", f"{switch}    draw: int")
+    )
+    code = """if True:
+        from lafayette import Rules, deal
+        from lafayette._present.pages.board import standalone_board
+        from lafayette._web.api import Api
+        api = Api()
+        table = api.deal({"rules": {"lucky": True}, "seed": "1"})
+        print(api.setup({})["fields"], table["rulesName"], table["link"])
+        api.form({"game": table["link"]}), api.record({"game": table["link"]})
+        print(standalone_board(deal(1, Rules(lucky=True)))[-40:])
+    """
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}, "text": True}
+    output = subprocess.check_output([sys.executable, "-c", code], **options)
+    assert "'label': 'Luck', 'kind': 'switch', 'note': 'Luck is allowed.'" in output
+    assert (output.count("Lafayette with luck"), "&lucky=true" in output) == (2, True)
 
 
 def test_twin_deals_get_the_same_replies_until_the_solver_is_asked():
@@ -112,7 +156,8 @@ def test_twin_deals_get_the_same_replies_until_the_solver_is_asked():
     ("command", "details", "cause"),
     [
         ("move", {"card": "4H", "target": "t2"}, "4♥ does not go on the 9♣; it takes the 8♦ or 8♥"),
-        ("move", {"card": "4H", "target": "upS"}, "it takes the A♥"),
+        ("move", {"card": "4H", "target": "upH"}, "it takes the A♥"),
+        ("move", {"card": "AC", "target": "upS"}, "takes only spades"),
         ("move", {"card": "4H", "target": "r"}, "no card is ever put on the reserve"),
         ("lift", {"card": "4H"}, "4♥ has nowhere to go"),
         ("undo", {}, "no move to take back"),
@@ -182,11 +227,17 @@ def test_the_heights_are_those_of_analyze():
 
 def test_real_cards_are_named_as_they_turn_up_and_corrected():
     table = play(enter(at_start=True, r="9D", t1="AC", t2="9C", t3="2S", t4="4H"), "turn")
-    assert (table["wanted"], table["legal"]) == (["waste"] * 3, [])
+    assert (table["wanted"], table["legal"]) == (
+        [{"kind": "waste", "depth": n} for n in range(3)],
+        [],
+    )
     table = play(table, "name", cards=["??", "8S", "9H"])
     assert (table["wanted"], piles(table)["w"]["cards"]) == ([], ["??", "8S", "9H"])
     table = play(play(table, "correct", wrong="9H", right="9S"), "lift", card="AC")
-    assert (table["wanted"], piles(table)["w"]["cards"][-1]) == (["reserve"], "9S")
+    assert (table["wanted"], piles(table)["w"]["cards"][-1]) == (
+        [{"kind": "reserve", "depth": 11}],
+        "9S",
+    )
     with pytest.raises(InputError, match="must know every card"):
         ask(table, "verdict")
     assert ask(play(table, "name", cards=["5S"]), "hint")["line"]
@@ -200,7 +251,7 @@ def test_a_game_is_entered_in_the_middle():
     columns["t1"] = "9C"
     canfield = enter({"game": "canfield"}, hidden={"r": 11}, base="QH", up="AH", r="9D", **columns)
     assert piles(canfield)["upH"]["cards"] == ["QH", "KH", "AH"]
-    with pytest.raises(InputError, match="column 2 shows one card"):
+    with pytest.raises(InputError, match="column 2 needs 1 card"):
         enter(at_start=True, r="9D", t1="AC")
 
 
@@ -282,6 +333,11 @@ REQUESTS = [
     ("play", {"game": REAL, "command": "correct", "wrong": "AC", "right": "AD"}),
     ("ask", {"game": "deal=32000", "question": "verdict"}),
     ("deal", {"rules": {"draw": 1, "meet": 9, "game": "lafayette"}, "seed": "1"}),
+    ("play", {"game": "deal=32000", "command": "restore", "moves": ["draw"]}),
+    ("pick", {"rules": {}, "day": "2030-01-31"}),
+    ("form", {"rules": {"passes": 2}}),
+    ("form", {"game": REAL}),
+    ("count", {"rules": {}, "atStart": False, "piles": CARDS, "hidden": {"r": 12}}),
     ("pick", {"rules": {}, "winnable": False}),
     ("enter", {"rules": {}, "atStart": True, "piles": CARDS, "hidden": {}}),
     ("enter", {"rules": {"passes": 2}, "atStart": False, "piles": CARDS | {"up": [], "base": []},

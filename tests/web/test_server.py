@@ -85,6 +85,13 @@ def test_serve_opens_a_browser_on_a_deal_that_is_bound_by_the_users_policy(tmp_p
         assert start["link"].endswith("&meet=9")
 
 
+def test_closing_the_terminal_ends_serve_quietly():
+    with serving() as process:
+        assert request(process.address, "/")[0] == 200
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(PATIENCE) == 128 + signal.SIGHUP
+
+
 def test_a_port_in_use_is_bad_input(cli, address):
     done = cli("serve", "--no-browser", "--port", urlsplit(address).port)
     assert (done.returncode, done.stdout) == (2, "")

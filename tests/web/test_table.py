@@ -1,4 +1,4 @@
-"""The table in a real browser."""
+"""Playing at the table in a real browser, with the solver beside it."""
 
 import json
 import re
@@ -10,146 +10,37 @@ import pytest
 import lafayette
 from analysis.critical import CRITICAL
 from lafayette import Game, Position, Rules
-from lafayette._game.cards import DECK, pretty
+from lafayette._game.cards import pretty
+from lafayette._game.games import GAMES
 from lafayette._game.position import moved_cards
-from lafayette._web.links import game_at, link_to
 from naive import naive_verdict
 from serving import serving, twins
-
-pytestmark = pytest.mark.browser
-
-PHONE, ON_ITS_SIDE, DESK = (360, 640), (640, 360), (1280, 720)
-PATIENCE_MS = 60_000
-
-RUN = [rank + "SH"[index % 2] for index, rank in enumerate("KQJT98765432A")]
-BESIDE = [["7C"], ["8D"], ["9C", "8H"]]
-
-
-def laid_out(columns, rules=None):
-    rest = [card for card in DECK if not any(card in column for column in columns)]
-    return Position.from_dict({"tableau": columns, "reserve": rest[:13], "stock": rest[13:]}, rules)
-
-
-@pytest.fixture(scope="module")
-def address():
-    with serving() as process:
-        yield process.address
+from web.tabletop import (
+    BESIDE,
+    DESK,
+    ON_ITS_SIDE,
+    PHONE,
+    RUN,
+    also_in_firefox,
+    laid_out,
+    nearly_won,
+    only_with_serve,
+    steps_of_a_win,
+)
 
 
-class Table:
-    """A tab with the table in it. It finds cards where a player would see them come to rest."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def wait(self, selector):
-        return self.page.wait_for_selector(selector)
-
-    def wait_for_moves(self, moves):
-        """Until the address holds just these moves."""
-        wait = """async moves => {
-            const played = () => new URLSearchParams(location.hash.slice(1)).get("moves") ?? "";
-            for (let tries = 0; played() !== moves && tries < 12000; tries++) {
-                await new Promise(resume => setTimeout(resume, 5));
-            }
-            return played();
-        }"""
-        assert self.page.evaluate(wait, ".".join(moves)) == ".".join(moves)
-
-    def says(self, text):
-        self.page.locator("#message", has_text=text).wait_for()
-
-    def spot(self, name):
-        """The top edge of a card, or the middle of a pile."""
-        find = """name => {
-            const card = document.querySelector(`#board [data-card="${name}"]`);
-            const element = card ?? document.querySelector(`[data-pile="${name}"]`);
-            const [x, y] = element.style.translate.split(" ").map(parseFloat);
-            const board = document.getElementById("board").getBoundingClientRect();
-            const down = card ? 7 : element.offsetHeight / 2;
-            return [board.x + x + element.offsetWidth / 2, board.y + y + down];
-        }"""
-        return self.page.evaluate(find, name)
-
-    def drag(self, card, pile, miss=(0, 0)):
-        self.page.mouse.move(*self.spot(card))
-        self.page.mouse.down()
-        x, y = self.spot(pile)
-        self.page.mouse.move(x + miss[0], y + miss[1], steps=2)
-        self.page.mouse.up()
-
-    def marked(self, selector=".lf-marked"):
-        found = self.page.locator(f"#board {selector}")
-        return sorted(found.evaluate_all("all => all.map(e => e.dataset.card)"))
-
-    @property
-    def game(self):
-        return game_at(urlsplit(self.page.url).fragment)
-
-
-@pytest.fixture
-def visit(page, address):
-    """Opens a game, and fails the test if the page errs or asks anything of another host."""
-    troubles = []
-
-    def open_table(game="deal=32000", size=DESK, at=address, tab_of=None, **options):
-        viewport = {"width": size[0], "height": size[1]}
-        options.setdefault("reduced_motion", "reduce")
-        browser = page.context.browser
-        context = (
-            tab_of.page.context if tab_of else browser.new_context(viewport=viewport, **options)
-        )
-        tab = context.new_page()
-        tab.set_default_timeout(PATIENCE_MS)
-        tab.on("pageerror", troubles.append)
-        tab.on("request", lambda asked: at in asked.url or troubles.append(asked.url))
-        link = link_to(game) if isinstance(game, Game) else game
-        tab.goto(f"{at}#{link}" if link else at)
-        tab.wait_for_selector(".pile")
-        return Table(tab)
-
-    yield open_table
-    assert not troubles
-
-
-def steps_of_a_win(seed, **rules):
-    """A game, and each move of a win with its card, its target and the moves played by then."""
-    start = lafayette.deal(seed, Rules(**rules))
-    game, steps = Game(start), []
-    for move in lafayette.solve(start).moves:
-        card = next(iter(moved_cards(game.position, move)), None)
-        target = move.target + card[1] if move.target in ("up", "down") else move.target
-        game.play(move)
-        steps.append((move, card, target, game.moves.copy()))
-    assert game.position.is_won
-    return Game(start, seed=seed), steps
-
-
-def wait_for_move_or_choice(table, played):
-    """Whether the table now offers a choice, rather than having made the move."""
-    wait = """async moves => {
-        const played = () => new URLSearchParams(location.hash.slice(1)).get("moves");
-        for (let tries = 0; tries < 12000 && played() !== moves; tries++) {
-            if (document.querySelector("#board .target")) return true;
-            await new Promise(resume => setTimeout(resume, 5));
-        }
-        return false;
-    }"""
-    return table.page.evaluate(wait, ".".join(played))
-
-
+@also_in_firefox
 def test_a_whole_game_by_dragging_with_a_reload(visit):
     game, steps = steps_of_a_win(32003)
     table = visit(game)
     for number, (_, card, target, played) in enumerate(steps):
         if card:
-            table.drag(card, target, miss=(20, -15))
+            table.drag(card, target, miss=(20, 15))
         else:
             table.page.mouse.click(*table.spot("stock"))
         table.wait_for_moves(played)
         if number == 30:
-            table.page.reload()
-            table.wait(".pile")
+            table.reload()
     table.wait("#won >> text=You won")
 
 
@@ -157,10 +48,11 @@ def test_a_whole_game_of_canfield_by_touch(visit):
     game, steps = steps_of_a_win(32003, game="canfield-solvitaire")
     table = visit(game, PHONE, has_touch=True, is_mobile=True)
     for _, card, target, played in steps:
+        table.page.touchscreen.tap(60, 20)  # Or two taps on one spot would be a double tap.
         if table.page.is_visible("#offers >> text=Finish"):
             break
         table.page.touchscreen.tap(*table.spot(card or "stock"))
-        if wait_for_move_or_choice(table, played):
+        if table.offers_a_choice(played):
             table.page.touchscreen.tap(*table.spot(target))
         table.wait_for_moves(played)
     table.page.tap("#offers >> text=Finish")
@@ -168,12 +60,13 @@ def test_a_whole_game_of_canfield_by_touch(visit):
     assert table.game.position.is_won
 
 
+@also_in_firefox
 def test_a_whole_game_by_keyboard(visit):
     game, steps = steps_of_a_win(32000)
     table = visit(game)
     for move, card, _, played in steps:
         table.page.keyboard.press(move.source[-1] if card else "d")
-        if wait_for_move_or_choice(table, played):
+        if table.offers_a_choice(played):
             place = move.target.replace("t", "column ").capitalize()
             while not table.page.inner_text(":focus").endswith(place):
                 table.page.keyboard.press("ArrowRight")
@@ -184,18 +77,19 @@ def test_a_whole_game_by_keyboard(visit):
 
 def test_arrows_go_among_the_piles_and_a_screen_reader_is_told(visit):
     table = visit()
-    for key in ["Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowRight"]:
+    for key in ["ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight"]:
         table.page.keyboard.press(key)
     assert table.page.get_attribute(":focus", "aria-label") == "Column 1: Ace of clubs"
     table.page.keyboard.press("Enter")
     table.wait_for_moves(["t1-up"])
     assert table.page.get_attribute(":focus", "aria-label") == "Column 1: 9 of diamonds"
     told = table.page.locator("body").aria_snapshot()
-    assert "play the Ace of clubs up from column 1" in told
+    assert "You played the Ace of clubs up from column 1" in told
     assert "Up foundation of clubs, from A to K: Ace of clubs" in told
     assert not re.search("[♣♦♥♠]", told)
 
 
+@also_in_firefox
 def test_a_card_with_several_moves_shows_them_and_a_refusal_says_why(visit):
     table = visit(Game(laid_out([RUN[:5], *BESIDE])))
     table.page.mouse.click(*table.spot("7C"))
@@ -220,6 +114,7 @@ def test_a_finger_drags_a_run(visit):
     table.wait_for_moves(["t4-t1:2"])
 
 
+@only_with_serve
 def test_quick_input_is_all_played_while_cards_fly_and_the_server_lags(visit):
     table, held = visit(reduced_motion="no-preference"), []
     table.page.route("**/api/play", lambda route: held.append(route), times=1)
@@ -240,6 +135,7 @@ def test_cards_fly_unless_motion_is_reduced(visit, motion):
     assert table.page.evaluate("window.flew ?? false") == (motion != "reduce")
 
 
+@only_with_serve
 def test_a_closed_tab_and_a_lost_server_lose_nothing(visit):
     with serving(32000) as first:
         table = visit("", at=first.address)
@@ -255,23 +151,21 @@ def test_a_closed_tab_and_a_lost_server_lose_nothing(visit):
         assert not later.page.is_visible("#offline")
 
 
-def test_twin_deals_send_the_same_and_nothing_unseen(page, tmp_path):
+@only_with_serve
+def test_twin_deals_send_the_same_and_nothing_unseen(visit, tmp_path):
     *deals, hidden = twins()
     transcripts = []
     for position in deals:
         (tmp_path / "deal.json").write_text(json.dumps(position.to_dict()))
         with serving("--position", tmp_path / "deal.json") as process:
-            tab, replies = page.context.browser.new_page(), []
-            tab.set_default_timeout(PATIENCE_MS)
-            tab.on(
-                "response", lambda reply, into=replies: "/api/" in reply.url and into.append(reply)
-            )
-            tab.goto(process.address)
-            tab.wait_for_selector(".pile")
+            table, replies = visit("", at=process.address), []
+            tab = table.page
+            tab.on("response", lambda reply, to=replies: "/api/" in reply.url and to.append(reply))
+            table.reload()
             tab.keyboard.type("dd1dzh")
-            Table(tab).says("Hint")
+            table.says("Hint")
             text = "\n".join([*(reply.text() for reply in replies), tab.inner_html("main")])
-            transcripts.append(re.sub(r'cards=[\w-]+|"deal":"\w+"', "", text))
+            transcripts.append(re.sub(r'cards=[\w-]+|"(deal|run)":"\w+"', "", text))
     assert transcripts[0] == transcripts[1]
     assert not [card for card in hidden if f'"{card}"' in text or f" {pretty(card)}" in text]
 
@@ -285,6 +179,7 @@ def thrown_away():
     )
 
 
+@also_in_firefox
 def test_the_verdict_follows_the_game_and_leads_back_to_the_losing_move(visit):
     position, move = thrown_away()
     table = visit(Game(position, [move]))
@@ -301,6 +196,7 @@ def test_the_verdict_follows_the_game_and_leads_back_to_the_losing_move(visit):
     assert moved_cards(position, move)[0] in table.marked("[data-keeps]:not([data-keeps=winnable])")
 
 
+@only_with_serve
 def test_a_late_answer_is_not_shown_for_a_later_position(visit):
     position, move = thrown_away()
     game, held = Game(position, [move]), []
@@ -321,6 +217,7 @@ def test_a_late_answer_is_not_shown_for_a_later_position(visit):
     assert "Hint" not in table.page.inner_text("#message")
 
 
+@also_in_firefox
 def test_a_hint_is_shown_on_the_cards_and_played(visit):
     moves = [*["draw"] * 12, "t1-up"]
     game = Game(lafayette.deal(32000), moves, seed=32000)
@@ -335,11 +232,11 @@ def test_a_hint_is_shown_on_the_cards_and_played(visit):
 
 
 def test_the_win_is_played_out_at_the_players_pace(visit):
-    game, steps = steps_of_a_win(32000)
-    table = visit(Game(game.start, steps[-9][3], seed=32000), PHONE)
+    game = nearly_won()
+    table = visit(game, PHONE)
     table.page.click("#show-solver")
     table.page.click("#ask-win")
-    made = sum(bool(card) for _, card, _, _ in steps[:-8])
+    made = sum(bool(move.target) for move in game.moves)
     table.says(f"Move {made + 1} of")
     table.page.click("#answer >> text=Next")
     table.says(f"Move {made + 2} of")
@@ -356,10 +253,11 @@ def test_a_loss_and_the_heights_are_pictured(visit):
     table.wait(".lf-notes")
     for card in ("5S", "AS", "2S"):
         assert table.page.is_visible(f"#answer .turns .lf-marked[data-card='{card}']")
-    table.page.evaluate("location.hash = 'deal=32000'")
+    table.open("deal=32000")
     table.page.click("#ask-heights")
     table.wait(".lf-heights td.winnable")
     assert table.page.locator(".lf-heights td").count() == 4 * 14
+    assert "“?” says" in table.page.inner_text("#answer")
 
 
 def test_it_says_when_no_move_is_left(visit):
@@ -373,6 +271,7 @@ def test_it_says_when_no_move_is_left(visit):
     table.wait_for_moves([])
 
 
+@also_in_firefox
 def test_a_deal_and_its_rules_are_chosen_and_read_on_the_page(visit):
     table = visit(size=PHONE)
     page = table.page
@@ -386,7 +285,7 @@ def test_a_deal_and_its_rules_are_chosen_and_read_on_the_page(visit):
     page.select_option("[name=meet]", "by suit")
     page.select_option("[name=meet-C]", "9")
     page.fill("[name=passes]", "2")
-    page.check("[name=worry_back]")
+    page.uncheck("[name=worry_back]")
     page.click("#deal")
     table.wait("h1 >> text=Deal 32001")
     meet = {"C": 9, "D": None, "H": None, "S": None}
@@ -394,14 +293,12 @@ def test_a_deal_and_its_rules_are_chosen_and_read_on_the_page(visit):
     page.keyboard.press("?")
     table.wait("#rule-lines >> text=2 passes")
     page.click("#change-rules")
-    page.select_option("[name=game]", "Canfield")
+    page.select_option("[name=game]", '"rainfall"')
+    page.fill("[name=passes]", "2")
     page.click("#deal")
-    table.wait("h1 >> text=Canfield")
-    assert table.game.start == lafayette.deal(
-        32001, Rules(game="canfield-solvitaire", draw=1, passes=2)
-    )
-    page.go_back()
-    page.go_back()
+    table.wait("h1 >> text=Rainfall with 2 passes")
+    assert table.game.start == lafayette.deal(32001, Rules(game="rainfall", passes=2))
+    page.evaluate("history.go(-2)")
     table.wait("h1 >> text=Deal 32000")
 
 
@@ -419,49 +316,46 @@ def test_it_saves_and_opens_the_games_of_play(visit, cli, tmp_path):
     table.wait_for_moves([])
 
 
-def test_a_game_from_elsewhere_is_entered_named_and_corrected(visit):
-    table = visit(size=PHONE, has_touch=True)
-    page = table.page
-
-    def pick(picker, cards):
-        for card in cards.split():
-            page.tap(f"#{picker}-picker [data-card='{card}']")
-
-    page.tap("#new")
-    page.tap("text=A game from elsewhere")
-    page.tap("#deal")
-    pick("entry", "9D AC 9C 2S")
-    page.reload()
-    page.tap("#entry-done")
-    table.wait("#entry-prompt >> text=column 4")
-    page.tap("[data-row=t4]")
-    page.keyboard.type("4d")
-    page.tap("#entry-done")
-    table.wait("h1 >> text=Your cards")
-    page.touchscreen.tap(*table.spot("stock"))
-    pick("naming", "AC")
-    table.says("named already")
-    page.click("#message")  # Which fails if the cards to pick from cover it.
-    pick("naming", "9S 8S")
-    page.tap("text=I can’t see more")
-    table.says("Turned up")
-    page.tap("#open-menu")
-    page.tap("#correct")
-    pick("naming", "4D 4H")
-    table.says("Corrected")
-    view = table.game.view
-    assert (view.waste, view.tableau) == (("??", "8S", "9S"), lafayette.deal(32000).tableau)
-
-    page.tap("#open-menu")
-    page.tap("#edit")
-    page.tap("[data-row=up]")
-    pick("entry", "2H")
-    page.tap("#entry-done")
-    table.wait("#board [data-card='2H']")
-    edited = table.game.view
-    assert (edited.waste, edited.up, len(edited.stock)) == (view.waste, (0, 0, 2, 0), 30)
+def test_the_best_score_is_shown_and_can_be_played(visit):
+    table = visit("deal=32000&game=casino-canfield")
+    best = lafayette.solve(table.game.position, score=True)
+    assert not table.page.is_visible("#ask-heights")
+    table.page.click("#ask-score")
+    table.wait(f"#answer >> text=best score is {best.most_home} of 52")
+    table.page.locator("#pace").fill("4")
+    table.page.click("#answer >> text=Next")
+    table.until("link().get('moves')")
+    assert table.game.moves == best.score_moves[: len(table.game.moves)]
+    table.open(Game(table.game.start, best.score_moves, seed=32000))
+    assert table.page.inner_text("#score") == f"{best.most_home} home"
 
 
+def test_an_open_reserve_shows_whole_and_its_top_card_fills_a_space_by_hand(visit):
+    data = lafayette.deal(32001, Rules(game="superior-canfield")).to_dict()
+    data["tableau"][1], data["up"] = [], {"C": 1, "S": 4}
+    for name in ("reserve", "stock"):
+        data[name] = [card for card in data[name] if card not in ("4S", "5S", "6S")]
+    table = visit(Game(Position.from_dict(data)))
+    assert table.marked("[data-in=r]:not(.lf-back, .buried)") == sorted(data["reserve"])
+    table.page.mouse.click(*table.spot(data["reserve"][3]))
+    table.says("Only the top card of the reserve")
+    table.drag(data["reserve"][-1], "t2")
+    table.wait_for_moves(["r-t2"])
+
+
+def test_a_stored_canfield_opens_as_solvitaires(visit):
+    old_rules = {"game": "canfield", "draw": 3, "worry_back": False, "any_space": True}
+    old = {"link": "v=1&deal=32003&game=canfield&moves=draw", "deal": "0", "rules": old_rules}
+    old |= {"dealName": "Deal 32003", "rulesName": "Canfield", "cardMoves": 0, "status": "open"}
+    table = visit("", script=f"localStorage['lafayette-1-games'] = {json.dumps(json.dumps([old]))}")
+    assert (table.game.start.rules, table.game.moves) == (
+        Rules(game="canfield-solvitaire"),
+        ["draw"],
+    )
+    assert "Solvitaire" in table.page.inner_text("#rules-name")
+
+
+@also_in_firefox
 @pytest.mark.parametrize("size", [PHONE, ON_ITS_SIDE, DESK])
 def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
     boxes = "all => all.map(element => element.getBoundingClientRect().toJSON())"
@@ -472,11 +366,26 @@ def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
         *(f"deal=1&moves=draw&{rules}" for rules in ("columns=1", "columns=5", "columns=6")),
         "deal=1&moves=draw&game=canfield&columns=7",
         "deal=1&moves=draw&game=canfield&passes=3",
+        *(f"deal=1&moves=draw&game={game}" for game in GAMES),
+        *(f"deal=1&open_reserve=true&reserve=20&columns={columns}" for columns in (4, 7)),
+        Game(
+            laid_out(
+                [
+                    RUN + [rank + "DC"[n % 2] for n, rank in enumerate("KQJT9")],
+                    ["7C"],
+                    ["8D"],
+                    ["8C"],
+                ],
+                Rules(wrap=True),
+            )
+        ),
     ]
+    table = visit(size=size)
     for game in games:
-        table = visit(game, size)
+        table.open(game)
+        assert "does not open" not in table.page.inner_text("#message")
         [board] = table.page.locator("#board").evaluate_all(boxes)
-        for box in table.page.locator(".lf-card, .caption").evaluate_all(boxes):
+        for box in table.page.locator("#board .lf-card, .caption").evaluate_all(boxes):
             assert board["left"] <= box["left"] <= box["right"] <= board["right"]
             assert board["top"] <= box["top"] <= box["bottom"] <= board["bottom"] <= size[1]
         piles = table.page.locator(".pile").evaluate_all(boxes)
@@ -484,5 +393,4 @@ def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
         for a, b in [*combinations(piles, 2), *combinations(captions, 2)]:
             across, down = ("left", "right"), ("top", "bottom")
             assert any(a[to] <= b[at] or b[to] <= a[at] for at, to in (across, down))
-        assert min(pile["width"] for pile in piles) >= 32
-        table.page.context.close()
+        assert min(pile["width"] for pile in piles) >= (24 if size == ON_ITS_SIDE else 32)

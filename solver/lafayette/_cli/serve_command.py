@@ -42,13 +42,14 @@ def serve_command(
     port: int | None,
     host: str,
     no_browser: bool,
-    asked: dict[str, Any],
+    rule_overrides: dict[str, Any],
 ) -> None:
     """Play in the browser, with the solver beside the table.
 
-    With no deal, it goes on with the browser's last game, or deals one at random.
+    Give SEED or --position to open that game. With both, the position's unseen cards are filled in
+    from the seed's deal. With neither, it goes on with the browser's last game, or deals at random.
     """
-    from lafayette._controller.solver import Solver
+    from lafayette._controller.solver import random_seed
     from lafayette._web import server
     from lafayette._web.api import Api
 
@@ -56,11 +57,13 @@ def serve_command(
         raise InputError("--host needs an address, such as 127.0.0.1")
     start, rules = None, None
     if (seed, position_file, moves_file) != (None, None, None):
-        start = game_so_far(seed, position_file, moves_file, asked, named_is_seen=False).game
-    elif asked:
-        rules = rules_from(asked)
+        start = game_so_far(
+            seed, position_file, moves_file, rule_overrides, named_is_seen=False
+        ).game
+    elif rule_overrides:
+        rules = rules_from(rule_overrides)
         if isinstance(rules.meet, OwnPolicy):  # No request may name code, so we deal this one here.
-            number = Solver().pick_seed(rules)
+            number = random_seed()
             start, rules = Game(deal(number, rules), seed=number), None
     api = Api(start, rules)
     with server.listen(host, port) as listener:

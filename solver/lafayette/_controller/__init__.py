@@ -1,1 +1,1 @@
-"""A game with the solver beside it: commands in, events out. It prints nothing."""
+"""A game in progress: the player's commands, and questions to the solver. It prints nothing."""

@@ -1,16 +1,10 @@
-"""The one controller behind the terminal and the browser table."""
+"""The controller behind both the terminal game and the browser table."""
 
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from lafayette._analysis.heights import HeightVerdicts, heights
-from lafayette._analysis.review import Review, choices, review
-from lafayette._analysis.solve import Result, result_of
 from lafayette._controller.events import (
-    Answer,
     CanFinish,
     CardsWanted,
     Corrected,
@@ -23,26 +17,19 @@ from lafayette._controller.events import (
     State,
     Status,
     Stuck,
-    SupersededError,
-    Verdict,
     Won,
 )
 from lafayette._controller.outlook import finishing_moves, in_turns, is_stuck
-from lafayette._controller.solver import Searchers, Solver
-from lafayette._engine.threads import SearchStoppedError, Stop, awaited, in_background
-from lafayette._errors import IllegalMoveError, InputError
+from lafayette._errors import IllegalMoveError, InputError, counted
 from lafayette._formats.move_reader import clauses_in
-from lafayette._formats.narration import card_moves, counted, describe, narrate, why_refused
+from lafayette._formats.narration import card_moves, describe, narrate, why_refused
 from lafayette._formats.sentences import CardMove, Clause, moves_meant, moves_of_card
 from lafayette._game.cards import UNSEEN, Card
 from lafayette._game.game import Game, Place
 from lafayette._game.moves import Move, parse_move
 from lafayette._game.piles import next_turn, talon
 from lafayette._game.position import liftable
-from lafayette._game.view import deduced, unseen_cards, view_of
-from lafayette._players.hint import Hint
-
-T = TypeVar("T")
+from lafayette._game.view import deduced, named_cards, unseen_cards, view_of
 
 _STATUSES: dict[type, Status] = {
     CardsWanted: "cards-wanted",
@@ -53,37 +40,29 @@ _STATUSES: dict[type, Status] = {
 
 
 class Controller:
-    """A game with the solver beside it.
+    """Applies a player's commands to a game, and reports what happened as events.
 
-    *Commands* change the game and return events. They never search, and nothing that they
-    return or raise depends on an unseen card. One that raises `InputError` has changed nothing.
-    Give them from one thread at a time.
-
-    *Questions* search. They may be asked from other threads while commands go on, and raise
-    `SupersededError` if the game changes, or `cancel` is called, before the answer is there.
+    No command searches, and nothing that one returns or raises depends on an unseen card. A command
+    that raises `InputError` has changed nothing. To consult the solver, use `Questions`.
     """
 
-    def __init__(self, game: Game, solver: Solver | None = None) -> None:
+    def __init__(self, game: Game) -> None:
         self.game = game
-        """Each command puts a changed copy here, so that a question can keep the one it has."""
-        self.solver = solver or Solver()
-        self.revision = 0
         self._wanted = _wanted_on_arrival(game)
         self._queued: list[Clause] = []  # The rest of a line, which waits for the wanted cards.
-        self._joined: set[int] = set()  # Counts of moves within a command, where undo never stops.
-        self._naming: tuple[Game, list[Place]] | None = None  # As the last cards were asked for.
-        self._noticed: tuple[int, Notice | None] = (-1, None)  # With its revision.
-        self._stops: set[Stop] = set()
-        self._lock = threading.Lock()
+        # The move counts that lie inside one command. Undo and redo never stop at them.
+        self._joined: set[int] = set()
+        # The game and its places before the last cards were named, so that they can be named anew.
+        self._naming: tuple[Game, list[Place]] | None = None
+        self._notice = self._outlook()
 
     def state(self) -> State:
-        """The game as the player sees it."""
+        """Return the game as the player sees it."""
         game, view = self.game, self.game.view
         waits = any(place.on_top for place in self._wanted)
         return State(
-            revision=self.revision,
             view=view,
-            legal=() if waits else tuple(view.legal_moves()),
+            legal=() if waits or view.is_won else tuple(view.legal_moves()),
             moves=tuple(game.moves),
             undone=tuple(game.undone),
             seed=game.seed,
@@ -96,10 +75,8 @@ class Controller:
         )
 
     def notice(self) -> Notice | None:
-        """What the player should be told of the position without asking."""
-        if self._noticed[0] != self.revision:
-            self._noticed = self.revision, self._outlook()
-        return self._noticed[1]
+        """Return what the player should be told about the position without having to ask."""
+        return self._notice
 
     def _outlook(self) -> Notice | None:
         if self._wanted:
@@ -112,10 +89,8 @@ class Controller:
         return Stuck(bool(view.legal_moves())) if is_stuck(view) else None
 
     def moves_of(self, card: Card) -> list[Move]:
-        """The different places that a card can go to, as moves. All spaces count as one."""
+        """Return a move for each place that takes a card. All empty columns count as one place."""
         return moves_of_card(self.game.view, card)
-
-    # Commands
 
     def play(self, moves: Iterable[str]) -> list[Event]:
         """Make moves in the notation. Undo takes them back together."""
@@ -153,7 +128,7 @@ class Controller:
         return self._run(moves)
 
     def undo(self, count: int = 1) -> list[Event]:
-        """Take back what so many commands have played."""
+        """Take back the moves of the last `count` commands."""
         earlier = reversed(range(len(self.game.moves)))
         return self.go_to(self._stop_among(earlier, count, "take back"))
 
@@ -170,6 +145,17 @@ class Controller:
         """Undo or redo until this many moves stand, turns included. Real cards keep their names."""
         game = self.game.copy()
         game.go_to(count)
+        return self._jump(game)
+
+    def restore(self, moves: Sequence[str]) -> list[Event]:
+        """Make these the moves played from the start. Real cards keep their names."""
+        game = self.game.copy()
+        game.go_to(0)
+        game.play_all(moves)
+        return self._jump(game)
+
+    def _jump(self, game: Game) -> list[Event]:
+        count = len(game.moves)
         jump = Jumped(count, card_moves(game.moves), forward=count > len(self.game.moves))
         return self._change(game, [jump], _wanted_on_arrival(game))
 
@@ -203,23 +189,24 @@ class Controller:
         return events
 
     def correct(self, wrong: Card, right: Card) -> list[Event]:
-        """The real card that was called `wrong` is `right`. With ``??``, its name is forgotten."""
+        """Rename the real card that was called `wrong`. If `right` is ``??``, forget its name."""
         game = self.game.copy()
         game.rename(wrong, right)
-        return self._change(game, [Corrected(wrong, right)], _wanted_on_arrival(game))
+        corrected = Corrected(wrong, right, swapped=right in named_cards(self.game.start))
+        return self._change(game, [corrected], _wanted_on_arrival(game))
 
     def _run(self, clauses: Sequence[Clause]) -> list[Event]:
-        """Play a line, as far as a real card that must be named.
+        """Play a sequence of moves, pausing when a real card turns up that must be named.
 
-        Words are read against the view as it is when their turn comes. If a later part is
-        illegal, what has turned up a card stands, since the refusal may tell of that card.
+        Each clause is read against the view as it is by then. If a later clause is illegal, the
+        moves that turned up a card still stand, because the refusal may give that card away.
         """
         self._require_named()
         game, queue = self.game.copy(), deque(clauses)
         wanted: list[Place] = []
         refused: list[Event] = []
         try:
-            while queue and not wanted:
+            while queue and not any(place.on_top for place in wanted):
                 if isinstance(clause := queue.popleft(), Move):
                     game.play(clause)
                     wanted = game.unnamed()
@@ -240,11 +227,9 @@ class Controller:
     def _change(
         self, game: Game, events: list[Event], wanted: list[Place], queued: Sequence[Clause] = ()
     ) -> list[Event]:
-        with self._lock:
-            self.game, self.revision = game, self.revision + 1
-            self._wanted, self._queued, self._naming = wanted, list(queued), None
-            self._stop_searches()
-        return [*events, notice] if (notice := self.notice()) else events
+        self.game, self._wanted, self._queued, self._naming = game, wanted, list(queued), None
+        self._notice = self._outlook()
+        return [*events, self._notice] if self._notice else events
 
     def _stop_among(self, counts: Iterable[int], steps: int, verb: str) -> int:
         stops = [count for count in counts if count not in self._joined]
@@ -261,101 +246,17 @@ class Controller:
         if any(place.on_top for place in self._wanted):
             raise InputError("first name the cards that have turned up")
 
-    # Questions
-
-    def hint(self) -> Answer[Hint]:
-        """The fair player's advice, from the view alone."""
-        self._require_named()
-        return self._ask(lambda game, own: own.adviser.hint(game.view))
-
-    def verdict(self) -> Answer[Verdict]:
-        """Whether the game can still be won. This and the questions below see hidden cards."""
-
-        def search(game: Game, own: Searchers) -> Verdict:
-            decision = own.searcher.solve(_whole(game).position, check=True)
-            return Verdict(decision.verdict, decision.checked)
-
-        return self._ask(search)
-
-    def keeps_win(self) -> Answer[dict[Move, str]]:
-        """For each legal move, the verdict of the position that it leads to."""
-
-        def search(game: Game, own: Searchers) -> dict[Move, str]:
-            position = _whole(game).position
-            here = own.searcher.solve(position, check=True)
-            found = choices(position, here.verdict, here.moves, own.judge)
-            return {choice.move: choice.verdict for choice in found if len(choice.line) == 1}
-
-        return self._ask(search)
-
-    def solve(self) -> Answer[Result]:
-        """The verdict, with a short win or with the reason for the loss and its cards."""
-        return self._ask(lambda game, own: result_of(own.searcher, _whole(game).position))
-
-    def review(self) -> Answer[Review]:
-        """The move that threw the game away. `go_to` its `last_winnable` leads back there."""
-
-        def search(game: Game, own: Searchers) -> Review:
-            whole = _whole(game)
-            return review(whole, own.searcher.solve(whole.start, check=True).verdict, own.judge)
-
-        return self._ask(search)
-
-    def heights(self) -> Answer[HeightVerdicts | None]:
-        """For each suit, how many of its cards can go up in a win. None if none can go down."""
-        return self._ask(lambda game, own: heights(_whole(game).position, own.flags))
-
-    def cancel(self) -> None:
-        """End the searches that are under way. Any thread may do so."""
-        with self._lock:
-            self._stop_searches()
-
-    def _stop_searches(self) -> None:
-        while self._stops:
-            self._stops.pop().set()
-
-    def _ask(self, search: Callable[[Game, Searchers], T]) -> Answer[T]:
-        stop = Stop()
-        with self._lock:
-            game, revision = self.game.copy(), self.revision
-            self._stops.add(stop)
-
-        def work() -> T:
-            with self.solver.lend(game.start.rules) as searchers:
-                return stop.guard(lambda: search(game, searchers))
-
-        try:
-            value = awaited(in_background(work))  # Waiting here lets Ctrl-C through.
-            stop.require_going()
-        except SearchStoppedError:
-            raise SupersededError from None
-        finally:
-            stop.set()
-            with self._lock:
-                self._stops.discard(stop)
-        return Answer(revision, value)
-
 
 def _wanted_on_arrival(game: Game) -> list[Place]:
-    """The cards to ask for. Covered ones alone were asked for before, and left unnamed."""
+    """Return the cards to ask for. If a pile's top is named, the player has skipped the rest."""
     places = game.unnamed()
     return [place for place in places if any(p.on_top and p.pile == place.pile for p in places)]
 
 
 def _moved(game: Game, first: int) -> list[Moved]:
-    """The moves after the first so many, told with the cards that have been seen by now."""
+    """Describe the moves from index `first` on, naming the cards that have been seen by now."""
     position, moves = deduced(view_of(game.positions[first], game.seen)), game.moves[first:]
     steps, number = narrate(position, moves), card_moves(game.moves[:first])
     if len(moves) == 1 and not moves[0].target:
         steps = [replace(steps[0], action=describe(position, moves[0]), notes=())]
     return [Moved(number := number + bool(step.cards), step) for step in steps]
-
-
-def _whole(game: Game) -> Game:
-    """The game with every card known, as the solver needs it."""
-    start = deduced(game.start)
-    if unseen := unseen_cards(start):
-        raise InputError(
-            f"the solver must know every card, and {len(unseen)} have not turned up; try a hint"
-        )
-    return game if start == game.start else Game(start, game.moves)

@@ -1,15 +1,13 @@
-"""What the controller hands out: the state of a game, events, and answers to questions."""
+"""What the controller hands out: the state of a game, and the events of its commands."""
 
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from lafayette._formats.narration import Step
 from lafayette._game.cards import Card, Pile
 from lafayette._game.game import Place
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
-
-T = TypeVar("T")
 
 Status = Literal["open", "won", "can-finish", "stuck", "cards-wanted"]
 
@@ -18,8 +16,6 @@ Status = Literal["open", "won", "can-finish", "stuck", "cards-wanted"]
 class State:
     """All that a table needs in order to draw the game. It holds no unseen card."""
 
-    revision: int
-    """Goes up with every change of the game."""
     view: Position
     legal: tuple[Move, ...]
     moves: tuple[Move, ...]
@@ -74,10 +70,12 @@ class Named:
 
 @dataclass(frozen=True)
 class Corrected:
-    """A real card has another name, or none if `right` is ``??``."""
+    """A real card was given another name, or lost its name if `right` is ``??``."""
 
     wrong: Card
     right: Card
+    swapped: bool
+    """Whether another card had the name `right`, and is now called `wrong`."""
 
 
 @dataclass(frozen=True)
@@ -106,28 +104,8 @@ class Stuck:
     """No line of play gets another card home, or out of the stock or the reserve."""
 
     can_move: bool
-    """Whether there are legal moves all the same."""
+    """Whether some move is still legal, though none helps."""
 
 
 Notice = CardsWanted | Won | CanFinish | Stuck
 Event = Moved | Refused | Jumped | Named | Corrected | Notice
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Whether the game can still be won. It names no card."""
-
-    verdict: str
-    checked: bool
-
-
-@dataclass(frozen=True)
-class Answer(Generic[T]):
-    """What a search found, and the `State.revision` that it holds for."""
-
-    revision: int
-    value: T
-
-
-class SupersededError(Exception):
-    """A question was cancelled, or the game changed before its answer came."""

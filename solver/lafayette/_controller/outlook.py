@@ -14,12 +14,12 @@ _MOST_POSITIONS = 150  # Every move waits for this search. With more, the game c
 
 
 def in_turns(cards: Pile, draw: int) -> tuple[Pile, ...]:
-    """Cards in the order of drawing, split as the stock deals them."""
+    """Split cards, given in the order of drawing, into the turns of the stock."""
     return tuple(cards[first : first + draw] for first in range(0, len(cards), draw))
 
 
 def finishing_moves(view: Position) -> list[Move] | None:
-    """The win that only sends cards home and turns the stock, taking each card as it fits."""
+    """Return a win that only turns the stock and sends each card home as it fits, or None."""
     if UNSEEN in view.reserve + view.stock + view.waste:
         return None
     moves: list[Move] = []
@@ -44,9 +44,10 @@ def _move_home(position: Position) -> Move | None:
 
 
 def is_stuck(view: Position) -> bool:
-    """Whether it is certain that no moves take a card from the reserve or stock, or get more home.
+    """Tell whether it is certain that no card can leave the reserve or the stock, or go home.
 
-    Other moves leave the stock as it is, so the cards that turning offers stay the same.
+    It tries every rearrangement of the columns and foundations. Those leave the stock as it is, so
+    the cards that turning offers stay the same.
     """
     offered = shown_cards(view)
     if UNSEEN in offered or view.is_won:
@@ -65,7 +66,10 @@ def is_stuck(view: Position) -> bool:
 
 
 def _rearranged(position: Position) -> Iterator[Position]:
-    """Where each card move leads. Transfers are made only to get at a card, or they would swamp."""
+    """Yield the position after each card move.
+
+    Transfers between foundations are made only to reach a card, or there would be too many.
+    """
     for move in position.legal_moves():
         if move.target and not (move.source in FOUNDATION_NAMES and move.target in SIDES):
             yield position.play(move)

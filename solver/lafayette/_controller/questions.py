@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from lafayette._analysis.heights import HeightVerdicts, heights
 from lafayette._analysis.review import Review, choices, review
+from lafayette._analysis.score import Score, best_score
 from lafayette._analysis.solve import Result, result_of
 from lafayette._controller.solver import Searchers, Solver
 from lafayette._engine.threads import interruptible
@@ -52,6 +53,11 @@ class Questions:
         """Return the verdict, with a short win or with the reason for the loss."""
         position = self._known_game().position
         return self._search(lambda own: result_of(own.searcher, position))
+
+    def score(self) -> Score:
+        """Find the line that brings the most cards home."""
+        position = self._known_game().position
+        return self._search(lambda own: best_score(own.searcher, position))
 
     def review(self) -> Review:
         """Find the move that threw the game away."""

@@ -2,8 +2,9 @@
 
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from functools import cached_property
 from itertools import islice
 
@@ -18,11 +19,12 @@ from lafayette._game.deals import FIRST_STRONG_SEED, deal
 from lafayette._game.rules import Rules
 from lafayette._players.hint import Adviser
 
-TABLE_FLAGS = SearchFlags(max_nodes=2_000_000, memory=128)
+TABLE_FLAGS = SearchFlags(max_nodes=2_000_000, memory=64)
 
+_MOST_IDLE = 4
 _RANDOM_SEEDS = range(FIRST_STRONG_SEED, 10**9)  # Short enough to type.
 _MOST_DEALS_GRADED = 2000
-_MOST_DEALS_SEARCHED = 200
+_MOST_DEALS_SEARCHED = _DEALS_OF_A_DAY = 1000
 
 
 class Searchers:
@@ -33,12 +35,12 @@ class Searchers:
 
     @cached_property
     def searcher(self) -> Searcher:
-        """For the position at hand, on the whole budget."""
+        """The searcher for the current position, which gets the whole budget."""
         return Searcher(self.rules, self.flags)
 
     @cached_property
     def judge(self) -> Judge:
-        """For questions that need many searches, each on a share of the budget."""
+        """The searcher for questions that need many searches, each on a share of the budget."""
         return Judge(self.rules, self.flags)
 
     @cached_property
@@ -49,14 +51,14 @@ class Searchers:
 class Solver:
     """Lends searchers to any number of games and threads, and keeps the few that were used last."""
 
-    def __init__(self, flags: SearchFlags = TABLE_FLAGS, most_idle: int = 4) -> None:
-        self.flags, self._most_idle = flags, most_idle
+    def __init__(self, flags: SearchFlags = TABLE_FLAGS) -> None:
+        self.flags = flags
         self._idle: list[Searchers] = []
         self._lock = threading.Lock()
 
     @contextmanager
     def lend(self, rules: Rules) -> Iterator[Searchers]:
-        """Searchers that no other thread has until the block ends."""
+        """Lend searchers that no other thread uses until the block ends."""
         with self._lock:
             fitting = [each for each in self._idle if each.rules == rules]
             searchers = fitting[-1] if fitting else Searchers(rules, self.flags)
@@ -65,20 +67,29 @@ class Solver:
             yield searchers
         finally:
             with self._lock:
-                self._idle = [*self._idle, searchers][-self._most_idle :]
+                self._idle = [*self._idle, searchers][-_MOST_IDLE:]
 
     def pick_seed(self, rules: Rules, *, winnable: bool = False, grade: str | None = None) -> int:
-        """A random deal: of this grade if one is given, and proved winnable if that is asked."""
+        """Return a random deal's number, of this grade and proved winnable if those are asked."""
         if grade is not None and grade not in GRADES:
             raise InputError(f"no grade {quoted(grade)}; choose from {', '.join(GRADES)}")
 
+        kind = " ".join(filter(None, ["winnable" if winnable else None, grade, "deal"]))
+        return self._first_of(_graded_seeds(rules, grade), rules, kind, winnable=winnable)
+
+    def seed_of_day(self, rules: Rules, day: date) -> int:
+        """Return the first winnable deal whose number is the date and three more digits."""
+        first = int(f"{day:%Y%m%d}") * _DEALS_OF_A_DAY
+        seeds = range(first, first + _DEALS_OF_A_DAY)
+        return self._first_of(seeds, rules, "winnable deal of this day", winnable=True)
+
+    def _first_of(self, seeds: Iterable[int], rules: Rules, kind: str, *, winnable: bool) -> int:
         def search() -> int:
             with self.lend(rules) as searchers:
-                for seed in islice(_graded_seeds(rules, grade), _MOST_DEALS_SEARCHED):
+                for seed in islice(seeds, _MOST_DEALS_SEARCHED):
                     position = deal(seed, rules)
                     if not winnable or searchers.judge.decide(position).verdict == WINNABLE:
                         return seed
-            kind = " ".join(filter(None, ["winnable" * winnable, grade, "deal"]))
             raise InputError(f"no {kind} turned up under {rules}; try again, or ask for less")
 
         return interruptible(search)

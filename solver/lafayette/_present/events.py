@@ -17,7 +17,8 @@ from lafayette._controller.events import (
     Won,
 )
 from lafayette._engine.flags import UNKNOWN, WINNABLE
-from lafayette._formats.narration import card_moves, counted, narrate, numbered
+from lafayette._errors import counted
+from lafayette._formats.narration import card_moves, narrate, numbered
 from lafayette._game.cards import pretty
 from lafayette._game.game import Game, Place
 from lafayette._game.view import deduced
@@ -26,7 +27,7 @@ from lafayette._present.verdicts import note_lines, review_summary, verdict_line
 
 
 def event_text(event: Event) -> str:
-    """One line that tells the player of an event."""
+    """Return one line that tells the player of an event."""
     match event:
         case Moved(number, step):
             return sentence(f"move {number}: {step.text}" if step.cards else step.text)
@@ -36,7 +37,9 @@ def event_text(event: Event) -> str:
             return f"{'Played again' if forward else 'Taken back'}. Move {number + 1} is next."
         case Named(cards):
             return f"Turned up: {' '.join(map(pretty, cards))}."
-        case Corrected(wrong, right):
+        case Corrected(wrong, right, swapped=True):
+            return f"Corrected: the {pretty(wrong)} and the {pretty(right)} have changed places."
+        case Corrected(wrong, right, _):
             return f"Corrected: the {pretty(wrong)} is now {pretty(right)}."
         case CardsWanted(places):
             return question_for(places)
@@ -51,7 +54,7 @@ def event_text(event: Event) -> str:
 
 
 def question_for(places: Sequence[Place]) -> str:
-    """Asks for the real cards that have turned up."""
+    """Return the question that asks for the real cards that have turned up."""
     if places[0].on_top:
         return f"Top card of the {places[0].pile}?"
     if not places[-1].on_top:
@@ -60,7 +63,7 @@ def question_for(places: Sequence[Place]) -> str:
 
 
 def verdict_lines(game: Game, result: Result) -> Iterator[str]:
-    """The win, numbered on from the game's moves, and then the verdict, which stays in sight."""
+    """Yield the win, numbered on from the game's moves, and last the verdict, to stay in sight."""
     position = deduced(game.position)
     yield from numbered(narrate(position, result.moves), first=card_moves(game.moves) + 1)
     yield verdict_line(result)
@@ -72,7 +75,7 @@ def verdict_lines(game: Game, result: Result) -> Iterator[str]:
 
 
 def last_chance_lines(game: Game, review: Review) -> Iterator[str]:
-    """Where a lost game went wrong."""
+    """Yield the lines that say where a lost game went wrong."""
     if review.status != "undecided":
         yield from review_summary(review)
     elif review.last_winnable is None:

@@ -6,6 +6,9 @@ from lafayette._game.cards import SUIT_NAMES, SUITS, Pile, card_at, pretty
 from lafayette._game.moves import SIDES
 from lafayette._game.piles import foundation
 from lafayette._game.position import Position
+from lafayette._present.phrases import HEIGHTS_MEANING
+
+HEIGHTS_KEY = f"{HEIGHTS_MEANING} A “?” says that the solver could not decide within its budget."
 
 
 class Home(NamedTuple):
@@ -20,19 +23,19 @@ class Home(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """Which way it builds, such as ``A ↑ K``."""
+        """The ranks and the direction in which it builds, such as ``A ↑ K``."""
         arrow = "↑" if self.side == "up" else "↓"
         return f"{self.first} {arrow} {self.last}" if self.first else "none"
 
     @property
     def title(self) -> str:
-        """The same in words."""
+        """Its side, its suit and its ranks in words, for a screen reader."""
         span = f"from {self.first} to {self.last}" if self.first else "which takes no card"
         return f"{self.side.capitalize()} foundation of {SUIT_NAMES[self.suit]}, {span}"
 
 
 def homes(position: Position) -> list[Home]:
-    """The foundations, those that build up first."""
+    """Return the foundations, those that build up first."""
     found = []
     for side in SIDES[: 1 if position.rules.up_only else 2]:
         for suit in SUITS:

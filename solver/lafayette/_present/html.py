@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lafayette._formats.narration import counted
+from lafayette._errors import counted
 
 _TEMPLATES = Environment(
     loader=PackageLoader("lafayette._present", "."),
@@ -15,5 +15,5 @@ _TEMPLATES.filters.update(number="{:,}".format, counted=counted)
 
 
 def render(template: str, **values: object) -> str:
-    """`template` is a path below this folder, such as ``pages/replay.html``."""
+    """Fill in a template, named by its path below this folder, such as ``pages/replay.html``."""
     return _TEMPLATES.get_template(template).render(**values)

@@ -1,13 +1,14 @@
-"""What the page can ask of the server. Each function takes a request's JSON and gives the reply's.
+"""The requests that the table's page can make, whether they come over HTTP or from `site`.
 
-None keeps anything: a request brings its game as a link, and the controller does the rest.
+Nothing is kept between requests: each one brings its whole game, as a link.
 """
 
 import base64
 import json
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lafayette._controller.controller import Controller
 from lafayette._controller.events import Event
@@ -16,36 +17,26 @@ from lafayette._controller.solver import GRADES, Solver, random_seed
 from lafayette._engine.threads import SearchStoppedError, Stop
 from lafayette._errors import IllegalMoveError, InputError, SolverError, located, quoted
 from lafayette._formats.files import parse_json
+from lafayette._formats.narration import without_notation
 from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._formats.typed import visible
-from lafayette._game.cards import DECK, UNSEEN, Card, height
+from lafayette._game.cards import SUIT_NAMES, Card
 from lafayette._game.deals import deal, parse_seed
 from lafayette._game.game import Game
-from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES
-from lafayette._game.piles import pile_name
-from lafayette._game.position import Position
-from lafayette._game.rules import Rules, rules_from
-from lafayette._game.view import entered, opening
-from lafayette._present import browser
+from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES
+from lafayette._game.rules import Rules
+from lafayette._present import browser, browser_answers, browser_forms
 from lafayette._present.browser import Data
 from lafayette._present.phrases import GRADE_MEANING, sentence
-from lafayette._present.rule_words import rules_in_full
+from lafayette._present.rule_words import rules_in_full, rules_in_words
+from lafayette._web import entry
+from lafayette._web.fields import card_field, cards_field, choice_field, field, rules_field
 from lafayette._web.links import MOST_MOVES, deal_name, game_at, link_to, require_short
-
-T = TypeVar("T")
-
-_KINDS = {
-    str: "text",
-    int: "a whole number",
-    bool: "true or false",
-    list: "a list",
-    dict: "an object",
-}
-_CLOSED_PILES = {"stock": "stock", "w": "waste", "r": "reserve"}
-
 
 MOST_BYTES = 200_000
 MOST_SECONDS = 20.0
+
+_CLOSED_PILES = {"stock": "stock", "w": "waste", "r": "reserve"}
 
 
 class Reply(NamedTuple):
@@ -56,27 +47,36 @@ class Reply(NamedTuple):
 
 
 def refusal(cause: str, status: int) -> Reply:
-    """Return the reply that refuses a request for this cause."""
-    return Reply(status, sentence(cause.rstrip(".")).encode(errors="replace").decode())
+    """Return the reply that refuses a request for this cause, in a player's words."""
+    text = sentence(without_notation(cause).rstrip("."))
+    return Reply(status, text.encode(errors="replace").decode())
 
 
 TOO_SLOW = refusal(f"the solver found no answer in {MOST_SECONDS:.0f} seconds", 503)
 
 
 class Api:
-    """The requests, by the names in `ROUTES`. `start` and `rules` are what `serve` was given."""
+    """Answers the page's requests. Each name in `ROUTES` is a method from JSON data to JSON data.
+
+    `start` and `rules` are what `serve` was given. Only `SEARCH_ROUTES` use the solver.
+    """
 
     SEARCH_ROUTES = ("ask", "pick")
-    ROUTES = ("setup", "play", "deal", "enter", "open", "save", "record", *SEARCH_ROUTES)
+    ROUTES = (
+        *("setup", "play", "deal", "rules", "open", "save", "record"),
+        *("form", "count", "enter"),
+        *SEARCH_ROUTES,
+    )
 
-    def __init__(
-        self, start: Game | None = None, rules: Rules | None = None, solver: Solver | None = None
-    ) -> None:
-        self._solver = solver or Solver()
+    def __init__(self, start: Game | None = None, rules: Rules | None = None) -> None:
+        self._solver = Solver()
         self._setup = {
-            "start": start and self._table(start),
+            "start": start and _shown(start),
             "rules": rules and rules.to_dict(),
-            "fields": browser.rule_fields(),
+            # This lets the page tell one run of `serve` from the next.
+            "run": start and str(random_seed()),
+            "fields": browser_forms.rule_fields(),
+            "games": browser_forms.rules_by_game(),
             "grades": list(GRADES),
             "gradeMeaning": GRADE_MEANING,
         }
@@ -107,101 +107,166 @@ class Api:
         questions.hint()
 
     def setup(self, body: Data) -> Data:
-        """What the page needs before it has a game."""
+        """Return what the page needs before it has a game."""
         return self._setup
 
     def play(self, body: Data) -> Data:
-        """Give the controller a command."""
-        controller = self._controller(body)
+        """Give the controller a command, and return the table as it then lies."""
+        controller = Controller(_game(body))
         commands: dict[str, Callable[[], Sequence[Event]]] = {
-            "show": lambda: [*filter(None, [controller.notice()])],
+            "show": partial(_notices, controller),
             "play": lambda: controller.play(_moves(body)),
-            "move": lambda: controller.move(_card(body, "card"), _target(body)),
-            "lift": lambda: _lift(controller, _card(body, "card")),
+            "move": lambda: _move(controller, card_field(body, "card"), field(body, "target", str)),
+            "lift": lambda: _lift(controller, card_field(body, "card")),
             "turn": controller.turn,
             "undo": controller.undo,
             "redo": controller.redo,
             "restart": controller.restart,
             "finish": controller.finish,
-            "go_to": lambda: controller.go_to(_field(body, "count", int)),
-            "name": lambda: controller.name(_cards(body, "cards")),
-            "correct": lambda: controller.correct(_card(body, "wrong"), _card(body, "right")),
+            "go_to": lambda: controller.go_to(field(body, "count", int)),
+            "restore": lambda: controller.restore(_moves(body)),
+            "name": lambda: controller.name(cards_field(body, "cards")),
+            "correct": lambda: _correct(controller, body),
         }
-        events = _chosen(commands, body, "command")()
+        events = choice_field(body, "command", commands)()
         if controller.game.unnamed():
             # Ask only for the cards that the next request's controller will be waiting for.
-            controller = Controller(controller.game, self._solver)
+            controller = Controller(controller.game)
         return _table(controller, events)
 
     def ask(self, body: Data) -> Data:
         """Put a question to the solver. Only a hint is made without seeing the hidden cards."""
-        game = game_at(_field(body, "game", str))
+        game = _game(body)
         asked = Questions(game, self._solver)
         questions: dict[str, Callable[[], Data]] = {
-            "hint": lambda: browser.hint_data(game, asked.hint()),
-            "verdict": lambda: browser.verdict_data(asked.verdict()),
+            "hint": lambda: browser_answers.hint_data(game, asked.hint()),
+            "verdict": lambda: browser_answers.verdict_data(game, asked.verdict()),
             "moves": lambda: {"text": "", "verdicts": asked.move_verdicts()},
-            "win": lambda: browser.result_data(game, asked.solve(), with_win=True),
-            "loss": lambda: browser.result_data(game, asked.solve(), with_win=False),
-            "review": lambda: browser.review_data(asked.review()),
-            "heights": lambda: browser.heights_data(asked.heights()),
+            "win": lambda: browser_answers.result_data(game, asked.solve(), with_win=True),
+            "loss": lambda: browser_answers.result_data(game, asked.solve(), with_win=False),
+            "score": lambda: browser_answers.score_data(game, asked.score()),
+            "review": lambda: browser_answers.review_data(asked.review()),
+            "heights": lambda: browser_answers.heights_data(asked.heights()),
         }
-        return _chosen(questions, body, "question")()
+        return choice_field(body, "question", questions)()
 
     def deal(self, body: Data) -> Data:
         """Deal a new game, by its number or at random."""
-        rules = rules_from(_field(body, "rules", dict))
-        seed = parse_seed(visible(_field(body, "seed", str))) if "seed" in body else random_seed()
-        return self._table(Game(deal(seed, rules), seed=seed))
+        seed = parse_seed(visible(field(body, "seed", str))) if "seed" in body else random_seed()
+        return _shown(Game(deal(seed, rules_field(body)), seed=seed))
 
     def pick(self, body: Data) -> Data:
-        """Search for a deal that is winnable, or of a grade."""
-        rules = rules_from(_field(body, "rules", dict))
-        winnable = "winnable" in body and _field(body, "winnable", bool)
-        grade = _field(body, "grade", str) if "grade" in body else None
-        seed = self._solver.pick_seed(rules, winnable=winnable, grade=grade)
-        return self._table(Game(deal(seed, rules), seed=seed))
+        """Search for a deal that is winnable, is of a grade, or is the deal of a day."""
+        rules = rules_field(body)
+        if "day" in body:
+            seed = self._solver.seed_of_day(rules, _day(field(body, "day", str)))
+        else:
+            winnable = "winnable" in body and field(body, "winnable", bool)
+            grade = field(body, "grade", str) if "grade" in body else None
+            seed = self._solver.pick_seed(rules, winnable=winnable, grade=grade)
+        return _shown(Game(deal(seed, rules), seed=seed))
+
+    def rules(self, body: Data) -> Data:
+        """Check a choice of rules, and return its name."""
+        return {"name": rules_in_words(rules_field(body))}
+
+    def form(self, body: Data) -> Data:
+        """Return the entry form: blank under some rules, or filled in from a game of real cards."""
+        if "game" in body:
+            game = _game(body)
+            # A game of real cards holds only what its player has named, undone moves included.
+            position = game.view if game.known is None else game.position
+            rules, draft = position.rules, entry.draft_of(position)
+        else:
+            rules = rules_field(body)
+            draft = entry.blank_draft(rules)
+        return {
+            "draft": draft,
+            "start": browser_forms.entry_rows(rules, at_start=True),
+            "middle": browser_forms.entry_rows(rules, at_start=False),
+        }
+
+    def count(self, body: Data) -> Data:
+        """Return how many cards the entry form leaves for the stock."""
+        return {"stock": entry.stock_count(body)}
 
     def enter(self, body: Data) -> Data:
-        """A game from elsewhere, from the cards that its player has tapped."""
-        rules = rules_from(_field(body, "rules", dict))
-        if isinstance(rules.meet, str):
-            raise InputError("a policy needs the hidden cards: choose how many of each suit go up")
-        return self._table(Game.with_real_cards(_entered(body, rules)))
+        """Start a game from elsewhere, from the entry form."""
+        return _shown(Game.with_real_cards(entry.position_of(body)))
 
     def open(self, body: Data) -> Data:
-        """The game of a saved file, whose bytes come in base 64."""
+        """Open a saved game, whose bytes come in base 64."""
+        content = field(body, "content", str)
         with located("that file does not open"):
             try:
-                text = base64.b64decode(_field(body, "content", str)).decode("utf-8-sig")
-            except ValueError:
-                raise InputError("it is not UTF-8 text, as a saved game is") from None
-            saved = parse_json(visible(text))
+                saved = parse_json(visible(base64.b64decode(content).decode("utf-8-sig")))
+            except (ValueError, InputError):
+                raise InputError("it is not a saved game, or it was damaged or cut short") from None
             require_short(saved if isinstance(saved, dict) else {})
-            return self._table(from_saved(saved))
+            return _shown(from_saved(saved))
 
     def save(self, body: Data) -> Data:
-        """The game as the file that `play` saves, and a name for it."""
-        game = self._controller(body).game
+        """Return the game as the file that `play` saves, with a name for it."""
+        game = _game(body)
         name = f"{game.start.rules.game}-{game.seed or 'game'}.json"
         return {"name": name, "saved": saved_text(game)}
 
     def record(self, body: Data) -> Data:
-        """The rules and the moves so far, in words."""
-        game = self._controller(body).game
+        """Return the rules and the moves so far, in words."""
+        game = _game(body)
         return {"rules": rules_in_full(game.start.rules), "history": browser.history(game)}
 
-    def _controller(self, body: Data) -> Controller:
-        return Controller(game_at(_field(body, "game", str)), self._solver)
 
-    def _table(self, game: Game) -> Data:
-        controller = Controller(game, self._solver)
-        return _table(controller, [*filter(None, [controller.notice()])])
+def _game(body: Data) -> Game:
+    return game_at(field(body, "game", str))
+
+
+def _notices(controller: Controller) -> list[Event]:
+    notice = controller.notice()
+    return [notice] if notice else []
+
+
+def _shown(game: Game) -> Data:
+    controller = Controller(game)
+    return _table(controller, _notices(controller))
 
 
 def _table(controller: Controller, events: Sequence[Event]) -> Data:
-    names = {"link": link_to(controller.game), "deal": deal_name(controller.game)}
-    return names | browser.table_data(controller.state(), events)
+    game, state = controller.game, controller.state()
+    about = {
+        "link": link_to(game),
+        "deal": deal_name(game),
+        "primer": browser_forms.primer(state.view),
+    }
+    return about | browser.table_data(state, events)
+
+
+def _moves(body: Data) -> list[Any]:
+    moves = field(body, "moves", list)
+    if len(moves) > MOST_MOVES:
+        raise InputError(f"give at most {MOST_MOVES:,} moves")
+    return moves
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise InputError(f"{quoted(text)} is not a day such as 2030-01-31") from None
+
+
+def _move(controller: Controller, card: Card, pile: str) -> Sequence[Event]:
+    """Play a card on the pile that it was dropped on, or say why that pile refuses it."""
+    if pile in _CLOSED_PILES:
+        raise IllegalMoveError(f"no card is ever put on the {_CLOSED_PILES[pile]}")
+    if pile in COLUMNS:
+        return controller.move(card, pile)
+    if pile not in FOUNDATION_NAMES:
+        raise InputError(f"no pile {quoted(pile)}")
+    side, suit = pile[:-1], pile[-1]
+    if suit != card[1]:
+        raise IllegalMoveError(f"that foundation takes only {SUIT_NAMES[suit]}")
+    return controller.move(card, side)
 
 
 def _lift(controller: Controller, card: Card) -> Sequence[Event]:
@@ -211,86 +276,9 @@ def _lift(controller: Controller, card: Card) -> Sequence[Event]:
     raise IllegalMoveError(browser.no_move_text(controller.game.view, card))
 
 
-def _entered(body: Data, rules: Rules) -> Position:
-    """The position of the page's entry form, which gives each foundation by its top card."""
-    tapped, hidden = _field(body, "piles", dict), _field(body, "hidden", dict)
-    columns = COLUMNS[: rules.columns]
-    names = ("base", "r", "w", "stock", *SIDES, *columns)
-    piles = {name: _cards(tapped, name) if name in tapped else [] for name in names}
-    if any(UNSEEN in piles[name] for name in ("base", *SIDES)):
-        raise InputError("the cards of the foundations lie face up, so they must be named")
-    base = next(iter(piles["base"]), None)
-    if (rules.has_base) != bool(base):
-        raise InputError("Canfield, and no other game, needs the card that started the foundations")
-    if _field(body, "atStart", bool):
-        for name in ("r",) * bool(rules.reserve) + columns:
-            if len(piles[name]) != 1:
-                raise InputError(f"at the start, {pile_name(name)} shows one card")
-        top = piles["r"][0] if rules.reserve else None
-        return opening(rules, [piles[name][0] for name in columns], top, base)
-
-    rank = base[0] if base else "A"
-    up = {card[1]: height(card, rank) + 1 for card in piles["up"]}
-    down = {card[1]: 13 - height(card) for card in piles["down"]}
-    if base:
-        up.setdefault(base[1], 1)
-    reserve, waste = (_with_hidden(piles[name], hidden, name) for name in ("r", "w"))
-    tableau = [piles[name] for name in columns]
-    placed = sum(map(len, [reserve, waste, piles["stock"], *tableau]))
-    rest = 52 - placed - sum(up.values()) - sum(down.values())
-    data: Data = {"reserve": reserve, "tableau": tableau, "waste": waste, "up": up}
-    data |= {"stock": [UNSEEN] * rest + piles["stock"][::-1], "redeals": body.get("redeals")}
-    return entered(data | ({"base": rank} if base else {"down": down}), rules)
-
-
-def _with_hidden(cards: list[Card], hidden: Data, name: str) -> list[Card]:
-    """A pile with its unknown cards beneath. An empty pile has none."""
-    count = _field(hidden, name, int) if name in hidden else 0
-    if not 0 <= count < len(DECK):
-        raise InputError(f"{pile_name(name)} cannot have {quoted(count)} unknown cards")
-    if count and not cards:
-        raise InputError(f"name the top card of {pile_name(name)}, or set its count to 0")
-    return [UNSEEN] * count + cards
-
-
-def _field(body: Data, name: str, kind: type[T]) -> T:
-    if type(value := body.get(name)) is not kind:
-        found = f"not {quoted(value)}" if name in body else "and is missing"
-        raise InputError(f'the field "{name}" must be {_KINDS[kind]}, {found}')
-    return value
-
-
-def _chosen(choices: dict[str, T], body: Data, name: str) -> T:
-    if (choice := _field(body, name, str)) not in choices:
-        raise InputError(f"no {name} {quoted(choice)}; choose from {', '.join(choices)}")
-    return choices[choice]
-
-
-def _card(body: Data, name: str) -> Card:
-    if (card := _field(body, name, str)) not in DECK:
-        raise InputError(f"{quoted(card)} is not a card; cards look like 7H or TS")
-    return card
-
-
-def _cards(body: Data, name: str) -> list[Card]:
-    cards = _field(body, name, list)
-    if len(cards) > len(DECK) or not all(card in (*DECK, UNSEEN) for card in cards):
-        raise InputError(f'the field "{name}" must list cards such as 7H, not {quoted(cards)}')
-    return cards
-
-
-def _moves(body: Data) -> list[Any]:
-    moves = _field(body, "moves", list)
-    if not 1 <= len(moves) <= MOST_MOVES:
-        raise InputError(f"give from 1 to {MOST_MOVES:,} moves")
-    return moves
-
-
-def _target(body: Data) -> str:
-    """Where a card was dropped, as the controller names it."""
-    name = _field(body, "target", str)
-    if name in _CLOSED_PILES:
-        raise IllegalMoveError(f"no card is ever put on the {_CLOSED_PILES[name]}")
-    if name not in (*FOUNDATION_NAMES, *COLUMNS):
-        raise InputError(f"no pile {quoted(name)}")
-    return name if name in COLUMNS else name[:-1]
+def _correct(controller: Controller, body: Data) -> Sequence[Event]:
+    wrong, right = card_field(body, "wrong"), card_field(body, "right")
+    try:
+        return controller.correct(wrong, right)
+    except InputError as error:
+        raise InputError(f"{error}. {browser.AFTER_REFUSED_CORRECTION}") from None

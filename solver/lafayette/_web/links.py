@@ -26,7 +26,7 @@ _KEY_BYTES = 9
 
 
 def link_to(game: Game) -> str:
-    """The link of a game, with the moves that can be redone."""
+    """Return the link of a game, with the moves that can be redone."""
     saved, rules = to_saved(game), game.start.rules
     require_short(saved)
     fields = {"v": VERSION}
@@ -43,9 +43,10 @@ def link_to(game: Game) -> str:
 
 
 def game_at(link: str) -> Game:
-    """The game of a link, or an `InputError` that says what is wrong with it."""
+    """Return the game of a link, or raise an `InputError` that says what is wrong with it."""
     pairs = parse_qsl(link, keep_blank_values=True)
-    if len(fields := dict(pairs)) < len(pairs):
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
         raise InputError("the link gives a field twice")
     if (version := fields.pop("v", VERSION)) != VERSION:
         raise InputError(f"the link is of version {quoted(version)}: upgrade lafayette")
@@ -62,7 +63,7 @@ def game_at(link: str) -> Game:
 
 
 def deal_name(game: Game) -> str:
-    """A text that all links of one deal under one set of rules share, and no others."""
+    """Return a key that identifies a deal and its rules, whatever moves have been played."""
     start = game.start if game.known is None else view_of(game.start, game.known)
     return hashlib.sha256(json.dumps(start.to_dict()).encode()).hexdigest()[:16]
 
@@ -81,7 +82,7 @@ def _value(text: str) -> object:
 
 
 def _scrambled(data: bytes) -> str:
-    """A code that stands for a position's cards as a seed does: it shows none, but is no secret."""
+    """Encode a position so that a glance at the link shows no card. This is not encryption."""
     key = hashlib.sha256(data).digest()[:_KEY_BYTES]
     return base64.urlsafe_b64encode(key + _masked(data, key)).decode().rstrip("=")
 

@@ -40,7 +40,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """A listening socket. With no port, it has the usual one or the next that is free."""
+    """Open a listening socket. With no port, take the usual one or the next that is free."""
     for number in range(USUAL_PORT, USUAL_PORT + 20) if port is None else [port]:
         try:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -55,14 +55,14 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
-    """Where a browser on this machine finds the table."""
+    """Return the address at which a browser on this machine finds the table."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
 def is_private(listener: socket.socket) -> bool:
-    """Whether this machine alone can reach it."""
+    """Tell whether only this machine can reach the socket."""
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
@@ -78,12 +78,12 @@ def run(app: Starlette, listener: socket.socket) -> None:
         server_header=False,
         limit_concurrency=1000,
     )
-    # Off the main thread it leaves the signals to us. It has nothing to store when they come.
+    # Uvicorn handles no signal off the main thread, so they stop it as they stop any command.
     awaited(in_background(partial(uvicorn.Server(config).run, [listener])))
 
 
 def application(api: Api, host: str = "localhost", *, private: bool = True) -> Starlette:
-    """The table as an ASGI application. `host` is the name that it was told to listen on."""
+    """Return the table as an ASGI application. `host` is the name that it was told to listen on."""
     guarded = partial(_guarded, partial(_is_our_name, host, private))
     searches = _Searches()
 
@@ -110,7 +110,7 @@ def application(api: Api, host: str = "localhost", *, private: bool = True) -> S
 
 
 def _is_our_name(host: str, private: bool, name: str) -> bool:
-    """Another site can point its own name at us, but cannot pass off an address as its name."""
+    """Tell whether a request's host names this server, which guards against DNS rebinding."""
     try:
         return ipaddress.ip_address(name).is_loopback or not private
     except ValueError:
@@ -120,7 +120,7 @@ def _is_our_name(host: str, private: bool, name: str) -> bool:
 
 
 def _guarded(is_our_name: Callable[[str], bool], endpoint: Endpoint) -> Endpoint:
-    """The endpoint behind the guards, with each refusal as a status and a sentence."""
+    """Wrap an endpoint so that it refuses other sites, and sends our security headers."""
 
     async def guarded(request: Request) -> Response:
         try:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lafayette._formats.narration import counted
+from lafayette._errors import counted
 from lafayette._game.cards import (
     RANK_NAMES,
     SUIT_NAMES,
@@ -31,13 +31,13 @@ class Face(NamedTuple):
 
 
 def standalone_board(position: Position) -> str:
-    """The board with its style and its rules, to stand in any page."""
+    """Return a position as HTML with its own style and its rules, to stand in any page."""
     rules = rules_in_words(position.rules)
     return render("pages/board.html", alone=position, rules=rules, **DRAWING)
 
 
 def face(card: Card) -> Face:
-    """A card's rank, its suit's sign and its name."""
+    """Return a card's rank, its suit's sign and its name."""
     if card == UNSEEN:
         return Face(card, "?", "", "unseen")
     name = f"{RANK_NAMES[card[0]]} of {SUIT_NAMES[card[1]]}"
@@ -45,7 +45,7 @@ def face(card: Card) -> Face:
 
 
 def _rows(position: Position) -> list[tuple[str, str, Pile]]:
-    """The piles that are laid open in a row: each one's name, its label and its cards."""
+    """Return the name, the label and the cards of each pile that is laid out as a row."""
     redeals = "" if position.redeals is None else f" ({counted(position.redeals, 'redeal')} left)"
     return [
         ("reserve", "Reserve, top last", position.reserve),

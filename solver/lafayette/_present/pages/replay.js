@@ -22,7 +22,6 @@ function show(wanted) {
   for (const mark of [".lf-refill", ".lf-marked:not(.lf-refill)"]) {
     parts[1].querySelector(mark)?.scrollIntoView({ block: "nearest" });
   }
-  parts[2].scrollLeft = parts[2].scrollWidth; // The command comes after the moves that it is given.
   slider.valueAsNumber = step;
   document.querySelectorAll("#moves a").forEach((link, index) => link.ariaCurrent = index + 1 === step ? "step" : null);
   for (const [id, target] of Object.entries(targets)) {
@@ -33,7 +32,11 @@ function show(wanted) {
 /** The address is replaced, so that the browser's Back leaves the page. @param {number} wanted */
 function go(wanted) {
   show(wanted);
-  history.replaceState(null, "", `${location.href.split("#")[0]}#step=${step}`);
+  try {
+    history.replaceState(null, "", `${location.href.split("#")[0]}#step=${step}`);
+  } catch {
+    // Safari refuses an address that changes too often. The step shows all the same.
+  }
 }
 
 document.body.classList.add("stepping");

@@ -13,6 +13,7 @@ from lafayette._engine.flags import (
     DEFAULT_FLAGS,
     MAX_MEMORY,
     MAX_NODES,
+    POLICIES,
     UNKNOWN,
     WINNABLE,
     Method,
@@ -27,11 +28,12 @@ from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._game.rules import as_flags
 from lafayette._game.validity import require_valid
+from lafayette._present.foundations import HEIGHTS_KEY
 from lafayette._present.html import render
 from lafayette._present.pages.board import DRAWING
-from lafayette._present.phrases import ALL_SEEING, HEIGHTS_MEANING, verdict_word
+from lafayette._present.phrases import ALL_SEEING, verdict_word
 from lafayette._present.rule_words import rules_in_full, rules_in_words
-from lafayette._present.verdicts import EFFECTS, review_summary, win_length
+from lafayette._present.verdicts import EFFECTS, review_summary, score_sentence, win_length
 
 Subject = Result | Analysis | Review | Iterable[str]
 
@@ -53,7 +55,7 @@ class Frame:
     text: str
     position: Position
     moves: Sequence[Move] = ()
-    """Those that lead here from the frame before."""
+    """The moves that lead here from the frame before."""
     marks: Mapping[Card, str] = field(default_factory=dict)
     """The style of each marked card."""
     notes: Mapping[Card, str] = field(default_factory=dict)
@@ -69,10 +71,11 @@ class Frame:
 def replay_page(
     position: Position, subject: Subject | None = None, seed: int | str | None = None
 ) -> str:
-    """One HTML page that steps through `subject`, and works offline. `seed` names the deal on it.
+    """Return an HTML page that steps through a win or a game, or shows why a deal is lost.
 
-    The subject is what `solve` or `analyze` gave for this position, or a list of moves played
-    from it, whose losing move is then found. Without one, the position is solved.
+    `subject` is what `solve` or `analyze` gave for this position, or a list of moves played from
+    it, whose losing move is then found. Without one, the position is solved. `seed` names the deal
+    on the page. The page works offline.
     """
     require_valid(position)
     game = Game(position, seed=None if seed is None else parse_seed(seed))
@@ -88,21 +91,24 @@ def replay_page(
 
 
 def page_of(game: Game, found: Result | Analysis | Review, flags: SearchFlags) -> str:
-    """The page of what a search with these flags found at the end of the game's moves."""
+    """Return the page of what a search with these flags found after the game's moves."""
     if isinstance(found, Review):
         return _played_page(game, Frame("", game.position), found)
     opening = _opening(game, found, flags)
     if isinstance(found, Analysis) and found.game:
         opening = replace(opening, text="", lists={}) if found.verdict == WINNABLE else opening
         return _played_page(game, opening, found.game)
-    win = found.moves if isinstance(found, Result) else found.win
-    return _page(game, verdict_word(found.verdict), [opening, *step_frames(game.position, win)])
+    line = found.moves if isinstance(found, Result) else found.win
+    if isinstance(found, Result) and found.most_home is not None and found.verdict != WINNABLE:
+        opening = replace(opening, text=f"{opening.text} {score_sentence(found)}")
+        line = found.score_moves or []
+    return _page(game, verdict_word(found.verdict), [opening, *step_frames(game.position, line)])
 
 
 def step_frames(position: Position, moves: Sequence[Move]) -> Iterator[Frame]:
-    """A frame for each card move, numbered as `solve` prints them, and one for turns at the end.
+    """Yield a frame for each card move, as `solve` numbers them, and one for turns at the end.
 
-    No turn is put off, so each frame is a position that the game really had.
+    Turns of the stock keep their places, so each frame is a position that the game really had.
     """
     turns: list[Move] = []
     for move in moves:
@@ -123,7 +129,8 @@ def _card_frame(position: Position, turns: list[Move], move: Move) -> Frame:
     last = steps[-1]
     marks = dict.fromkeys(last.cards, MOVED) | ({last.refill: REFILL} if last.refill else {})
     text = ", then ".join(step.full_text for step in steps)
-    text += ". The game is won!" * last.position.is_won
+    if last.position.is_won:
+        text += ". The game is won!"
     return Frame(text, last.position, [*turns, move], marks)
 
 
@@ -143,7 +150,7 @@ def _opening(game: Game, found: Result | Analysis, flags: SearchFlags) -> Frame:
 
 
 def _advice(game: Game, found: Result | Analysis, flags: SearchFlags) -> dict[str, str]:
-    """The same search with more room, and another way to the verdict."""
+    """Return commands for an undecided deal: a larger search, and another way to the verdict."""
     nodes = min(MAX_NODES, max(DEFAULT_FLAGS.max_nodes, 10 ** len(str(3 * found.nodes))))
     larger = ["--max-nodes", str(max(nodes, flags.max_nodes))]
     is_full = isinstance(found, Result) and found.method == Method.MEMORY_LIMIT.label
@@ -151,10 +158,13 @@ def _advice(game: Game, found: Result | Analysis, flags: SearchFlags) -> dict[st
         larger += ["--memory", str(min(MAX_MEMORY, max(DEFAULT_FLAGS.memory, 4 * flags.memory)))]
     elif flags.memory > DEFAULT_FLAGS.memory:
         larger += ["--memory", str(flags.memory)]
-    if flags.policy != DEFAULT_FLAGS.policy:
+    # The page may go to somebody else, so it does not name the user's own code.
+    if flags.policy in POLICIES and flags.policy != DEFAULT_FLAGS.policy:
         larger += ["--policy", str(flags.policy)]
+    if flags.plain:
+        larger.append("--plain")
     seed, moves = _true_seed(game), game.moves
-    longer = _command("solve", game.position, seed, moves, *larger, *["--plain"] * flags.plain)
+    longer = _command("solve", game.position, seed, moves, *larger)
     # With --moves, analyze would look at the start of the game.
     first_moves = _command("analyze", game.position, None if moves else seed, ())
     return {
@@ -164,14 +174,14 @@ def _advice(game: Game, found: Result | Analysis, flags: SearchFlags) -> dict[st
 
 
 def _true_seed(game: Game) -> int | None:
-    """The game's seed, unless its caller gave one that deals other cards."""
+    """Return the game's seed, unless the caller gave one that deals other cards."""
     return game.seed if game.seed and deal(game.seed, game.start.rules) == game.start else None
 
 
 def _command(
     name: str, position: Position, seed: int | None, moves: Sequence[Move], *options: str
 ) -> str:
-    """A shell command on the position that a seed's moves lead to. It needs no file."""
+    """Return a shell command about the position that the moves lead to. It needs no file."""
     if seed:
         piped, where = [*map(str, moves)], [str(seed), *as_flags(position.rules)]
         where += ["--moves", "-"] if moves else []
@@ -183,7 +193,8 @@ def _command(
 
 def _played_page(game: Game, opening: Frame, review: Review) -> str:
     frames = [opening, *step_frames(opening.position, review.line)]
-    if review.move and (number := review.move_number):
+    number = review.move_number
+    if review.move and number:
         frames[0] = replace(opening, text=f"The game was thrown away at step {number}.")
         frames[number] = _fatal_frame(frames[number], review.move, review)
     else:
@@ -212,7 +223,9 @@ def _page(game: Game, outcome: str, frames: Sequence[Frame], fatal: int | None =
         line += frame.moves
         commands.append(_command("play", frame.position, seed, line))
     made, rules = card_moves(game.moves), game.start.rules
-    when = f" after move {made}" if made else " after some turning" * bool(game.moves)
+    when = ""
+    if game.moves:
+        when = f" after move {made}" if made else " after some turning"
     return render(
         "pages/replay.html",
         title=f"{f'Seed {game.seed}' if game.seed else 'This position'}{when}: {outcome}",
@@ -223,7 +236,7 @@ def _page(game: Game, outcome: str, frames: Sequence[Frame], fatal: int | None =
         made=made,
         fatal=fatal,
         has_refills=any(REFILL in frame.marks.values() for frame in frames),
-        heights_meaning=HEIGHTS_MEANING,
+        heights_meaning=HEIGHTS_KEY,
         verdict_word=verdict_word,
         **DRAWING,
     )

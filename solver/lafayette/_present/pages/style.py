@@ -14,7 +14,7 @@ def card_style() -> str:
     def inlined(reference: re.Match[str]) -> str:
         drawing = (folder / "art" / reference[1]).read_text(encoding="utf-8")
         compact = re.sub(r"<!--.*?-->|\n", "", drawing).replace('"', "'")
-        escaped = quote(compact, safe=" '=/:,")
+        escaped = quote(compact, safe=" '=,")
         return f'url("data:image/svg+xml,{escaped}")'
 
     style = (folder / "cards.css").read_text(encoding="utf-8")

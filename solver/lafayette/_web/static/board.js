@@ -3,15 +3,14 @@
 
 import { UNSEEN, byId, cardName, counted, make, withFace } from "./dom.js";
 import { table } from "./game.js";
-import { layOut } from "./layout.js";
+import { hangsDown, layOut } from "./layout.js";
 
 const FLIGHT_MS = 170;
 const STAGGER_MS = 55;
 const IN_THE_AIR = 100; // Above any card that lies in a pile.
-const MOST_FANNED = 3;
 
 const board = byId("board");
-const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+export const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 /** @type {Map<string, HTMLButtonElement>} */
 const pileButtons = new Map();
 /** By card, or for an unseen one by its place. @type {Map<string, HTMLElement>} */
@@ -42,8 +41,7 @@ export function elementsFrom(pile, depth) {
 
 /** @param {"move" | "deal" | "still"} [motion] A new deal flies out of the stock. */
 export function draw(motion = "move") {
-  const fanned = Math.min(MOST_FANNED, Number(table.rules.draw));
-  layout = layOut(table.piles, fanned, board.clientWidth, board.clientHeight);
+  layout = layOut(table.piles, board.clientWidth, board.clientHeight);
   board.style.setProperty("--card", `${layout.width}px`);
   keepOnly(pileButtons, table.piles.map(({ name }) => name));
   const keys = table.piles.flatMap((pile) => pile.cards.map((_, depth) => keyOf(pile, depth)));
@@ -55,13 +53,13 @@ export function draw(motion = "move") {
       const origin = motion === "deal" || pile.kind === "waste" ? "stock" : pile.kind === "stock" ? pile.name : "r";
       const element = cardElement(pile, depth, placeOf(origin).box);
       const cover = cards.length - 1 - depth;
-      const isFanned = pile.kind === "waste" && cover > 0 && cover < fanned;
-      const isDown = pile.cards[depth] === UNSEEN || pile.kind === "stock" || (pile.kind === "reserve" && cover > 0);
+      const isFanned = pile.kind === "waste" && cover > 0 && cover < pile.open;
+      const isDown = pile.cards[depth] === UNSEEN || pile.kind === "stock" || (pile.kind === "reserve" && cover >= pile.open);
       const turnsUp = element.classList.contains("lf-back") && !isDown;
       element.classList.toggle("lf-back", isDown);
       element.classList.toggle("fanned", isFanned);
       element.classList.toggle("covered", cover > 0);
-      element.classList.toggle("buried", cover > 0 && pile.kind !== "column" && !isFanned);
+      element.classList.toggle("buried", cover > 0 && !hangsDown(pile) && !isFanned);
       element.dataset.in = pile.name;
       const wait = motion === "deal" ? order / 3 : Math.max(0, table.moved.indexOf(pile.cards[depth]));
       if (!element.classList.contains("held")) place(element, spot, depth, motion === "still" ? null : { wait, turnsUp });
@@ -101,9 +99,10 @@ function drawPile(pile, { x, y, width, height }) {
 }
 
 /** A pile as a screen reader tells it. @param {Pile} pile */
-export function describe({ kind, title, cards }) {
+export function describe(pile) {
+  const { kind, title, cards } = pile;
   if (!cards.length) return `${title}: empty`;
-  if (kind === "column") return `${title}: ${cards.map(cardName).join(", ")}`;
+  if (hangsDown(pile)) return `${title}: ${cards.map(cardName).join(", ")}`;
   const size = counted(cards.length, "card");
   return kind === "stock" ? `${title}: ${size}` : `${title}: ${cardName(cards[cards.length - 1])} on top of ${size}`;
 }
@@ -165,13 +164,9 @@ export function shake(pile, depth) {
   for (const element of elementsFrom(pile, depth)) element.animate({ rotate: ["0deg", "-3deg", "3deg", "-2deg", "0deg"] }, 240);
 }
 
-export function celebrate() {
-  if (lessMotion.matches) return;
-  const delay = table.moved.length * STAGGER_MS + FLIGHT_MS;
-  for (const [order, { pile }] of layout.piles.entries()) {
-    const hop = { transform: ["none", "translateY(-0.2em) rotate(-7deg)", "translateY(-0.1em) rotate(6deg)", "none"] };
-    elementsFrom(pile, pile.cards.length - 1)[0]?.animate(hop, { duration: 600, delay: delay + order * 70, iterations: 3 });
-  }
+/** Return how long the cards of the last command are in flight. */
+export function msUntilLanded() {
+  return table.moved.length * STAGGER_MS + FLIGHT_MS;
 }
 
 /** Replace one owner's marks. @param {string} owner @param {Marks} [own] */
@@ -219,5 +214,3 @@ function drawMarks() {
     dataset.keeps = (dataset.keeps ?? verdicts[move]) === verdicts[move] ? verdicts[move] : "mixed";
   }
 }
-
-new ResizeObserver(() => table && draw("still")).observe(board);

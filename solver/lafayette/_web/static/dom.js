@@ -90,9 +90,16 @@ export function turnList(turns, marked = []) {
   return make("ol", { className: "turns" }, ...items);
 }
 
-/** @param {Offer} offer */
-export function offerButton({ label, take, style = "primary", title }) {
-  return make("button", { className: style, onclick: () => take(), ariaLabel: title ?? null }, label);
+/**
+ * Return a button for an offer. It ignores the second click of a double-click, which may have been
+ * meant for the offer that stood in its place.
+ * @param {Offer} offer
+ */
+export function offerButton({ label, take, style = "primary", title, repeats = false }) {
+  const onclick = (/** @type {MouseEvent} */ { detail }) => {
+    if (detail < 2 || repeats) take();
+  };
+  return make("button", { className: style, onclick, ariaLabel: title ?? null }, label);
 }
 
 /**
@@ -137,7 +144,7 @@ export function sayAgain() {
 
 export const TRAYS = ["memory", "solver"];
 
-/** On a small screen, show one of `TRAYS`, or none. @param {string} name */
+/** Show one of `TRAYS`, the first visit's primer, or nothing. @param {string} name */
 export function openTray(name) {
   document.body.dataset.tray = name;
   for (const tray of TRAYS) byId(`show-${tray}`).ariaExpanded = `${tray === name}`;
@@ -152,10 +159,26 @@ document.addEventListener("focusin", ({ target }) => {
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+/** @param {KeyboardEvent} event */
+export function isArrow({ key }) {
+  return key in ARROWS;
+}
+
+/**
+ * Return the key that was pressed, in lower case. Where the layout gives another alphabet's letter,
+ * or a sign in place of a digit as on AZERTY, it is the key that has that place on QWERTY.
+ * @param {KeyboardEvent} event
+ */
+export function keyOf({ key, code }) {
+  if (/^[a-z0-9?]$/i.test(key)) return key.toLowerCase();
+  const place = /^Digit(\d)$/.exec(code) ?? (/^[\p{L}\p{M}]$/u.test(key) ? /^Key(\w)$/.exec(code) : null);
+  return (place?.[1] ?? key).toLowerCase();
+}
+
 /** Let the arrow keys go among the buttons of an element, as they lie. @param {HTMLElement} parent */
 export function followArrows(parent) {
   parent.addEventListener("keydown", (event) => {
-    if (!(event.key in ARROWS) || event.altKey || !(event.target instanceof HTMLElement)) return;
+    if (!isArrow(event) || event.altKey || !(event.target instanceof HTMLElement)) return;
     event.preventDefault();
     const [right, down] = ARROWS[event.key];
     const from = event.target.getBoundingClientRect();

@@ -1,15 +1,26 @@
-// The game as the server last showed it, and every request to the server.
+// The game as the server last showed it, and the requests that change it or ask about it.
 // The server keeps nothing: each request carries the game's link, so any may be sent again.
 
+import { setAddress } from "./address.js";
 import { byId, remark } from "./dom.js";
+import { remember, store, stored } from "./storage.js";
 import { request, search } from "./transport.js";
 
 const RETRY_MS = 1000;
-const MOST_RECENT = 12;
+const MOST_UNDO_STEPS = 200; // Beyond them, Undo goes on one move at a time.
+
+/**
+ * Where Undo and Redo lead, nearest last. Each entry lists the moves played by then, so one step
+ * can span a restart, a finish, or the turns of a hint.
+ * @typedef {{ past: string[][], future: string[][] }} Trail
+ */
+/** @typedef {(before: Table | undefined, isOther: boolean) => void} Listener */
 
 /** Set before any listener is called or any input is taken. @type {Table} */
 export let table;
-/** @type {((before: Table | undefined) => void)[]} */
+/** @type {Trail} */
+export let trail = { past: [], future: [] };
+/** @type {Listener[]} */
 const listeners = [];
 let queue = Promise.resolve();
 let questions = new AbortController();
@@ -17,22 +28,23 @@ let questions = new AbortController();
 /** The server's reason for not doing something. */
 export class Refusal extends Error {}
 
-/** @param {(before: Table | undefined) => void} listener */
+/** Listen for changes. `isOther` says that the cards themselves changed, not just their places. @param {Listener} listener */
 export function onChange(listener) {
   listeners.push(listener);
 }
 
 /**
  * Send a request, again and again if need be, until the server answers.
- * @param {string} path
+ * @param {string} route
  * @param {object} body
- * @param {AbortSignal} [cancel]
+ * @param {AbortSignal} [cancel] Given for a search, and only for a search.
  * @returns {Promise<any>}
  */
-export async function post(path, body, cancel) {
+export async function post(route, body, cancel) {
+  const text = JSON.stringify(body);
   for (;;) {
-    const text = JSON.stringify(body);
-    const reply = await (cancel ? search(path, text, cancel) : request(path, text));
+    cancel?.throwIfAborted();
+    const reply = await (cancel ? search(route, text, cancel) : request(route, text));
     cancel?.throwIfAborted();
     byId("offline").hidden = reply !== null;
     if (reply?.ok) return JSON.parse(reply.text);
@@ -41,7 +53,7 @@ export async function post(path, body, cancel) {
   }
 }
 
-/** Say a refusal. Anything else but a cancelled question is a bug. @param {unknown} error */
+/** Say a refusal. Anything else but a cancelled search is a bug. @param {unknown} error */
 export function complain(error) {
   if (error instanceof Refusal) remark(error.message, "fault");
   else if (!(error instanceof DOMException && error.name === "AbortError")) reportError(error);
@@ -57,14 +69,54 @@ export function inTurn(step) {
   return queue;
 }
 
-/** Give the controller a command now. Call it inside `inTurn`. @param {string} name @param {object} [details] */
-export async function send(name, details = {}) {
-  show(await post("play", { game: table.link, command: name, ...details }));
+/** @param {string} name @param {object} [details] @returns {Promise<Table>} */
+function tableAfter(name, details) {
+  return post("play", { game: table.link, command: name, ...details });
+}
+
+/**
+ * Give the controller a command now. Call it inside `inTurn`.
+ * @param {string} name
+ * @param {object} [details]
+ * @param {boolean} [joinsLast] Whether Undo takes it back together with the command before.
+ */
+export async function send(name, details, joinsLast = false) {
+  const next = await tableAfter(name, details);
+  if (next.played.length !== table.played.length && !joinsLast) {
+    trail = { past: [...trail.past, table.played].slice(-MOST_UNDO_STEPS), future: [] };
+  }
+  show(next);
 }
 
 /** @param {string} name @param {object} [details] */
 export function command(name, details) {
   return inTurn(() => send(name, details));
+}
+
+/** Go back to when this many moves had been played. Call it inside `inTurn`. @param {number} count */
+export async function goBack(count) {
+  const next = await tableAfter("go_to", { count });
+  const lastEarlier = trail.past.findLastIndex((moves) => moves.length < count);
+  trail = { past: trail.past.slice(0, lastEarlier + 1), future: [] };
+  show(next);
+}
+
+/** Give a real card its right name. Call it inside `inTurn`. @param {Card} wrong @param {Card} right */
+export async function correctCard(wrong, right) {
+  const next = await tableAfter("correct", { wrong, right });
+  trail = { past: [], future: [] };
+  display(next, table, true);
+}
+
+/** @param {"undo" | "redo"} direction */
+export function retrace(direction) {
+  inTurn(async () => {
+    const [ahead, behind] = direction === "undo" ? [trail.past, trail.future] : [trail.future, trail.past];
+    const next = await (ahead.length ? tableAfter("restore", { moves: ahead.at(-1) }) : tableAfter(direction));
+    ahead.pop();
+    behind.push(table.played);
+    show(next);
+  });
 }
 
 /**
@@ -76,74 +128,30 @@ export function ask(question) {
   return post("ask", { game: table.link, question }, questions.signal);
 }
 
+/** @param {Table} next The same game, after a command. */
+function show(next) {
+  display(next, table, false);
+}
+
 /**
- * Make this the game on the table.
+ * Put another game on the table. The old one stays among the recent ones.
  * @param {Table} next
- * @param {{ isNew?: boolean, isOther?: boolean }} [how] Either leaves the old game among the
- *   recent ones, and a new game also leaves it in the browser's history.
+ * @param {boolean} [isNew] Whether the old one also stays in the browser's history.
  */
-export function show(next, { isNew = false, isOther = isNew } = {}) {
+export function switchTo(next, isNew = false) {
+  const kept = stored("sessionStorage", "trail");
+  trail = kept?.link === next.link ? kept.trail : { past: [], future: [] };
+  display(next, undefined, true, isNew);
+}
+
+/** @param {Table} next @param {Table | undefined} replaced @param {boolean} isOther @param {boolean} [isNew] */
+function display(next, replaced, isOther, isNew = false) {
   const before = /** @type {Table | undefined} */ (table);
   questions.abort();
   questions = new AbortController();
   table = next;
-  remember(next, isOther ? undefined : before);
-  if (isNew && before) history.pushState(null, "", `#${next.link}`);
-  updateAddress();
-  for (const listener of listeners) listener(before);
-}
-
-let addressTimer = 0;
-
-/** Browsers ignore or refuse an address that changes too often, so it is tried until it holds. */
-function updateAddress() {
-  clearTimeout(addressTimer);
-  try {
-    history.replaceState(null, "", `#${table.link}`);
-  } catch {
-    // The timer tries again.
-  }
-  const isStale = location.hash !== `#${table.link}`;
-  store("sessionStorage", "address", isStale ? { stale: location.hash, link: table.link } : null);
-  if (isStale) addressTimer = setTimeout(updateAddress, RETRY_MS);
-}
-
-/** The game that the address names, or the one that it was about to name. @returns {string} */
-export function addressedLink() {
-  const pending = stored("sessionStorage", "address");
-  return pending?.stale === location.hash ? pending.link : location.hash.slice(1);
-}
-
-/** @typedef {Pick<Table, "link" | "deal" | "dealName" | "rulesName" | "rules" | "cardMoves" | "status">} Recent */
-
-/** The games last played in this browser, latest first. @returns {Recent[]} */
-export function recentGames() {
-  return stored("localStorage", "games") ?? [];
-}
-
-/** @param {Table} game @param {Table} [replaced] */
-function remember({ link, deal, dealName, rulesName, rules, cardMoves, status }, replaced) {
-  const others = recentGames().filter((other) => other.link !== link && other.link !== replaced?.link);
-  const games = [{ link, deal, dealName, rulesName, rules, cardMoves, status }, ...others];
-  store("localStorage", "games", games.slice(0, MOST_RECENT));
-}
-
-/** @typedef {"localStorage" | "sessionStorage"} Shelf */
-
-/** What `store` kept, or null. @param {Shelf} shelf @param {string} key @returns {any} */
-export function stored(shelf, key) {
-  try {
-    return JSON.parse(window[shelf].getItem(`lafayette-1-${key}`) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/** @param {Shelf} shelf @param {string} key @param {unknown} value */
-export function store(shelf, key, value) {
-  try {
-    window[shelf].setItem(`lafayette-1-${key}`, JSON.stringify(value));
-  } catch {
-    // A browser may forbid storage. The address still holds the game.
-  }
+  remember(next, replaced);
+  store("sessionStorage", "trail", { link: next.link, trail });
+  setAddress(next.link, isNew);
+  for (const listener of listeners) listener(before, isOther);
 }

@@ -4,16 +4,22 @@
 import { draw, hold, layout, letGo, mark, placeOf, shake, verdicts } from "./board.js";
 import { UNSEEN, byId, cardSign, followArrows, remark, say, sayAgain } from "./dom.js";
 import { inTurn, onChange, send, table } from "./game.js";
-import { distance } from "./layout.js";
+import { distance, hangsDown } from "./layout.js";
 
 const DRAG_PX = 8; // A finger that moves less is tapping.
 const TAP_SLACK_PX = 10;
 const DROP_SLACK = 0.6; // In widths of a card, as is the next.
 const SLIP = 0.3;
+const DOUBLE_MS = 500; // A second press this soon and this near is part of a double-click.
+const DOUBLE_PX = 24;
 const SAME_MOMENT_MS = 4; // A screen reader may play a pointer and a click at once.
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ pile: Pile, depth: number, box: Box }} Grip */
+/**
+ * One click, or all the clicks of a double-click. `link` is the game that its first tap found.
+ * @typedef {{ at: number, x: number, y: number, onBoard: boolean, link?: string, onStock?: boolean }} Gesture
+ */
 
 const board = byId("board");
 /** The moves among which the player is choosing. @type {Move[]} */
@@ -21,6 +27,10 @@ let choices = [];
 /** @type {{ pointer: number, start: Point, isDrag: boolean } | null} */
 let press = null;
 let releasedAt = -Infinity;
+/** @type {Gesture} */
+let gesture = { at: -Infinity, x: 0, y: 0, onBoard: false };
+/** Whether this press ends a double-click that began on something else, which has gone since. */
+let isStray = false;
 
 /** The card that a hand at this point takes, with its pile. @param {Point} point @returns {Grip | undefined} */
 function gripAt(point) {
@@ -28,7 +38,7 @@ function gripAt(point) {
   const [nearest] = layout.piles.toSorted((a, b) => distance(tip, a.box) - distance(tip, b.box));
   if (!nearest || distance(tip, nearest.box) > TAP_SLACK_PX) return undefined;
   const { pile, cards, box } = nearest;
-  const depth = pile.kind === "column" ? Math.max(0, cards.findLastIndex(({ y }) => y <= point.y)) : cards.length - 1;
+  const depth = hangsDown(pile) ? Math.max(0, cards.findLastIndex(({ y }) => y <= point.y)) : cards.length - 1;
   return { pile, depth, box: cards[depth] ?? box };
 }
 
@@ -64,6 +74,7 @@ export function putBack() {
  * @param {number} [depth] Left out, any card of the pile may move.
  */
 async function touch(pile, depth) {
+  if (table.status === "won") return;
   const [open, chosen] = [choices, choices.filter(({ target }) => target === pile.name)];
   if (chosen.length === 1) return play(chosen[0]);
   if (chosen.length) return offer(chosen, depth === undefined);
@@ -110,12 +121,12 @@ export function touchPile(name) {
 function carried(start) {
   const grip = gripAt(start);
   const card = grip?.pile.cards[grip.depth];
-  return grip && card && card !== UNSEEN && grip.pile.kind !== "stock" ? { ...grip, card } : undefined;
+  return grip && card && card !== UNSEEN && grip.pile.kind !== "stock" && table.status !== "won" ? { ...grip, card } : undefined;
 }
 
 /**
- * What a card that is let go would land on. A legal place wins over a nearer one that is not,
- * and any foundation stands for the card's own.
+ * Find where a card that is let go lands. If its middle is on a pile, that pile takes it or refuses
+ * it. Only a card that misses every pile is forgiven, and goes to the nearest that takes it.
  * @param {Grip & { card: Card }} grip
  * @param {Point} start
  * @param {Point} end
@@ -124,27 +135,23 @@ function landing({ pile, box, card }, start, end) {
   const held = { ...box, x: box.x + end.x - start.x, y: box.y + end.y - start.y };
   const middle = { x: held.x + held.width / 2, y: held.y + held.height / 2, width: 0, height: 0 };
   const near = layout.piles
-    .map((other) => ({ ...other, box: other.pile.kind === "column" ? { ...other.box, height: Infinity } : other.box }))
-    .filter((other) => distance(middle, other.box) <= layout.width * (0.5 + DROP_SLACK))
-    .sort((a, b) => distance(middle, a.box) - distance(middle, b.box))
-    .map((other) => other.pile);
-  if (near[0]?.name === pile.name) return { over: near[0] };
-  const moves = movesOf(card);
-  const homeward = moves.find(({ target }) => near[0]?.suit && placeOf(target).pile.kind === near[0].kind);
-  const [nearest] = near.flatMap(({ name }) => moves.filter(({ target }) => target === name));
-  return { move: homeward ?? nearest, over: near[0] };
+    .map((other) => ({ pile: other.pile, gap: distance(middle, hangsDown(other.pile) ? { ...other.box, height: Infinity } : other.box) }))
+    .filter(({ gap }) => gap <= layout.width * (0.5 + DROP_SLACK))
+    .sort((a, b) => a.gap - b.gap);
+  const isHit = near[0]?.gap === 0 || near[0]?.pile.name === pile.name;
+  const [move] = (isHit ? near.slice(0, 1) : near).flatMap((other) => movesOf(card).filter(({ target }) => target === other.pile.name));
+  return { move, over: near[0]?.pile };
 }
 
-/** @param {Point} start @param {Point} end */
-async function drop(start, end) {
+/** @param {Point} start @param {Point} end @param {Gesture} own */
+async function drop(start, end, own) {
   const grip = carried(start);
-  if (!grip) return tap(start);
   letGo();
+  // A finger that slid a little was still tapping.
+  if (!grip || Math.hypot(end.x - start.x, end.y - start.y) < layout.width * SLIP) return tap(start, own);
   const { move, over } = landing(grip, start, end);
   if (move) return play(move);
   if (over && over.name !== grip.pile.name) return tryMove(grip.card, over);
-  // A finger that slid a little was still tapping.
-  if (Math.hypot(end.x - start.x, end.y - start.y) < layout.width * SLIP) return tap(start);
 }
 
 /** Whatever came of a drag, its cards go where they now belong. */
@@ -156,9 +163,22 @@ function endDrag() {
   draw();
 }
 
-/** @param {Point} point */
-function tap(point) {
+/**
+ * Act on a tap. A double tap makes one move at most: the second tap does nothing if the first made
+ * a move, and otherwise sends the card home if it can go. On the stock, every tap counts.
+ * @param {Point} point
+ * @param {Gesture} own
+ */
+function tap(point, own) {
   const grip = gripAt(point);
+  if (own.link === undefined) Object.assign(own, { link: table.link, onStock: grip?.pile.kind === "stock" });
+  else if (own.onStock) return grip?.pile.kind === "stock" && touch(grip.pile);
+  else if (own.link !== table.link) return;
+  else {
+    putBack();
+    const home = grip && movesOf(grip.pile.cards[grip.depth]).find(({ source, target }) => placeOf(target).pile.suit && !placeOf(source).pile.suit);
+    if (home) return play(home);
+  }
   return grip ? touch(grip.pile, grip.depth) : putBack();
 }
 
@@ -168,8 +188,21 @@ function pointOf({ clientX, clientY }) {
   return { x: clientX - x, y: clientY - y };
 }
 
+document.addEventListener("pointerdown", ({ timeStamp, clientX: x, clientY: y, target }) => {
+  const onBoard = target instanceof Node && board.contains(target);
+  const isRepeat = timeStamp - gesture.at < DOUBLE_MS && Math.hypot(x - gesture.x, y - gesture.y) < DOUBLE_PX;
+  isStray = isRepeat && onBoard !== gesture.onBoard;
+  if (!isRepeat) gesture = { at: timeStamp, x, y, onBoard };
+}, true);
+
+document.addEventListener("click", (event) => {
+  if (!isStray || !event.detail) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 board.addEventListener("pointerdown", (event) => {
-  if (!table || event.button || !event.isPrimary || !byId("offline").hidden) return;
+  if (!table || isStray || event.button || !event.isPrimary || !byId("offline").hidden) return;
   press = { pointer: event.pointerId, start: pointOf(event), isDrag: false };
   board.setPointerCapture(event.pointerId);
 });
@@ -192,8 +225,9 @@ board.addEventListener("pointerup", (event) => {
   if (press?.pointer !== event.pointerId) return;
   const [{ start, isDrag }, end] = [press, pointOf(event)];
   [press, releasedAt] = [null, event.timeStamp];
-  if (isDrag) inTurn(() => drop(start, end)).then(endDrag);
-  else inTurn(() => tap(start));
+  const own = gesture;
+  if (isDrag) inTurn(() => drop(start, end, own)).then(endDrag);
+  else inTurn(() => tap(start, own));
 });
 
 board.addEventListener("pointercancel", () => {

@@ -15,14 +15,19 @@ const FOUNDATIONS = 4;
 /** @typedef {{ pile: Pile, box: Box, cards: Box[] }} Placed */
 /** @typedef {{ width: number, piles: Placed[] }} Layout */
 
+/** Whether a pile is spread downwards, as a column and an open reserve are. @param {Pile} pile */
+export function hangsDown({ kind, open }) {
+  return kind === "column" || (kind === "reserve" && open > 1);
+}
+
 /**
+ * Place every pile and card on a board of this size.
  * @param {Pile[]} piles
- * @param {number} fanned How many cards of the waste lie spread.
  * @param {number} widthPx
  * @param {number} heightPx
  * @returns {Layout}
  */
-export function layOut(piles, fanned, widthPx, heightPx) {
+export function layOut(piles, widthPx, heightPx) {
   const columns = piles.filter(({ kind }) => kind === "column");
   const captionPx = widthPx < 600 || heightPx < 500 ? 17 : 28;
   /** @param {Plan} plan @param {number} cards In the longest column. */
@@ -32,13 +37,13 @@ export function layOut(piles, fanned, widthPx, heightPx) {
     (heightPx - rows * captionPx - 10) / (rows * CARD_HEIGHT + (cards - 1) * STEP.least),
   );
   // The plan does not depend on the cards, so that no pile jumps in the course of a game.
-  const [plan] = plans(columns.length, piles.some(({ kind }) => kind === "down"))
+  const [plan] = plans(columns.length, piles.some(({ kind }) => kind === "down"), piles.filter(hangsDown).length > columns.length)
     .filter(({ lanes }, index) => index === 0 || widthPx / lanes >= NARROWEST_LANE_PX)
     .sort((a, b) => Math.floor(cardWidth(b, 9)) - Math.floor(cardWidth(a, 9)));
-  const longest = Math.max(heightPx < 350 ? USUAL_COLUMN.cramped : USUAL_COLUMN.roomy, ...columns.map(({ cards }) => cards.length));
+  const longest = Math.max(heightPx < 350 ? USUAL_COLUMN.cramped : USUAL_COLUMN.roomy, ...piles.filter(hangsDown).map(({ cards }) => cards.length));
   const width = Math.max(8, Math.floor(cardWidth(plan, longest)));
   const height = width * CARD_HEIGHT;
-  const lane = Math.min(width * 1.3, (widthPx - 4) / plan.lanes);
+  const lane = Math.min(Math.max(width * 1.3, NARROWEST_LANE_PX), (widthPx - 4) / plan.lanes);
   const left = (widthPx - lane * plan.lanes + lane - width) / 2;
 
   // Room to spare goes between the rows, and most of it above the columns.
@@ -53,9 +58,9 @@ export function layOut(piles, fanned, widthPx, heightPx) {
     const count = pile.cards.length;
     const step = Math.min(width * STEP.most, (heightPx - 6 - y - height) / Math.max(1, count - 1));
     const cards = pile.cards.map((_, depth) => {
-      const spread = pile.kind === "waste" ? Math.max(0, depth - Math.max(0, count - fanned)) : 0;
-      const rise = pile.kind === "stock" || pile.kind === "reserve" ? depth * THICKNESS * width : 0;
-      const drop = pile.kind === "column" ? depth * step : 0;
+      const spread = pile.kind === "waste" ? Math.max(0, depth - Math.max(0, count - pile.open)) : 0;
+      const rise = pile.kind === "stock" || (pile.kind === "reserve" && !hangsDown(pile)) ? depth * THICKNESS * width : 0;
+      const drop = hangsDown(pile) ? depth * step : 0;
       return { x: Math.round(x + spread * FAN * width + rise), y: Math.round(y + drop), width, height };
     });
     const top = cards.at(-1) ?? { x, y };
@@ -68,20 +73,21 @@ export function layOut(piles, fanned, widthPx, heightPx) {
  * The ways to arrange the piles, narrowest first: each kind's first lane and its row. The waste takes two lanes.
  * @param {number} columns
  * @param {boolean} hasDown
+ * @param {boolean} hasOpenReserve It needs a lane of its own in the last row.
  * @returns {Plan[]}
  */
-function plans(columns, hasDown) {
+function plans(columns, hasDown, hasOpenReserve) {
   /** The reserve stands left of the columns. @param {number} lanes @param {number} row @returns {Plan["spots"]} */
   const lastRow = (lanes, row) => ({ reserve: [0, row], column: [Math.min(lanes - columns, Math.max(lanes - FOUNDATIONS, 1.5)), row] });
   const lanes = Math.max(7.2, columns + 1.3);
   const homes = lanes - FOUNDATIONS;
   if (!hasDown) return [{ lanes, rows: 2, spots: { stock: [0, 0], waste: [1.1, 0], up: [homes, 0], ...lastRow(lanes, 1) } }];
 
-  const narrow = Math.max(6, columns + Number(columns === 5) * 1.3);
+  const narrow = Math.max(6, columns + 1.3);
   /** @type {Plan["spots"]} */
   const stacked = { stock: [0, 0], waste: [0, 1], up: [narrow - FOUNDATIONS, 0], down: [narrow - FOUNDATIONS, 1] };
   /** @type {Plan} */
-  const tall = columns <= 5
+  const tall = columns <= 5 || hasOpenReserve
     ? { lanes: narrow, rows: 3, spots: { ...stacked, ...lastRow(narrow, 2) } }
     : { lanes: 7, rows: 3, spots: { ...stacked, up: [3, 0], down: [3, 1], reserve: [1.5, 0], column: [7 - columns, 2] } };
   /** @type {Plan["spots"]} */

@@ -3,7 +3,9 @@
 
 import { mark, showVerdicts } from "./board.js";
 import { SUITS, byId, chip, make, offerButton, onClick, openTray, remark, say, sayAgain, speakers, spoken, turnList } from "./dom.js";
-import { Refusal, ask, command, complain, inTurn, onChange, send, store, stored, table } from "./game.js";
+import { Refusal, ask, command, complain, goBack, inTurn, onChange, send, table } from "./game.js";
+import { updateResult } from "./record.js";
+import { store, stored } from "./storage.js";
 
 const TURN_MS = 230; // Between the turns of the stock that lead to one move.
 const PACES_MS = [2600, 1700, 1000, 550, 250];
@@ -19,7 +21,7 @@ const watchMoves = byId("watch-moves", HTMLInputElement);
 
 /**
  * The moves that are being shown, which start after `from`. `goal` is how many to have played.
- * @type {{ isWin: boolean, deal: string, from: string[], line: GuideMove[], goal: number, runs: boolean } | null}
+ * @type {{ isWin: boolean, from: string[], line: GuideMove[], goal: number, runs: boolean } | null}
  */
 let guide = null;
 let timer = 0;
@@ -27,14 +29,14 @@ let latestQuestion = 0;
 
 /** How many of the guide's moves have been played, or -1 if the game has left them. */
 function progress() {
-  if (guide?.deal !== table.deal || table.played.length < guide.from.length) return -1;
+  if (!guide || table.played.length < guide.from.length) return -1;
   const expected = [...guide.from, ...guide.line.map(({ move }) => move)];
   return table.played.every((move, index) => move === expected[index]) ? table.played.length - guide.from.length : -1;
 }
 
 /** @param {GuideMove[]} line @param {boolean} isWin */
 function follow(line, isWin) {
-  guide = { isWin, deal: table.deal, from: table.played, line, goal: 0, runs: false };
+  guide = { isWin, from: table.played, line, goal: 0, runs: false };
   showGuide();
 }
 
@@ -45,7 +47,7 @@ function showGuide() {
   mark("guide", next.card ? { cards: [next.card], targets } : { piles: [next.source], targets });
   if (table.status === "cards-wanted") return;
   const steps = guide.line[guide.line.length - 1].step;
-  if (guide.isWin) say(`Move ${next.step} of ${steps}: ${next.text}.`, [{ label: "Next", take: playStep }]);
+  if (guide.isWin) say(`Move ${next.step} of ${steps}: ${next.text}.`, [{ label: "Next", take: playStep, repeats: true }]);
   else say(`Hint: ${next.text}.`, [{ label: "Play it", take: playStep }]);
   clearTimeout(timer);
   if (guide.goal > progress()) timer = setTimeout(advance, TURN_MS);
@@ -62,28 +64,29 @@ function endGuide() {
 /** Play the next step, turn by turn. One that is still under way is finished at once. */
 function playStep() {
   inTurn(async () => {
-    if (guide && guide.goal > progress()) await playUpTo(guide.goal);
+    if (guide && guide.goal > progress()) await playUpTo(guide.goal, true);
     const step = guide?.line[progress()]?.step;
     if (!guide || !step) return;
     guide.goal = guide.line.findLastIndex((move) => move.step === step) + 1;
-    await playUpTo(progress() + 1);
+    if (guide.isWin) updateResult({ counts: false });
+    await playUpTo(progress() + 1, false);
   });
 }
 
 function advance() {
-  inTurn(() => guide && guide.goal > progress() && table.status !== "cards-wanted" && playUpTo(progress() + 1));
+  inTurn(() => guide && guide.goal > progress() && table.status !== "cards-wanted" && playUpTo(progress() + 1, true));
 }
 
-/** @param {number} count */
-function playUpTo(count) {
-  return send("play", { moves: guide?.line.slice(progress(), count).map(({ move }) => move) });
+/** @param {number} count @param {boolean} isMidStep Undo takes a step back whole. */
+function playUpTo(count, isMidStep) {
+  return send("play", { moves: guide?.line.slice(progress(), count).map(({ move }) => move) }, isMidStep);
 }
 
 function stepBack() {
   setRunning(false);
   inTurn(() => {
     const step = guide?.line[progress() - 1]?.step;
-    return guide && step && send("go_to", { count: guide.from.length + guide.line.findIndex((move) => move.step === step) });
+    return guide && step && goBack(guide.from.length + guide.line.findIndex((move) => move.step === step));
   });
 }
 
@@ -149,7 +152,7 @@ function addQuestion(question, title, parts) {
     showAnswer(title, () => [paragraph("Thinking…")]);
     ask(question)
       .then((answer) => number === latestQuestion && showAnswer(title, () => parts(answer)))
-      .catch((error) => error instanceof Refusal ? showAnswer(title, () => [paragraph(error.message)]) : complain(error));
+      .catch((error) => error instanceof Refusal ? number === latestQuestion && showAnswer(title, () => [paragraph(error.message)]) : complain(error));
   }));
 }
 
@@ -182,7 +185,7 @@ function lossParts({ text, notes = {}, rows = {}, hiddenIn = [] }) {
 function reviewParts({ text, backTo, fatal, instead = [] }) {
   if (backTo === undefined) return [paragraph(text)];
   const take = () => inTurn(async () => {
-    await send("go_to", { count: backTo });
+    await goBack(backTo);
     if (!fatal) return;
     mark("answer", { ...fatal.card ? { cards: [fatal.card] } : { piles: [fatal.source] }, style: "lf-fatal" });
     remark(`The game can be won from here. Do not ${fatal.text}.`);
@@ -226,7 +229,7 @@ function refreshMoves() {
     if (!watchMoves.checked) return;
     showVerdicts(verdicts);
     list.replaceChildren(...table.legal.map(({ move, text }) => make("li", {}, make("button",
-      { onclick: () => command("play", { moves: [move] }) },
+      { onclick: ({ detail }) => void (detail < 2 && command("play", { moves: [move] })) },
       make("b", { className: verdicts[move] }, WORDS[verdicts[move]].ofMove), make("span", {}, ...spoken(text))))));
   }).catch((error) => error instanceof Refusal ? list.replaceChildren(make("li", {}, error.message)) : complain(error));
 }
@@ -234,6 +237,7 @@ function refreshMoves() {
 /** Call it once the board's own listener is in place, since the marks go on its cards. */
 export function startSolver() {
   addQuestion("win", "The win", winParts);
+  addQuestion("score", "The best score", winParts);
   addQuestion("review", "Where it went wrong", reviewParts);
   addQuestion("loss", "Why it is lost", lossParts);
   addQuestion("heights", "Where the suits can meet", heightsParts);
@@ -252,7 +256,9 @@ export function startSolver() {
     });
     onChange(refresh);
   }
-  onChange(() => {
+  onChange((_, isOther) => {
+    byId("ask-heights").hidden = !table.piles.some(({ kind }) => kind === "down");
+    if (isOther) endGuide();
     if (!guide?.isWin) closeAnswer();
     showGuide();
   });

@@ -1,4 +1,4 @@
-// What the server sends. _present/browser.py writes it.
+// What the server sends. _present/browser*.py write it.
 
 /** Rank then suit, such as "TH", or "??" for a card that the player has not seen. */
 type Card = string;
@@ -17,6 +17,8 @@ interface Pile {
   sign: string;
   suit: string;
   closed: boolean;
+  /** How many cards at its top lie open to view. */
+  open: number;
 }
 
 interface Move {
@@ -53,13 +55,15 @@ interface Table {
   played: string[];
   cardMoves: number;
   canRedo: boolean;
-  redeals: number | null;
-  base: string;
+  /** How many cards are on the foundations. */
+  home: number;
+  /** The rules in brief: lines of text, each with fans of cards as its picture. */
+  primer: { fans: [rank: string, suit: string][][]; text: string }[];
   /** The turns of the stock, each with its top card last. */
   thisPass: Card[][];
   nextPass: Card[][];
-  /** For each real card that is to be named now, its pile. */
-  wanted: string[];
+  /** The places of the real cards that are to be named now, lowest first. */
+  wanted: { kind: Pile["kind"]; depth: number }[];
   unnamed: Card[];
   /** What has just happened, in words, and the cards that moved, in order. */
   said: string;
@@ -69,11 +73,41 @@ interface Table {
 interface RuleField {
   name: string;
   label: string;
-  standard: unknown;
-  /** Values with their words. Without them it is a switch, or a number up to `most`. */
-  choices: [unknown, string][] | null;
-  most: number | null;
-  inCanfield: boolean;
+  /** "heights" is a choice that may also be made suit by suit. */
+  kind: "switch" | "number" | "choice" | "heights";
+  /** What a switch means, or what an empty number means. */
+  note?: string;
+  /** Values with their words. */
+  choices?: [unknown, string][];
+}
+
+/** One pile of the entry form. */
+interface EntryRow {
+  name: string;
+  title: string;
+  prompt: string;
+  /** What is tapped: its top card, the top card of each suit, or all its cards. */
+  takes: "top" | "tops" | "all";
+  /** How many cards it must have, or 0 for any number. */
+  needs: number;
+  /** The label for its count of unknown cards, if it has one. */
+  hidden: string;
+  takesUnknown: boolean;
+}
+
+/** What has been entered. `hidden` counts the unknown cards at the bottom of a pile. */
+interface Draft {
+  rules: Rules;
+  atStart: boolean;
+  piles: Record<string, Card[]>;
+  hidden: Record<string, number>;
+  redeals: number | null;
+}
+
+interface EntryForm {
+  draft: Draft;
+  start: EntryRow[];
+  middle: EntryRow[];
 }
 
 interface Setup {
@@ -81,7 +115,11 @@ interface Setup {
   start: Table | null;
   /** The rules of its flags, if it had any. */
   rules: Rules | null;
+  /** Differs from one run of `serve` to the next. */
+  run: string | null;
+  /** The first field chooses the game. */
   fields: RuleField[];
+  games: Record<string, Rules>;
   grades: string[];
   gradeMeaning: string;
 }
@@ -125,4 +163,6 @@ interface Offer {
   take: () => void;
   style?: string;
   title?: string;
+  /** Whether quick clicks all count. */
+  repeats?: boolean;
 }
