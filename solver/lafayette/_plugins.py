@@ -233,8 +233,9 @@ class _Imports:
 def _run_file(file: Path) -> ModuleType:
     """Import a file under its own name, or under a made-up one if that is another module's."""
     name = file.stem
-    taken = not name.isidentifier() or name in sys.modules
-    if taken or ((found := importlib.util.find_spec(name)) and found.origin != str(file)):
+    is_free = name.isidentifier() and name not in sys.modules
+    found = importlib.util.find_spec(name) if is_free else None
+    if not found or found.origin != str(file):
         name = f"_{hashlib.sha256(bytes(file)).hexdigest()[:8]}"
     code = compile(file.read_bytes(), file, "exec", dont_inherit=True)
     spec = importlib.util.spec_from_file_location(name, file)

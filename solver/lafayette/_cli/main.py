@@ -214,7 +214,8 @@ class _Stream(io.TextIOWrapper):
 def _outlive_readers() -> None:
     """Let a command go on when the reader of its output, such as `head`, leaves. Use UTF-8."""
     for name, encoding in (("stdout", "utf-8"), ("stderr", None)):
-        if isinstance(old := getattr(sys, name), io.TextIOWrapper):
+        old = getattr(sys, name)
+        if isinstance(old, io.TextIOWrapper):
             new = _Stream(old.buffer, encoding, old.errors)
             new.reconfigure(line_buffering=old.line_buffering, write_through=old.write_through)
             new.was_terminal = old.isatty()

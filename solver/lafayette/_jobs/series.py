@@ -127,7 +127,8 @@ def write_rows(sink: IO[bytes], played: Sequence[Series], form: str) -> None:
 
 def _unused_name(out: Path) -> Path:
     endings = (".partial" if number == 1 else f".partial-{number}" for number in count(1))
-    return next(path for end in endings if not (path := out.with_stem(out.stem + end)).exists())
+    paths = (out.with_stem(out.stem + ending) for ending in endings)
+    return next(path for path in paths if not path.exists())
 
 
 def _series_in(folder: Path, player: str, confidence: float) -> Series:

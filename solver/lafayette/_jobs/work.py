@@ -25,8 +25,8 @@ from lafayette._store.manifest import SOLVER, Batch, Manifest, RunPlan, budget_o
 from lafayette._version import __version__
 
 AUDIT_STEP = 10_007
-"""Each seed or line that is a multiple of this has the plain audit. As a prime, it is as rare
-among round numbers as among any others."""
+"""A deal whose seed or line is a multiple of this is checked again by `audit.py`, in plain Python.
+It is a prime, so that a list of round seeds has the same share."""
 
 _AUDIT_FLAGS = SearchFlags(max_nodes=100_000, memory=32)  # Plain Python is slow on larger proofs.
 _QUICK_NODES = 1000

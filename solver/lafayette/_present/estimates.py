@@ -5,6 +5,7 @@ from typing import Any
 
 from lafayette._errors import counted
 from lafayette._game.rules import RULES, STANDARD, Rules
+from lafayette._plugins import Plugin, distinct_name
 from lafayette._present.figures import Estimate, from_to
 from lafayette._present.phrases import THOUGHTFUL, listed, verdict_word, who
 from lafayette._present.tables import Table, formatted
@@ -201,16 +202,20 @@ def _sides(paired: Comparison) -> list[str]:
 
     def named(side: str) -> str:
         words = [str(Rules(**paired.rules[side]))]
-        words += [f"{name.replace('_', '-')} {_value(searches[side][name])}" for name in differing]
+        for name in differing:
+            both = [searches[each][name] for each in "ab"]
+            words.append(f"{name.replace('_', '-')} {_value(searches[side][name], both)}")
         if players["a"] != players["b"]:
-            words.append(f"for {who(players[side])}")
+            words.append(f"for {who(_value(players[side], list(players.values())))}")
         return ", ".join(words)
 
     return [named("a"), named("b")]
 
 
-def _value(value: object) -> str:
-    """Format a search flag's value, or the list of values that combined runs may have."""
+def _value(value: object, rivals: list[Any]) -> str:
+    """Format a setting so as to tell it from its rivals. Combined runs may have a list."""
+    if isinstance(value, Plugin):
+        return distinct_name(value, rivals)
     return listed(map(spelled, value)) if isinstance(value, list) else spelled(value)
 
 

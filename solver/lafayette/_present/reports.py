@@ -110,7 +110,8 @@ class Report(NamedTuple):
             return self.page().encode(errors="replace")
         if not self.plots:
             raise InputError("there is no figure yet, since no deal is counted")
-        if (name := figure or next(iter(self.plots))) not in self.plots:
+        name = figure or next(iter(self.plots))
+        if name not in self.plots:
             there = phrases.listed(self.plots, "or")
             raise InputError(f"this report has no figure {quoted(name)}: choose {there}")
         plot = self.plots[name]
@@ -358,7 +359,8 @@ def _rates_plot(table: SweepTable, rows: Sequence[_Row]) -> Plot:
         caption = "A tile has its rate in percent, and its difference from the baseline in points."
         return replace(heat_map(title, tiles, across, down), caption=caption)
     if len(names) == 1 and sum(map(str.isdecimal, values[names[0]])) > 1:
-        keys = [int(text) if (text := each[names[0]]).isdecimal() else text for each in shown]
+        texts = (each[names[0]] for each in shown)
+        keys = [int(text) if text.isdecimal() else text for text in texts]
         points = {key: row.rate for key, row in zip(keys, rows, strict=True)}
         return Plot.curve(title, points, names[0].replace("_", "-"), keys[0])
     return Plot.intervals(title, {row.label: row.rate for row in rows})

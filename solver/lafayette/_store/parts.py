@@ -90,7 +90,8 @@ def best_rows(rows: Rows, key: str, label: str, sources: str) -> Rows:
     if not repeated.any():
         return rows
     worse, better = rows["verdict"][:-1], rows["verdict"][1:]
-    if len(clashes := np.flatnonzero(repeated & (worse != OPEN) & (worse != better))):
+    clashes = np.flatnonzero(repeated & (worse != OPEN) & (worse != better))
+    if len(clashes):
         clash = rows[clashes[:1]]
         if not clash["max_nodes"][0]:
             raise InputError(

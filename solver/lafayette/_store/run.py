@@ -76,7 +76,8 @@ def sample_of(other: object) -> CombinedRuns:
     """Return the rows of a run, of a run's path, or of a series of games."""
     if isinstance(other, str | os.PathLike):
         return CombinedRuns([Path(other)])
-    if not isinstance(sample := getattr(other, "sample", None), CombinedRuns):
+    sample = getattr(other, "sample", None)
+    if not isinstance(sample, CombinedRuns):
         raise InputError(f"compare with a run or a series, not with {type(other).__name__}")
     return sample
 

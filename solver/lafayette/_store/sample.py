@@ -64,14 +64,17 @@ class RunReader:
                 unbroken = int(np.count_nonzero(rows["slot"] == np.arange(len(rows)) + first_slot))
             self.counted += unbroken
             self.stored += len(rows)
-            if len(rows := rows if all_stored else rows[:unbroken]):
-                yield rows
+            wanted = rows if all_stored else rows[:unbroken]
+            if len(wanted):
+                yield wanted
 
     def sorted_blocks(self) -> Iterator[Rows]:
         """Yield the counted rows by seed or line, in blocks that each have one value of `high`."""
         if self.plan.kind == SEED_RANGE:
             yield from self.blocks()
-        elif len(rows := joined(self.blocks())):
+            return
+        rows = joined(self.blocks())
+        if len(rows):
             rows = rows.take(np.lexsort((rows["low"], rows["high"])))
             yield from np.split(rows, np.flatnonzero(np.diff(rows["high"])) + 1)
 

@@ -205,7 +205,8 @@ def compare(
     require_matching(a.readers[0], b.readers[0])
     effort = None if a.by_player or b.by_player else PairedEffort()
     table, unpaired, examples = _cross_tabulate(a, b, effort)
-    if not (pairs := int(table.sum())):
+    pairs = int(table.sum())
+    if not pairs:
         raise InputError(
             f"{a.readers[0].folder} and {b.readers[0].folder} have no finished deals in "
             f"common: --versus compares runs of the same seeds"
