@@ -1,7 +1,6 @@
 """The flags that several commands share."""
 
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -100,11 +99,8 @@ def rule_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_rules(**options: Any) -> None:
         given = {name: options.pop(name) for name in RULES}
-        asked = {name: RULES[name].checked(to) for name, to in given.items() if to is not None}
-        is_old = "asked" in command.__code__.co_varnames
-        if hasattr(command, "__wrapped__") and "rule_overrides" not in command.__code__.co_varnames:
-            is_old = is_old or "asked" in inspect.signature(command).parameters
-        command(**{"asked" if is_old else "rule_overrides": asked}, **options)
+        checked = {name: RULES[name].checked(to) for name, to in given.items() if to is not None}
+        command(rule_overrides=checked, **options)
 
     return _with_options(with_rules, [_rule_option(rule) for rule in RULES.values()])
 

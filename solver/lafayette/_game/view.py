@@ -4,9 +4,8 @@ It is all that a player is given. The plain engine can play on it, up to and inc
 that turns up an unseen card.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from lafayette._errors import InputError, counted
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, Pile, pretty
@@ -103,10 +102,6 @@ def opening(
     )
     require_valid(position, allow_unseen=True)
     return position
-
-
-def entered(data: Mapping[str, Any], rules: Rules) -> Position:
-    return Position._forms.from_dict(data, rules.to_dict(), allow_unseen=True)  # type: ignore[call-arg]
 
 
 def filled_from_deal(view: Position, opening: Position) -> Position:
