@@ -179,7 +179,7 @@ class Sketch(NamedTuple):
     later: int  # Cards that are in the talon, somewhere after the front.
     waste: int  # Turning can do no more for the front than with this many cards in the waste,
     redeals: int  # and this many redeals left.
-    bottoms: int  # The first cards of all the columns, less those that `listed` leaves out.
+    bottoms: int  # The first cards of all the columns, but perhaps not those that are `unlisted`.
     tableau: int  # Cards that are in a column.
     home: int  # Cards that are on a foundation.
     up: int  # Without transfers: some of those at home that are on an up foundation,
@@ -193,12 +193,24 @@ def notes_parents(rules: Rules) -> bool:
 
 
 def lists_all(rules: Rules) -> bool:
-    """Whether a run may be unable to move to a space and back, so that every bottom matters."""
-    return notes_parents(rules) or not rules.space_runs or not rules.refill or rules.waste_spaces
+    """Whether a sketch must list every bottom, even of the columns that stay empty once cleared."""
+    is_strict = rules.whole_columns or not rules.space_runs or rules.waste_spaces
+    return is_strict or (notes_parents(rules) and not rules.any_space)
+
+
+def stays_empty(rules: Rules, reserve: int) -> bool:
+    """Whether a column that is cleared stays empty, with this many cards in the reserve."""
+    return not reserve or not rules.refill
+
+
+def unlisted(rules: Rules, reserve: int) -> int:
+    """The cards that may be bottoms although a sketch does not list them."""
+    return takes_space(rules) if stays_empty(rules, reserve) and not lists_all(rules) else 0
 
 
 def listed(rules: Rules, bottoms: int, reserve: int) -> int:
-    return bottoms if reserve or lists_all(rules) else bottoms & ~takes_space(rules)
+    """Those of these bottoms that are worth listing."""
+    return bottoms if notes_parents(rules) else bottoms & ~unlisted(rules, reserve)
 
 
 def free_cards(deal: Deal, s: Sketch) -> int:
@@ -214,14 +226,29 @@ def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
     return -1
 
 
+def set_aside(deal: Deal, s: Sketch, cards: int) -> Sketch:
+    """Forget those of these cards whose place in the talon shifts no other card's turn."""
+    front, waste, place = s.front, s.waste, 0
+    for card in deal.talon:
+        if card & s.front:
+            place += 1
+            is_turned = place <= s.waste
+            if card & cards and (deal.rules.draw == 1 or (is_turned and s.redeals == 0)):
+                front, waste = front ^ card, waste - is_turned
+    return s._replace(front=front, waste=waste)
+
+
 def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
     """Whether `a` stands for every position that `x` stands for."""
     unknown = a.tableau & ~x.tableau | a.home & ~x.home | a.up & ~x.up | a.down & ~x.down
     unknown |= a.later & ~(x.front | x.later) | a.later & a.front
     for suit in range(4):
         unknown |= a.on[suit] & ~x.on[suit]
-    if unknown or a.reserve != x.reserve or a.bottoms != x.bottoms or a.redeals < x.redeals:
+    unknown |= a.bottoms & ~x.bottoms | x.bottoms & ~a.bottoms & ~unlisted(deal.rules, a.reserve)
+    if unknown or a.reserve != x.reserve or a.redeals < x.redeals:
         return False
+    if deal.rules.draw == 1 or x.redeals == 0:
+        x = set_aside(deal, x, ~(a.front | a.later))
     rest, place = a.front, 0
     for card in deal.talon:
         if rest and card & x.front:
@@ -233,40 +260,62 @@ def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
     return rest == 0
 
 
-def unlisted_columns(rules: Rules, chain: int, s: Sketch, free: int, bare: int, heads: int) -> int:
+def unlisted_columns(
+    chain: int, s: Sketch, free: int, bare: int, heads: int, orphans: int
+) -> tuple[int, int]:
     """A lower bound on the columns, beyond the listed ones, that hold the chain's tableau cards.
 
-    Free cards may be added, and `bare`, a card or 0, is uncovered. At most `heads` of
-    those columns start with a Seven and the others do not exist; with -1, any card starts one.
-    With wrap, the walk goes on round the ranks, and the bound tells only whether there are any.
+    Free cards may be added, and `bare`, a card or 0, is uncovered. At most `heads` of those columns
+    start with a Seven and the others do not exist; with -1, any card starts one. *Orphans* are
+    cards that need a parent: these many ask for a base card, and the highest rank's are returned.
     """
-    columns, orphans = max(heads, 0), 0  # Orphans are cards of the rank below that need a parent.
-    cards, twins = s.tableau | bare, chain & ACES
-    for rank in range(5 * 13):
-        if rank > 12 and not orphans:
-            break
+    columns, cards = 0, s.tableau | bare
+    for rank in range(13):
+        twins = chain & ACES << rank
         uncovered = (bare & twins).bit_count()
         housed = min(orphans, ((cards | free) & twins).bit_count() - uncovered)
-        columns += (orphans - housed) * (1 if heads < 0 else TOO_MANY)
+        columns += orphans - housed
         present = max((cards & twins).bit_count(), housed + uncovered)
         starts = (s.bottoms & twins).bit_count() + (max(heads, 0) if rank == SEVEN else 0)
-        orphans, twins = max(present - starts, 0), parents(rules, twins & -twins)
-    return columns
+        orphans = max(present - starts, 0)
+    return columns, orphans
+
+
+def columns_in_line(rules: Rules, chain: int, s: Sketch, free: int, bare: int, spare: int) -> int:
+    """Without wrap: a lower bound on the chain's unlisted columns, if there are at most `spare`."""
+    if rules.any_space:
+        columns, orphans = unlisted_columns(chain, s, free, bare, -1, 0)
+        return columns + orphans
+    for heads in range(spare + 1):
+        if unlisted_columns(chain, s, free, bare, heads, 0) == (0, 0):
+            return heads
+    return TOO_MANY
+
+
+def columns_in_ring(chain: int, s: Sketch, free: int, bare: int) -> int:
+    """With wrap: a lower bound on the unlisted columns of this chain, plus those of the next."""
+    following = DECK ^ chain if chain.bit_count() == 26 else chain
+    columns, carried, orphans = 0, -1, 0
+    while orphans > carried:
+        carried = orphans
+        first, orphans = unlisted_columns(chain, s, free, bare, -1, orphans)
+        second, orphans = unlisted_columns(following, s, free, bare, -1, orphans)
+        columns = first + second
+    return columns if orphans == carried else 0
 
 
 def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> bool:
     """False only if no tableau of the sketch has `bare` uncovered and this many empty columns."""
     spare = rules.columns - s.bottoms.bit_count() - empty
-    if s.reserve or lists_all(rules):
+    if not unlisted(rules, s.reserve):
         spare = min(spare, 0)
-    needed = 0
+    twice_needed = 0
     for chain in rules.chains:
-        fewest = TOO_MANY if chain else 0
-        for heads in range(-1, 0) if rules.any_space else range(spare + 1):
-            if fewest > max(heads, 0):
-                fewest = min(fewest, unlisted_columns(rules, chain, s, free, bare, heads))
-        needed += fewest
-    return needed <= spare
+        if chain and rules.wrap:
+            twice_needed += columns_in_ring(chain, s, free, bare)
+        elif chain:
+            twice_needed += 2 * columns_in_line(rules, chain, s, free, bare, spare)
+    return twice_needed <= 2 * spare
 
 
 def lying_on(s: Sketch, card: int) -> int:
@@ -312,7 +361,7 @@ def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
 
 def refilled(deal: Deal, s: Sketch) -> Sketch:
     """The reserve's top card fills the column that the last move emptied, if there is one."""
-    if not s.reserve or not deal.rules.refill or s.bottoms.bit_count() >= deal.rules.columns:
+    if stays_empty(deal.rules, s.reserve) or s.bottoms.bit_count() >= deal.rules.columns:
         return s
     card = deal.reserve[s.reserve - 1]
     filled = s._replace(bottoms=s.bottoms | card, tableau=s.tableau | card)
@@ -343,15 +392,15 @@ def to_parent(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, c
 
 def to_space(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
     is_allowed = not rules.waste_spaces or card & (s.front | s.later | free) != 0
-    stays_empty = not s.reserve or not rules.refill
-    takes = is_allowed and stays_empty and card & takes_space(rules) != 0
+    takes = is_allowed and stays_empty(rules, s.reserve) and card & takes_space(rules) != 0
     if takes and has_layout(rules, s, free, 0, 1):
         bottoms = listed(rules, after.bottoms | card, 0)
         found.append(after._replace(bottoms=bottoms, tableau=after.tableau | card))
 
 
 def to_column(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
-    if not to_parent(found, rules, s, free, after, card) or lists_all(rules):
+    fits = to_parent(found, rules, s, free, after, card)
+    if not fits or lists_all(rules) or notes_parents(rules):
         to_space(found, rules, s, free, after, card)
 
 
@@ -369,7 +418,7 @@ def from_column(found: Found, rules: Rules, s: Sketch, free: int, card: int) -> 
     if card & s.bottoms:
         if rules.run_moves != NO_RUN or can_show(rules, s, free, card):
             to_parent(found, rules, s, free, after, card)
-    elif lists_all(rules) and not rules.whole_columns:
+    elif (on != s.on or lists_all(rules)) and not rules.whole_columns:
         is_alone = can_show(rules, s, free, card)
         if on != s.on and (is_alone or rules.run_moves == ANY_RUN):
             to_parent(found, rules, s, free, after, card)
@@ -408,7 +457,7 @@ def successors(deal: Deal, s: Sketch) -> Found:
     for card in cards_of(s.home & ~rules.fixed if rules.worry_back else 0):
         from_home(found, rules, s, free, card, UP)
         from_home(found, rules, s, free, card, DOWN)
-    for card in cards_of(free if lists_all(rules) else 0):
+    for card in cards_of(free if lists_all(rules) and stays_empty(rules, s.reserve) else 0):
         to_space(found, rules, s, free, s, card)
     return found
 

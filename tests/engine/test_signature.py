@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "3e05e2340d097719"
+SIGNATURE = "bd041899fca1d025"
 
 SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}

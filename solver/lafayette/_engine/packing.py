@@ -1,11 +1,14 @@
 """Deals as the kernel reads them: one record each, and many in one array."""
 
+import ctypes
+from array import array
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
 from lafayette import checker
-from lafayette._game.cards import DECK, RANKS, SUITS, Card, height
+from lafayette._game.cards import DECK, RANKS, SUITS, UNSEEN, Card, height
 from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
 from lafayette._game.position import Position, talon
 from lafayette._game.rules import STARTS, Rules
@@ -30,7 +33,12 @@ def card_numbers(base: str) -> dict[Card, int]:
     return {card: STRIDE * LANE_SUITS.index(card[1]) + height(card, base) for card in DECK}
 
 
-_SUIT_OF_LANE = [SUITS.index(suit) for suit in LANE_SUITS]
+@cache
+def _numbers_with_unseen(base: str) -> dict[Card, int]:
+    return card_numbers(base) | {UNSEEN: 0}
+
+
+_by_lane = itemgetter(*map(SUITS.index, LANE_SUITS))
 
 
 def pack_rules(ctx: Context, rules: Rules) -> None:
@@ -59,11 +67,6 @@ def _read_by_checker(rules: Rules) -> tuple[checker.Rules, int]:
     return checker.read_rules(checker.every_rule(stated))
 
 
-def _checkers_limits(rules: Rules, redeals: int | None) -> tuple[int, int, int]:
-    read, most = _read_by_checker(rules)
-    return most if redeals is None else redeals, read.may_go_up, read.may_go_down
-
-
 @lru_cache(maxsize=2**12)
 def _one_way_cards(rules: Rules) -> tuple[int, int]:
     """The cards that may go only up, and those that may go only down. Proof: Meeting heights."""
@@ -84,7 +87,8 @@ def new_dealer(rules: Rules) -> Dealer:
         dealer.start_home = sum(1 << numbers["A" + suit] for suit in SUITS[:count])
     else:
         dealer.first_goes_home = count
-    dealer.checkers_limits[:] = _checkers_limits(rules, None)
+    read, redeals = _read_by_checker(rules)
+    dealer.checkers_limits[:] = redeals, read.may_go_up, read.may_go_down
     for row, deck in zip(dealer.decks, (WEAK_DECK, STRONG_DECK), strict=True):
         row[:] = [numbers[DECK[card]] for card in deck]
     dealer.redeals = _redeals(rules.passes and rules.passes - 1)
@@ -98,42 +102,43 @@ def new_dealer(rules: Rules) -> Dealer:
 
 def seed_words(seeds: Sequence[int]) -> Any:
     """Two words for each seed, which may not fit in one: `seed >> 32`, and the rest."""
-    import numpy as np
-
-    if isinstance(seeds, range) and max(seeds.start, seeds.stop) < 2**63:
-        numbers = np.arange(seeds.start, seeds.stop, seeds.step, dtype=np.int64)
-    else:
-        numbers = np.array(seeds, object)
-    words = np.empty((len(seeds), 2), np.int64)
-    words[:, 0], words[:, 1] = numbers >> 32, numbers & 2**32 - 1
-    return words
+    words = array("q", bytes(16 * len(seeds)))
+    words[0::2] = array("q", [seed >> 32 for seed in seeds])
+    words[1::2] = array("q", [seed & 2**32 - 1 for seed in seeds])
+    return (ctypes.c_int64 * len(words)).from_buffer(words)
 
 
 def _redeals(redeals: int | None) -> int:
     return UNLIMITED if redeals is None else min(redeals, UNLIMITED)
 
 
-def pack_positions(positions: Sequence[Position]) -> Layouts:
-    """The positions must be valid: the kernel checks nothing. An unseen card packs as 0."""
-    layouts = (LAYOUT * len(positions))()
-    for layout, position in zip(layouts, positions, strict=True):
+def pack_positions(positions: Sequence[Position], into: Layouts = None) -> Layouts:
+    """Return the positions as an array of layouts, which is a new one unless `into` is given.
+
+    The positions must be valid, since the kernel checks nothing. An unseen card packs as 0.
+    """
+    layouts = (LAYOUT * len(positions))() if into is None else into
+    rules = None
+    for layout, position in zip(layouts, positions, strict=False):
+        if position.rules is not rules:
+            rules = position.rules
+            one_way, (read, _) = _one_way_cards(rules), _read_by_checker(rules)
         _fill(layout, position)
+        layout.only_up, layout.only_down = one_way
+        redeals = checker.UNLIMITED if position.redeals is None else position.redeals
+        layout.checkers_limits[:] = redeals, read.may_go_up, read.may_go_down
     return layouts
 
 
 def _fill(layout: Layout, position: Position) -> None:
-    numbers = card_numbers(position.base)
+    number = _numbers_with_unseen(position.base).__getitem__
 
     def put(row: Any, cards: Sequence[Card]) -> int:
-        row[: len(cards)] = [numbers.get(card, 0) for card in cards]
+        row[: len(cards)] = list(map(number, cards))
         return len(cards)
 
-    layout.up[:] = [position.up[suit] for suit in _SUIT_OF_LANE]
-    layout.down[:] = [position.down[suit] for suit in _SUIT_OF_LANE]
+    layout.up[:], layout.down[:] = _by_lane(position.up), _by_lane(position.down)
     layout.reserve_size = put(layout.reserve, position.reserve)
-    for index, column in enumerate(position.tableau):
-        layout.column_sizes[index] = put(layout.columns[index], column)
+    layout.column_sizes[: len(position.tableau)] = list(map(put, layout.columns, position.tableau))
     layout.talon_size, layout.waste_size = put(layout.talon, talon(position)), len(position.waste)
-    layout.redeals = _redeals(position.redeals)
-    layout.only_up, layout.only_down = _one_way_cards(position.rules)
-    layout.checkers_limits[:] = _checkers_limits(position.rules, position.redeals)
+    layout.redeals, layout.has_own_policy = _redeals(position.redeals), False

@@ -159,7 +159,7 @@ class Searcher:
             )
         else:
             layouts, words = self._block, seed_words(cast(Sequence[int], deals))
-            self.workspace.run("deal_seeds", self._dealer, words.ctypes.data, layouts, len(deals))
+            self.workspace.run("deal_seeds", self._dealer, words, layouts, len(deals))
         if isinstance(policy := self.flags.policy, OwnPolicy):
             for layout, item in zip(layouts, deals, strict=False):
                 heights = (

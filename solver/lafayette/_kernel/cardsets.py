@@ -82,12 +82,6 @@ def in_matching_suits(cards: int, build: int) -> int:
     return lanes_on(same_colour, 1) | (same_colour if build == ANY_SUIT else 0)
 
 
-@inlined
-def children_of(cards: int, build: int = ALTERNATE) -> int:
-    """The cards that could lie on one of these."""
-    return in_matching_suits(cards, build) >> 1 & ALL_CARDS
-
-
 # A step is a move as the kernel records it: a card and where it goes, as ``target << 6 | card``.
 #
 # A target below `TO_SPACE` is the card that is built on. `realise.py` makes real moves of steps.

@@ -118,15 +118,16 @@ MOVES_A_STEP = 24  # The stock's turns, a suit's transfers, a few hops, and the 
 # and values. A pair is for the other games and for the ghost game.
 _SCHEDULE = """trying_nodes first_dive quick_dives first_round dive_share ghost_share ladder_share
     loose_from loose_share hints_from shortest_attempt jitter_real root_ghost_turns ghost_turns
-    rung_turns ladders_from first_beam beam_growth widest_beam"""
+    rung_turns ladders_from first_beam beam_growth widest_beam x1 x2 x3 x4 x5 x6 group safe"""
 _DIVES = """shy_home waiting_build worry_back space uncover parent grandparent shows_home
     shifts_home place_home place redeal early_home early_build jitter shy_share"""
 _PROVER = """patience column_home column_build reserve_home reserve_build stock_home stock_build
     useful later home_place build_place turning last_turning home_policy build_height"""
+_PROMISE = """e_reserve e_bottoms e_built e_held e_blocked e_ready e_fits e_top e_second e_rfits e_rready e_bmoves e_stuck e_near e_deadtop e_luck e_distance e_rdistance e_height e_lag e_awkward e_wrapped e_tangled e_tangle e_shows_home e_shows e_redeal e_waste e_burying e_early e_wheld e_wready e_wfits"""
 TUNING = record(
     "Tuning",
     **dict.fromkeys(_SCHEDULE.split() + _DIVES.split(), ()),
-    **dict.fromkeys(_PROVER.split(), (2,)),
+    **dict.fromkeys(_PROVER.split() + _PROMISE.split(), (2,)),
 )
 
 CONTEXT = record(
@@ -190,6 +191,9 @@ CONTEXT = record(
     parent=(CARD_BITS,),
     line=(LONGEST_DIVE,),
     forks=(LONGEST_DIVE, 10),
+    drawn_after=(4,),
+    drawn_before=(4,),
+    beam_left=(),
     # Real moves: see realise.py and checking.py.
     moves=(),
     move_count=(),
@@ -204,7 +208,8 @@ CONTEXT = record(
     ghost_hints=(),
     member_chains=(256,),
     cuts_in_use=(1024,),
-    branches=(3 * CARD_BITS + 2,),  # The first stays 0. No pivot repeats on the way down.
+    probe=(8,),
+    branches=(6 * CARD_BITS + 2,),  # The first stays 0. No pivot repeats on the way down.
     buckets=(),
     bucket_count=(),
     entries=(),

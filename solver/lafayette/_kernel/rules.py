@@ -32,8 +32,9 @@ def derive_rules(ctx: Context) -> None:
     # A run that can hop between two parents of one rank and back makes them interchangeable. With
     # wrap, the other parent may be in the run itself.
     ctx.can_hop = ctx.run_moves == _ANY_RUN and not ctx.whole_columns and not ctx.wrap
-    # Likewise, a column that can leave its place and come back need not be told from a space.
-    ctx.lists_all = not (ctx.can_hop and ctx.space_runs and ctx.refill) or ctx.waste_spaces
+    # Where few cards can take a space, the prover lists the first card of every column.
+    is_strict = ctx.whole_columns or not ctx.space_runs or ctx.waste_spaces
+    ctx.lists_all = is_strict or not (ctx.can_hop or ctx.any_space)
 
 
 # Building in the columns.

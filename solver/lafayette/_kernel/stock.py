@@ -75,3 +75,10 @@ def front_length(ctx: Context, stock: int, size: int) -> int:
     while count_bits(stock & ctx.stock_front[places]) < wanted:
         places += wanted - count_bits(stock & ctx.stock_front[places])
     return places
+
+
+@inlined
+def first_cards(ctx: Context, stock: int, size: int) -> int:
+    """Return the first `size` cards of the stock."""
+    cards: int = stock & ctx.stock_front[front_length(ctx, stock, size)]
+    return cards

@@ -98,7 +98,7 @@ def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
         ctx.line[length] = step = spelled_out(ctx, state, left, step)
         before, state = state, after_step(ctx, state, step)
         length, spent = length + 1, spent + 1
-        if tangles(ctx, before, state, card_of(step)):
+        if not safe and tangles(ctx, before, state, card_of(step)):
             forks -= 1
             state, length = _back_to_fork(ctx, forks)
     ctx.nodes += spent

@@ -128,20 +128,24 @@ def tangles(ctx: Context, before: Dive, after: Dive, card: int) -> bool:
 
     Only more building could undo that, so a dive takes such a step back.
     """
-    is_built_down = (ctx.only_down & after.tableau) >> card & 1
-    return bool(is_built_down and _is_tangled(ctx, after) and not _is_tangled(ctx, before))
+    is_awkward = (
+        ctx.only_down & after.tableau
+    ) >> card & 1 or ctx.wrapping & after.tableau & ~after.bottoms
+    return bool(is_awkward and _is_tangled(ctx, after) and not _is_tangled(ctx, before))
 
 
 @compiled
 def _is_tangled(ctx: Context, state: Dive) -> bool:
     """Whether the tableau could not go home even if every other card were there when needed."""
     tableau, tops = state.tableau, state.tops
-    while tableau & ctx.only_down:
-        ready = tableau & rivals_of(ctx, tops) & ~barred_from_home(ctx, tableau)
+    while tableau & ctx.goal_tableau:
+        shown = rivals_of(ctx, tops) if ctx.can_hop else tops
+        ready = tableau & shown & ~barred_from_home(ctx, tableau)
         if not ready:
             return True
         bit = ready & -ready
         shown = tops & bit or tops & rivals_of(ctx, bit)
         covered = 0 if state.bottoms & bit else parents_of(ctx, bit) & tableau & ~tops
+        covered &= -1 if ctx.can_hop else 1 << ctx.parent[lowest_bit(bit)]
         tableau, tops = tableau ^ bit, tops ^ shown & -shown | covered & -covered
     return False

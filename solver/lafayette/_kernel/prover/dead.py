@@ -27,16 +27,27 @@ from lafayette._kernel.machine import (
     words_at,
     wrapping_product,
 )
-from lafayette._kernel.prover.sketch import Facts, Sketch, mixed, noted_cards, notes_sides
+from lafayette._kernel.prover.sketch import (
+    Facts,
+    Sketch,
+    has_loose_cards,
+    loose_cards,
+    mixed,
+    noted_cards,
+    notes_sides,
+    required_bottoms,
+    waste_cards,
+)
 from lafayette._kernel.stock import places_this_pass, reachable_places
 
 _CHILDREN, _PILES, _FRONT, _BOTTOMS, _LATER, _TABLEAU, _HOME, _SHARED, _NOTES = range(9)
 _WASTE, _REDEALS, _CUT, _WORTH, _PIVOT_CARD, _PIVOT_PILE = range(6, 42, 6)
-_NUMBER = _PIVOT_PILE + 2
+_NUMBER = _PIVOT_PILE + 3
 _HALF = 32
 _FEWEST_BUCKETS = 512
 
-Piles = tuple[int, int, int, int]  # As a pivot numbers them: none, the stock, the tableau, home.
+# As a pivot numbers them: none, the talon, the tableau, home, bottoms, and two sets of notes.
+Piles = tuple[int, int, int, int, int, int, int]
 
 
 @compiled
@@ -101,28 +112,34 @@ def sketch_of(ctx: Context, entry: int) -> Sketch:
 @inlined
 def facts_of(ctx: Context, entry: int) -> Facts:
     dead = sketch_of(ctx, entry)
-    cards = dead.later | dead.tableau & ~dead.bottoms | dead.home
-    return Facts(_field(entry, _CUT), cards, noted_cards(dead))
+    required = required_bottoms(ctx, dead)
+    cards = dead.front | dead.later | dead.tableau & ~required | dead.home
+    cut = 0 if ctx.draw == 1 else _field(entry, _CUT)
+    return Facts(cut, cards, noted_cards(dead) | dead.bottoms ^ required)
 
 
 @inlined
 def covers(ctx: Context, entry: int, state: Sketch) -> bool:
-    """Whether the entry stands for every position that the state stands for."""
+    """Tell whether the entry stands for every position that the state stands for."""
     words = words_at(entry)
     unknown = words[_TABLEAU] & ~state.tableau | words[_HOME] & ~state.home
-    if unknown | words[_LATER] & ~(state.front | state.later):
+    if unknown | words[_LATER] & ~(state.front | state.later) | words[_FRONT] & ~state.front:
         return False
     dead = sketch_of(ctx, entry)
-    unknown = dead.bottoms ^ state.bottoms
+    unknown = dead.bottoms & ~state.bottoms | required_bottoms(ctx, state) & ~dead.bottoms
     for note in range(4):
         unknown |= dead.notes[note] & ~state.notes[note]
-    unknown |= dead.front ^ state.front & ctx.stock_front[_field(entry, _CUT)]
-    if unknown | dead.reserve ^ state.reserve:
-        return False
     spare_redeals = UNLIMITED if dead.redeals == UNLIMITED else dead.redeals - state.redeals
-    shown = places_this_pass(ctx, state.front, state.waste) & (1 << count_bits(dead.front)) - 1
-    missed = shown & ~reachable_places(ctx, dead.front, dead.waste, spare_redeals)
-    return spare_redeals >= 0 and not missed
+    if unknown | dead.reserve ^ state.reserve or spare_redeals < 0:
+        return False
+    front, waste = state.front, state.waste
+    forgotten = front & ctx.stock_front[_field(entry, _CUT)] & ~dead.front
+    if forgotten:
+        if forgotten & ~loose_cards(ctx, state) or not has_loose_cards(ctx, dead.redeals):
+            return False
+        front, waste = front ^ forgotten, waste - count_bits(forgotten & waste_cards(ctx, state))
+    shown = places_this_pass(ctx, front, waste) & (1 << count_bits(dead.front)) - 1
+    return not shown & ~reachable_places(ctx, dead.front, dead.waste, spare_redeals)
 
 
 @inlined
@@ -141,12 +158,22 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
     One that was split on any of the refused cases is passed over. A state that is one of an
     entry's cases needs the entry of that case, which a full table may have dropped.
     """
-    piles = mixed(state.bottoms, state.reserve)
+    piles = mixed(required_bottoms(ctx, state), state.reserve)
+    entry = _find_by_front(ctx, piles, state.front, state, refused_cases)
+    if not entry and not state.redeals:
+        in_order = state.front & ~loose_cards(ctx, state)
+        return _find_by_front(ctx, piles + 1, in_order, state, refused_cases)
+    return entry
+
+
+@inlined
+def _find_by_front(ctx: Context, piles: int, cards: int, state: Sketch, refused_cases: int) -> int:
+    """Look in the bucket of each first part of these cards that some entry may have."""
     cuts = ctx.cuts_in_use[piles % len(ctx.cuts_in_use)]
     while cuts:
         cut = lowest_bit(cuts)
         cuts &= cuts - 1
-        front = state.front & ctx.stock_front[cut]
+        front = cards & ctx.stock_front[cut]
         if cut and not front & ~ctx.stock_front[cut - 1]:
             continue
         bucket, mark = _bucket(ctx, piles, front)
@@ -159,7 +186,9 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
 
 @inlined
 def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -> int:
-    piles, waiting = (0, state.front | state.later, state.tableau, state.home), 1
+    piles, waiting = _piles_of(state), 1
+    for pile, cards in enumerate(piles):
+        ctx.probe[pile] = cards
     lacking = ~_digest(piles)
     while number:
         entry = _entry(ctx, number)
@@ -173,7 +202,7 @@ def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -
         if covers(ctx, entry, state) and not cases_of(entry) & refused_cases:
             return entry
         # Both children wait on a stack, without a branch that the processor would have to guess.
-        ctx.branches[waiting] = with_pivot = children >> _HALF & -_has_pivot(entry, piles)
+        ctx.branches[waiting] = with_pivot = children >> _HALF & -_has_pivot(ctx, entry)
         waiting += with_pivot != 0
         ctx.branches[waiting] = without = children & (1 << _HALF) - 1
         waiting -= without == 0
@@ -188,10 +217,10 @@ def _entry(ctx: Context, number: int) -> int:
 
 
 @inlined
-def _has_pivot(entry: int, piles: Piles) -> int:
-    pile = _field(entry, _PIVOT_PILE) & 3
-    cards = piles[1] & -(pile == 1) | piles[2] & -(pile == 2) | piles[3] & -(pile == 3)
-    return cards >> _field(entry, _PIVOT_CARD) & 1
+def _has_pivot(ctx: Context, entry: int) -> int:
+    """Return 1 if the piles in `ctx.probe` have the entry's pivot, and otherwise 0."""
+    bit: int = ctx.probe[_field(entry, _PIVOT_PILE) & 7] >> _field(entry, _PIVOT_CARD) & 1
+    return bit
 
 
 @inlined
@@ -201,9 +230,17 @@ def _digest(piles: Piles) -> int:
 
 
 @inlined
-def _piles_of(entry: int) -> Piles:
-    words = words_at(entry)
-    return 0, words[_LATER], words[_TABLEAU], words[_HOME]
+def _piles_of(state: Sketch) -> Piles:
+    talon, notes = state.front | state.later, state.notes
+    return (
+        0,
+        talon,
+        state.tableau,
+        state.home,
+        state.bottoms,
+        notes[0] | notes[1],
+        notes[2] | notes[3],
+    )
 
 
 @compiled
@@ -244,28 +281,33 @@ def _cut_of(ctx: Context, front: int) -> int:
 def _index(ctx: Context, number: int) -> None:
     """Make the entry a leaf of its bucket's tree."""
     entry = _entry(ctx, number)
-    words, piles = words_at(entry), _piles_of(entry)
-    words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(255 << _PIVOT_CARD)
+    words, dead = words_at(entry), sketch_of(ctx, entry)
+    piles = _piles_of(dead)
+    for pile, cards in enumerate(piles):
+        ctx.probe[pile] = cards
+    words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(511 << _PIVOT_CARD)
     words[_SHARED] = _digest(piles)
-    key = mixed(words[_BOTTOMS] & words[_TABLEAU], _field(entry, 0))
-    ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << _field(entry, _CUT)
-    (link, mark), shift = _bucket(ctx, key, words[_FRONT]), 0
+    key = mixed(required_bottoms(ctx, dead), dead.reserve) + (dead.redeals == 0)
+    in_order = dead.front & ~loose_cards(ctx, dead)
+    ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << (_field(entry, _CUT) if in_order else 0)
+    (link, mark), shift = _bucket(ctx, key, in_order), 0
     words_at(link)[0] |= mark
     while words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1:
         link = _entry(ctx, words_at(link)[_CHILDREN] >> shift & (1 << _HALF) - 1)
         words_at(link)[_SHARED] &= words[_SHARED]
-        if not _field(link, _PIVOT_PILE) & 3:
-            _choose_pivot(link, piles, mixed(number, 0))
-        shift = _HALF * _has_pivot(link, piles)
+        if not _field(link, _PIVOT_PILE) & 7:
+            _choose_pivot(ctx, link, mixed(number, 0))
+        shift = _HALF * _has_pivot(ctx, link)
     words_at(link)[_CHILDREN] |= number << shift
 
 
 @inlined
-def _choose_pivot(entry: int, other: Piles, chance: int) -> None:
+def _choose_pivot(ctx: Context, entry: int, chance: int) -> None:
     """Any fact that tells the two apart. One that half of all entries have is the likeliest."""
-    for step in range(3):
-        pile = 1 + (chance + step) % 3
-        cards = _piles_of(entry)[pile] ^ other[pile]
+    piles = _piles_of(sketch_of(ctx, entry))
+    for step in range(len(piles) - 1):
+        pile = 1 + (chance + step) % (len(piles) - 1)
+        cards = piles[pile] ^ ctx.probe[pile]
         if cards:
             for _ in range((chance >> 8) % count_bits(cards)):
                 cards &= cards - 1

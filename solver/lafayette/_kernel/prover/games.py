@@ -6,32 +6,35 @@ The *real* one starts with no free card. A *relaxed* one starts with the stock c
 
 from lafayette._kernel.context import Context
 from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
-from lafayette._kernel.prover.moves import DOWN, UP, after_move, has_space, next_home, uncovered
+from lafayette._kernel.prover.moves import DOWN, UP, after_move, next_home, uncovered
 from lafayette._kernel.prover.reasons import NO_LAYOUT
 from lafayette._kernel.prover.sketch import (
     Facts,
     Sketch,
     awaits_refill,
+    cut_short,
     free_cards,
+    kept_notes,
     reaches_goal,
     reduced,
     refilled,
+    required_bottoms,
     stuck_bottoms,
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.rules import barred_from_home, rivals_of
+from lafayette._kernel.rules import barred_from_home, is_refilled, rivals_of
 from lafayette._kernel.stock import front_length
 
 REAL, RELAXED, GHOST = range(3)
-UNCOUNTED = Slots(0, 0, 0, -1)
+UNCOUNTED = Slots(0, 0, 0, 0, -1)
 
 
 @inlined
 def is_won(ctx: Context, state: Sketch, game: int) -> bool:
     # Where every free card could take a space, a relaxed game would only drown.
-    is_open = (ctx.lists_all and not state.reserve) or has_space(ctx, state)
-    gives_up = game != REAL and ctx.any_space and is_open
+    is_open = ctx.lists_all and ctx.any_space and not is_refilled(ctx, state.reserve)
+    gives_up = game != REAL and is_open
     return bool(reaches_goal(ctx, state) or gives_up)
 
 
@@ -43,15 +46,21 @@ def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, in
     Only a relaxed game with free cards has any, and otherwise the slots are left `UNCOUNTED`.
     """
     if game == GHOST or not free_cards(ctx, state):
-        state = refilled(ctx, state) if awaits_refill(ctx, state) else state
+        state = _refilled_in_game(ctx, state, game) if awaits_refill(ctx, state) else state
         return _lightest_ghost(ctx, state) if game == GHOST else state, UNCOUNTED, 0
     while True:
         slots = find_slots(ctx, state, free_cards(ctx, state))
         cases = cases_due(ctx, state, slots, game)
         if cases or not awaits_refill(ctx, state):
             break
-        state = refilled(ctx, state)
+        state = _refilled_in_game(ctx, state, game)
     return state, slots, cases
+
+
+@inlined
+def _refilled_in_game(ctx: Context, state: Sketch, game: int) -> Sketch:
+    state = refilled(ctx, state)
+    return state if game == REAL else state._replace(bottoms=required_bottoms(ctx, state))
 
 
 @inlined
@@ -63,6 +72,10 @@ def counted(ctx: Context, state: Sketch, slots: Slots) -> Slots:
 @inlined
 def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -> Sketch:
     child = after_move(ctx, state, card, way)
+    if game != REAL and not ctx.can_hop:  # Play on as if every run could hop.
+        tableau = child.tableau & (state.tableau | 1 << card)
+        notes, bottoms = kept_notes(child.notes, child.home), required_bottoms(ctx, child)
+        child = child._replace(bottoms=bottoms, tableau=tableau, notes=notes)
     return child._replace(home=0, notes=(0, 0, 0, 0)) if game == GHOST else child
 
 
@@ -83,7 +96,7 @@ def _lightest_ghost(ctx: Context, state: Sketch) -> Sketch:
         cut = front_length(ctx, state.front, count_bits(state.front) - 1)
         if not state.front & (up | down) & ~ctx.stock_front[cut]:
             break
-        state = reduced(ctx, state, Facts(cut, state.tableau | state.later, 0))
+        state = cut_short(ctx, state, cut, state.tableau | state.later)
     return state
 
 
@@ -101,7 +114,7 @@ def easier_ghost(ctx: Context, state: Sketch, game: int) -> Sketch:
         if state.later or not state.front or not state.redeals:
             return state
         size = (count_bits(state.front) - 1) // size * size
-    return ghost_of(ctx, state, Facts(front_length(ctx, state.front, size), 0, 0))
+    return cut_short(ctx, state, front_length(ctx, state.front, size), state.tableau)
 
 
 @inlined

@@ -14,6 +14,7 @@ from lafayette._kernel.machine import compiled, inlined, lowest_bit, words_at
 from lafayette._kernel.order import UNDOABLE
 from lafayette._kernel.prover.moves import (
     DOWN,
+    SPACE,
     UP,
     WAYS,
     Moves,
@@ -22,7 +23,14 @@ from lafayette._kernel.prover.moves import (
     reachable_cards,
     step_of_move,
 )
-from lafayette._kernel.prover.sketch import Sketch, free_cards, hash_of_table
+from lafayette._kernel.prover.sketch import (
+    Facts,
+    Sketch,
+    free_cards,
+    hash_of_table,
+    loose_cards,
+    required_bottoms,
+)
 from lafayette._kernel.prover.slots import Slots
 from lafayette._kernel.rules import parents_of
 from lafayette._kernel.stock import place_in_stock
@@ -106,19 +114,23 @@ def mark_closed(ctx: Context, at: int, number: int) -> None:
 
 
 @compiled
-def take_best_move(ctx: Context, at: int, state: Sketch, among: int, ghost: int) -> tuple[int, int]:
+def take_best_move(
+    ctx: Context, at: int, state: Sketch, facts: Facts, ghost: int
+) -> tuple[int, int]:
     """The card and the way of the likeliest untried move of these cards. With none, -1."""
     frame = words_at(_frame(ctx, at))
     untried = frame[_UNTRIED]
     for way in range(1, WAYS):
         untried |= frame[_UNTRIED + way]
+    among, placed = _cards_that_matter(ctx, state, facts)
     if not untried & among:
         return -1, 0
     waiting = state.bottoms | (1 << ctx.reserve_card[state.reserve - 1] if state.reserve else 0)
     useful = parents_of(ctx, waiting)
     best, best_card, best_way = 0, -1, 0
     for way in range(WAYS):
-        cards = frame[_UNTRIED + way] & among
+        is_home_or_listed = way <= DOWN or (way == SPACE and ctx.lists_all)
+        cards = frame[_UNTRIED + way] & (among if is_home_or_listed else placed)
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
@@ -136,6 +148,15 @@ def take_best_move(ctx: Context, at: int, state: Sketch, among: int, ghost: int)
     if best_card >= 0:
         frame[_UNTRIED + best_way] ^= 1 << best_card
     return best_card, best_way
+
+
+@inlined
+def _cards_that_matter(ctx: Context, state: Sketch, facts: Facts) -> tuple[int, int]:
+    """Return the cards that the facts speak of, and those whose move to a column would alter one."""
+    always = ctx.reserve_cards[state.reserve] | required_bottoms(ctx, state)
+    in_order = state.front & ctx.stock_front[facts.cut] & ~loose_cards(ctx, state)
+    cards: int = always | free_cards(ctx, state) | in_order | facts.cards
+    return cards, cards & (always | ~state.tableau | facts.noted)
 
 
 @inlined

@@ -78,11 +78,11 @@ def next_home(ctx: Context, state: Sketch, free_blocks: int) -> tuple[int, int]:
 @inlined
 def uncovered(ctx: Context, state: Sketch, slots: Slots) -> int:
     cards = slots.open
-    return cards if ctx.can_hop else cards & ~_cards_under(ctx, state, ALL_CARDS)
+    return cards if ctx.can_hop else cards & ~cards_under(ctx, state, ALL_CARDS)
 
 
 @inlined
-def _cards_under(ctx: Context, state: Sketch, cards: int) -> int:
+def cards_under(ctx: Context, state: Sketch, cards: int) -> int:
     """Return the cards that these are known to lie on."""
     under = 0
     for lane in range(4):
@@ -100,7 +100,7 @@ def _fitting_on(ctx: Context, state: Sketch, tops: int) -> int:
         lower = top = tops & -tops
         tops ^= top
         while lower:
-            lower = _cards_under(ctx, state, lower)
+            lower = cards_under(ctx, state, lower)
             fits &= ~(lower & children_of(ctx, top))
     return fits
 
@@ -131,8 +131,11 @@ def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
         into_space |= parts_for_space(ctx, built, tops)
     if ctx.can_hop:
         return homeward & up, homeward & down, builders & slots.fits, 0, 0, 0, into_space
-    # A card whose parent is not known changes nothing by moving to another.
-    builders |= movable_parts(ctx, built & noted_cards(state), tops)
+    # A card whose parent is not known changes nothing by moving to another, or to a space
+    # that need not be listed.
+    parts = movable_parts(ctx, built & noted_cards(state), tops)
+    builders |= parts
+    into_space |= (lifted | parts) & -slots.spaces
     return (
         homeward & up,
         homeward & down,

@@ -7,9 +7,9 @@ that turn out not to be needed.
 
 from typing import NamedTuple
 
-from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE
-from lafayette._kernel.context import Context
-from lafayette._kernel.machine import compiled, count_bits, inlined
+from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE, above, below
+from lafayette._kernel.context import Context, tuning
+from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.prover.moves import (
     DOWN,
     WAYS,
@@ -24,11 +24,17 @@ from lafayette._kernel.prover.sketch import (
     Facts,
     Sketch,
     free_cards,
+    joined,
+    loose_cards,
     noted_cards,
     reaches_goal,
     reduced,
+    required_bottoms,
+    waiting_cards,
+    waste_cards,
 )
 from lafayette._kernel.prover.slots import find_slots
+from lafayette._kernel.rules import parents_of
 
 
 class _Claim(NamedTuple):
@@ -47,10 +53,7 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     """More facts, unless these already bar all but the state's own moves."""
     sketch = reduced(ctx, state, facts)
     if reaches_goal(ctx, sketch):
-        if state.front & ctx.goal_waiting:
-            return facts._replace(cut=_cut_with(ctx, facts.cut, state.front))
-        goal = state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau
-        return facts._replace(cards=facts.cards | goal & -goal)
+        return _with_unmet_goal(ctx, state, facts)
     if has_space(ctx, state) and ctx.space_cards & ~facts.cards:
         return facts._replace(cards=facts.cards | ctx.space_cards)
 
@@ -59,10 +62,67 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     if not _breaches(ctx, state, facts, claim):
         return facts
     out_of_reach = _breaches(ctx, state, Facts(facts.cut, ALL_CARDS, ALL_CARDS), claim)
+    if out_of_reach & loose_cards(ctx, state):
+        buried = out_of_reach & loose_cards(ctx, state)
+        return facts._replace(cards=facts.cards | _card_over(ctx, state, buried & -buried))
     if out_of_reach:  # Only the order of the stock bars these. A front's last card is never barred.
         wanted = state.front if out_of_reach & sketch.front else out_of_reach
-        return facts._replace(cut=_cut_with(ctx, facts.cut, wanted))
+        cut = _cut_with(ctx, facts.cut, wanted & ~loose_cards(ctx, state))
+        return facts._replace(cut=cut)
     return _fewest_facts(ctx, state, facts, claim)
+
+
+@inlined
+def _with_unmet_goal(ctx: Context, state: Sketch, facts: Facts) -> Facts:
+    """Add a fact that keeps the sketch short of the goal."""
+    loose = loose_cards(ctx, state)
+    if loose & ctx.goal_waiting:
+        return facts._replace(
+            cards=facts.cards | _hardest_card(ctx, state, loose & ctx.goal_waiting)
+        )
+    if state.front & ctx.goal_waiting:
+        return facts._replace(cut=_cut_with(ctx, facts.cut, state.front & ~loose))
+    goal = state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau
+    if goal:
+        return facts._replace(cards=facts.cards | goal & -goal)
+    return joined(facts, Facts(0, ctx.goal_bottoms, ctx.goal_bottoms))
+
+
+@inlined
+def _card_over(ctx: Context, state: Sketch, buried: int) -> int:
+    """Return a card that lies over this one in the waste, and is likely to stay there."""
+    over = waste_cards(ctx, state) & ~(ctx.stock_before[lowest_bit(buried)] | buried)
+    return _hardest_card(ctx, state, over)
+
+
+@compiled
+def _hardest_card(ctx: Context, state: Sketch, cards: int) -> int:
+    """Return the one of these that waits for the most cards before it can be played."""
+    waiting, best, most = waiting_cards(ctx, state), 0, -1000
+    points = tuning(ctx)
+    while cards:
+        card = cards & -cards
+        cards ^= card
+        earlier = ctx.stock_before[lowest_bit(card)] | ctx.reserve_cards[state.reserve]
+        up = (
+            99
+            if card & ctx.only_down
+            else count_bits(below(card) & waiting)
+            + points.x1 * count_bits(below(card) & waiting & earlier)
+        )
+        down = (
+            99
+            if card & ctx.only_up
+            else count_bits(above(card) & waiting)
+            + points.x1 * count_bits(above(card) & waiting & earlier)
+        )
+        score = 4 * min(up, down) + points.x2 * count_bits(
+            parents_of(ctx, card) & (waiting & earlier | state.home)
+        )
+        score += points.x3 * count_bits(earlier & waiting) // 4
+        if score > most:
+            best, most = card, score
+    return best
 
 
 @compiled
@@ -84,7 +144,11 @@ def needs_before(
         cards |= noted
     if state.home >> card & 1 and needs.cards & child.home & ~state.home:
         cards |= neighbours(1 << card)  # They are what shows that the suit is finished.
-    if cut and child.redeals < state.redeals:  # And only the order shows that a pass was spent.
+    if ctx.draw == 1 and child.redeals < state.redeals and needs.cards & child.front:
+        # Only a card over it in the waste shows that a pass was spent.
+        over = waste_cards(ctx, state) & ~(ctx.stock_before[card] | 1 << card)
+        cards |= 0 if cards & over else _hardest_card(ctx, state, over)
+    elif cut and child.redeals < state.redeals:  # Only the order shows that a pass was spent.
         cut = max(cut, _cut_with(ctx, count_bits(ctx.stock_before[card]) + 1, state.front))
     return Facts(cut, cards & ~ctx.reserve_cards[state.reserve], noted)
 
@@ -115,10 +179,16 @@ def _breaches(ctx: Context, state: Sketch, facts: Facts, claim: _Claim) -> int:
 @compiled
 def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> Facts:
     """Drop whole piles if that can be done, then suits, then cards, and notes before them all."""
-    later = (state.front & ~ctx.stock_front[known.cut] | state.later) & ~known.cards
-    home, tableau = state.home & ~known.cards, state.tableau & ~state.bottoms & ~known.cards
-    notes = noted_cards(state) & ~known.noted
+    in_order = state.front & ctx.stock_front[known.cut] & ~loose_cards(ctx, state)
+    later, required = (
+        (state.front ^ in_order | state.later) & ~known.cards,
+        required_bottoms(ctx, state),
+    )
+    home, tableau = state.home & ~known.cards, state.tableau & ~required & ~known.cards
+    notes = (noted_cards(state) | state.bottoms ^ required) & ~known.noted
+    heads = notes & state.bottoms if tuning(ctx).x4 else 0
     facts = Facts(known.cut, known.cards | later | home | tableau, known.noted | notes)
+    notes ^= heads
     while notes:
         fewer = facts._replace(noted=facts.noted & ~notes)
         if not _breaches(ctx, state, fewer, claim):
@@ -138,6 +208,11 @@ def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> F
             while cards:
                 facts = _without(ctx, state, facts, claim, cards & -cards)
                 cards &= cards - 1
+    heads &= facts.cards
+    while heads:
+        fewer = facts._replace(noted=facts.noted ^ heads & -heads)
+        facts = facts if _breaches(ctx, state, fewer, claim) else fewer
+        heads &= heads - 1
     return facts._replace(noted=facts.noted & facts.cards)
 
 

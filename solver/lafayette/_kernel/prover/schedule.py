@@ -19,7 +19,7 @@ from lafayette._kernel.prover.dead import forget_alive, forget_dead
 from lafayette._kernel.prover.games import GHOST, REAL, RELAXED
 from lafayette._kernel.prover.groups import clear_groups
 from lafayette._kernel.prover.search import refute
-from lafayette._kernel.prover.sketch import Facts, Sketch, opening_sketch, reduced
+from lafayette._kernel.prover.sketch import Facts, Sketch, cut_short, opening_sketch, reduced
 from lafayette._kernel.stock import load_piles
 
 # The two ladders. Beyond the front, a soft rung leaves the stock free, and a loose one keeps its
@@ -38,7 +38,9 @@ def start_proof(ctx: Context, layout: Layout, front: int) -> None:
     forget_alive(ctx)
     clear_groups(ctx)
     opening = opening_sketch(ctx, layout, stock)
-    set_root(ctx, reduced(ctx, opening, Facts(front, ALL_CARDS, ALL_CARDS)))
+    in_order = stock & ctx.stock_front[front]
+    root = reduced(ctx, opening, Facts(front, ALL_CARDS ^ stock | in_order, ALL_CARDS))
+    set_root(ctx, root._replace(later=stock ^ in_order))
 
 
 @inlined
@@ -107,7 +109,7 @@ def _rung_step(ctx: Context) -> int:
 def _ghost_refutes(ctx: Context, root: Sketch, nodes: int) -> bool:
     _start_attempt(ctx, nodes)
     cut = min(tuning(ctx).root_ghost_turns * _rung_step(ctx), MOST_IN_TALON)
-    return _refutes(ctx, reduced(ctx, root, Facts(cut, root.tableau, 0)), GHOST, Stage.GHOST.value)
+    return _refutes(ctx, cut_short(ctx, root, cut, root.tableau), GHOST, Stage.GHOST.value)
 
 
 @compiled
@@ -116,12 +118,14 @@ def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool
     _start_attempt(ctx, nodes)
     kept = ALL_CARDS if ladder == _LOOSE else root.tableau | root.home
     while not ctx.cut_off and ctx.rungs[ladder] < MOST_IN_TALON:
-        rung = reduced(ctx, root, Facts(ctx.rungs[ladder], kept, ALL_CARDS))
-        if rung == root:
+        rung = cut_short(ctx, root, ctx.rungs[ladder], kept)
+        is_last = rung.front == root.front
+        if is_last and ctx.can_hop:
             break
         if _refutes(ctx, rung, RELAXED, Stage.SOFT_LADDER.value + ladder):
             return True
-        ctx.rungs[ladder] += 0 if ctx.cut_off else tuning(ctx).rung_turns * _rung_step(ctx)
+        step = MOST_IN_TALON if is_last else tuning(ctx).rung_turns * _rung_step(ctx)
+        ctx.rungs[ladder] += 0 if ctx.cut_off else step
     return False
 
 

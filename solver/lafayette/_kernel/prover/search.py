@@ -9,7 +9,7 @@ Groups.
 from lafayette._kernel.budget import spend_node
 from lafayette._kernel.cardsets import ALL_CARDS
 from lafayette._kernel.context import Context, tuning
-from lafayette._kernel.machine import compiled, inlined, recursive, spliced, variable
+from lafayette._kernel.machine import compiled, recursive, spliced, variable
 from lafayette._kernel.prover.dead import (
     covers,
     facts_of,
@@ -132,7 +132,7 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
         if round_at(ctx, at) == facts_round:
             at += FRAME
             continue
-        card, way = take_best_move(ctx, at, member, _cards_that_matter(ctx, member, facts), ghost)
+        card, way = take_best_move(ctx, at, member, facts, ghost)
         if card < 0:
             facts = with_reasons(ctx, member, facts, moves_at(ctx, at))
             mark_closed(ctx, at, facts_round)
@@ -166,13 +166,6 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
         dead = _learn_group(ctx, first, state, facts, ctx.nodes - nodes)
     close_group(ctx, first)
     return dead
-
-
-@inlined
-def _cards_that_matter(ctx: Context, state: Sketch, facts: Facts) -> int:
-    always = ctx.reserve_cards[state.reserve] | state.bottoms | free_cards(ctx, state)
-    cards: int = always | state.front & ctx.stock_front[facts.cut] | facts.cards
-    return cards
 
 
 @compiled

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from lafayette._kernel.cardsets import ALL_CARDS, STRIDE
 from lafayette._kernel.context import Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
-from lafayette._kernel.rules import is_refilled, space_takers
-from lafayette._kernel.stock import plain_redeals, plain_waste
+from lafayette._kernel.rules import is_refilled
+from lafayette._kernel.stock import first_cards, plain_redeals, plain_waste
 
 # What only stricter rules need to know. Where runs cannot hop, set k holds the cards that lie on
 # their parent in lane k. Without transfers, sets 0 and 1 also hold the cards up and down.
@@ -59,15 +59,55 @@ def noted_cards(state: Sketch) -> int:
 
 
 @inlined
+def optional_bottoms(ctx: Context, reserve: int) -> int:
+    """Return the cards that a sketch need not list if they are bottoms."""
+    cards: int = 0 if ctx.lists_all or is_refilled(ctx, reserve) else ctx.space_cards
+    return cards
+
+
+@inlined
+def required_bottoms(ctx: Context, state: Sketch) -> int:
+    """Return the bottoms that every sketch which covers this one lists too."""
+    return state.bottoms & ~optional_bottoms(ctx, state.reserve)
+
+
+@inlined
+def has_loose_cards(ctx: Context, redeals: int) -> bool:
+    return bool(ctx.draw == 1 or not redeals)
+
+
+@inlined
+def waste_cards(ctx: Context, state: Sketch) -> int:
+    return first_cards(ctx, state.front, state.waste)
+
+
+@inlined
+def loose_cards(ctx: Context, state: Sketch) -> int:
+    """Return the cards of the front that can be forgotten without shifting another's turn."""
+    return state.front if ctx.draw == 1 else 0 if state.redeals else waste_cards(ctx, state)
+
+
+@inlined
 def reduced(ctx: Context, state: Sketch, facts: Facts) -> Sketch:
-    """The sketch that keeps only these facts, and so covers this one."""
-    front: int = state.front & ctx.stock_front[facts.cut]
+    """Return the sketch that keeps only these facts, and so covers this one."""
+    loose, waste = loose_cards(ctx, state), state.waste
+    front: int = state.front & ~loose & ctx.stock_front[facts.cut] | loose & facts.cards
     later = (state.front ^ front | state.later) & facts.cards
+    if loose:
+        waste = count_bits(front & waste_cards(ctx, state))
     redeals = plain_redeals(front, state.redeals)
-    waste = plain_waste(ctx, front, min(state.waste, count_bits(front)), redeals)
-    tableau, home = state.tableau & facts.cards | state.bottoms, state.home & facts.cards
-    notes = kept_notes(state.notes, facts.cards & facts.noted)
-    return Sketch(state.reserve, front, later, waste, redeals, state.bottoms, tableau, home, notes)
+    waste = plain_waste(ctx, front, min(waste, count_bits(front)), redeals)
+    noted = facts.cards & facts.noted
+    bottoms = required_bottoms(ctx, state) | state.bottoms & noted
+    tableau, home = state.tableau & facts.cards | bottoms, state.home & facts.cards
+    notes = kept_notes(state.notes, noted)
+    return Sketch(state.reserve, front, later, waste, redeals, bottoms, tableau, home, notes)
+
+
+@inlined
+def cut_short(ctx: Context, state: Sketch, cut: int, cards: int) -> Sketch:
+    """Return the sketch that keeps the front up to this cut, and the piles of these cards."""
+    return reduced(ctx, state, Facts(cut, cards | state.front & ctx.stock_front[cut], 0))
 
 
 @inlined
@@ -101,15 +141,16 @@ def notes_sides(ctx: Context) -> bool:
 @inlined
 def listed(ctx: Context, bottoms: int, reserve: int) -> int:
     """The bottoms that cannot leave their column and come back to a space."""
-    return bottoms if reserve or ctx.lists_all else bottoms & ~ctx.space_cards
+    return bottoms & ~optional_bottoms(ctx, reserve) if ctx.can_hop else bottoms
 
 
 @inlined
 def stuck_bottoms(ctx: Context, state: Sketch) -> int:
-    """Return the bottoms that could not take their place again once they have left it."""
+    """Return the bottoms whose leaving is progress: the reserve refills, or no space takes them."""
     if is_refilled(ctx, state.reserve):
         return state.bottoms
-    return state.bottoms & ~space_takers(ctx, 0)
+    stuck: int = state.bottoms & ~ctx.space_cards
+    return stuck
 
 
 @inlined

@@ -28,7 +28,7 @@ from lafayette._kernel.cardsets import (
 )
 from lafayette._kernel.context import Context
 from lafayette._kernel.machine import compiled, count_bits, inlined
-from lafayette._kernel.prover.sketch import Sketch
+from lafayette._kernel.prover.sketch import Sketch, optional_bottoms
 from lafayette._kernel.rules import children_of
 
 _WORD = 4 * STRIDE
@@ -39,6 +39,7 @@ _ODD_HEIGHTS = 0b0_1010_1010_1010 * (1 | 1 << TWIN)
 class Slots(NamedTuple):
     open: int  # Cards that can be uncovered, if they are in the tableau.
     fits: int  # Cards that can be put in the tableau.
+    spaces: int  # Whether a column that need not be listed can be empty.
     short: int  # The cards of the classes of which a layout needs more than the tableau has.
     possible: int  # Whether the tableau's cards can be laid out at all.
 
@@ -46,7 +47,7 @@ class Slots(NamedTuple):
 @inlined
 def find_slots(ctx: Context, state: Sketch, free: int) -> Slots:
     """What the tableau can uncover and take, with the `free` cards as parents where they help."""
-    has_spaces = not state.reserve and not ctx.lists_all
+    has_spaces = optional_bottoms(ctx, state.reserve)
     spare = ctx.columns - count_bits(state.bottoms) if has_spaces else 0
     return _slots_of_build(ctx, state.tableau, state.bottoms, free, spare)
 
@@ -64,45 +65,55 @@ def _slots_of_build(ctx: Context, tableau: int, bottoms: int, free: int, spare: 
 @inlined
 def _slots(ctx: Context, tableau: int, bottoms: int, free: int, spare: int, size: int) -> Slots:
     have, usable = _counts(tableau, size), _counts(tableau | free, size)
-    if spare and ctx.any_space:
-        return _slots_with_any_space(have, usable, spare, size)
-
     starts, into_space = _counts(bottoms, size), 0
-    if ctx.wrap:
-        return _slots_on_ring(ctx, have, usable, starts, size)
-    supply, needed = _supply(usable, starts, size), _needed(have, starts, size)
+    if ctx.wrap or (spare and ctx.any_space):
+        return _slots_with_any_space(ctx, have, usable, starts, spare, size)
+
+    supply, needed = _supply(usable, starts, size), _present(have, ALL_CARDS, starts, size)
     if spare:
         # Sevens that lack an Eight head columns. Either chain may use the columns left over.
         heads = _minus(needed, supply >> 1, size) & SEVENS
         left_over = spare - count_bits(heads)
         if left_over < 0:
-            return Slots(0, 0, 0, 0)
+            return Slots(0, 0, 0, 0, 0)
         starts |= _plus(heads, SEVENS & (1 << _WORD // size * min(left_over, size)) - 1, size)
-        supply, needed = _supply(usable, starts, size), _needed(have, starts, size)
+        supply, needed = _supply(usable, starts, size), _present(have, ALL_CARDS, starts, size)
         into_space = SEVENS if left_over else 0
 
     bare = _cards_where(supply & ~(_minus(needed, starts, size) << 1), size)
     fits = _by_chain(_by_chain(bare, size) >> 1 & ALL_CARDS, size) | into_space
-    return Slots(bare, fits, _cards_where(needed & ~have, size), 0 if needed & ~supply else 1)
+    return Slots(bare, fits, 0, _cards_where(needed & ~have, size), 0 if needed & ~supply else 1)
 
 
 @inlined
-def _slots_on_ring(ctx: Context, have: int, usable: int, starts: int, size: int) -> Slots:
-    """With wrap, the counts pass between the highest rank and the base until they settle."""
-    supply, bases = usable, -1
-    while supply & ACES != bases:
-        bases = supply & ACES
-        supply = _supply(usable, _plus(starts, _across(bases, size) << KING, size), size)
-    needed, carried = _needed(have, starts, size), 0
+def _slots_with_any_space(
+    ctx: Context, have: int, usable: int, starts: int, spare: int, size: int
+) -> Slots:
+    """Any card may start a spare column, which is put off for as long as a parent can be found.
+
+    With wrap, the counts pass between the highest rank and the base until they settle.
+    """
+    present = have
     while True:
-        orphans = _minus(needed, starts, size)
-        carried = _across(orphans >> KING & ACES, size)
-        if not carried & ~needed:
+        present = _present(present, usable, starts, size)
+        orphans = _minus(present, starts, size)
+        carried = _across((orphans & ctx.wrapping) >> KING, size)
+        if not carried & usable & ~present:
             break
-        needed = _needed(needed | carried, starts, size)
+        present |= carried & usable
+    room = usable >> 1 & ALL_CARDS | _across(usable & ACES, size) << KING & ctx.wrapping
+    heads = _minus(orphans, room, size)
+    if count_bits(heads) > spare:
+        return Slots(0, 0, 0, 0, 0)
+    if count_bits(heads) < spare:
+        return Slots(ALL_CARDS, ALL_CARDS, 1, 0, 1)
+    starts, supply, from_base = _plus(starts, heads, size), usable, -1
+    while from_base != _across(supply & ACES, size) << KING & ctx.wrapping:
+        from_base = _across(supply & ACES, size) << KING & ctx.wrapping
+        supply = _supply(usable, _plus(starts, from_base, size), size)
     bare = _cards_where(supply & ~(orphans << 1 | carried), size)
-    short = _cards_where(needed & ~have, size)
-    return Slots(bare, children_of(ctx, bare), short, 0 if needed & ~supply else 1)
+    short = 0 if spare else _cards_where(present & ~have, size)
+    return Slots(bare, children_of(ctx, bare), 0, short, 1)
 
 
 @inlined
@@ -111,18 +122,6 @@ def _across(counts: int, size: int) -> int:
     if size != 2:
         return counts
     return (counts & _EVEN_LANES) << STRIDE | counts >> STRIDE & _EVEN_LANES
-
-
-@inlined
-def _slots_with_any_space(have: int, usable: int, columns: int, size: int) -> Slots:
-    """Any card may start a column, so the question is how few columns hold the tableau."""
-    supply = spread_down(have, usable)
-    fewest = count_bits(have & ~(supply >> 1))
-    if fewest < columns:
-        return Slots(ALL_CARDS, ALL_CARDS, 0, 1)
-    bare = supply & ~(spread_up(have, usable) << 1)
-    fits = _cards_where(bare >> 1 & ALL_CARDS, size)
-    return Slots(_cards_where(bare, size), fits, 0, 1 if fewest == columns else 0)
 
 
 @inlined
@@ -135,13 +134,13 @@ def _supply(usable: int, starts: int, size: int) -> int:
 
 
 @inlined
-def _needed(have: int, starts: int, size: int) -> int:
-    """needed[r] = max(have[r], needed[r - 1] - starts[r - 1])"""
-    no_start_below = ~_at_every_count(starts, size) << 1 & ALL_CARDS & ~ACES
-    needed = spread_up(have, no_start_below)
+def _present(have: int, usable: int, starts: int, size: int) -> int:
+    """present[r] = max(have[r], min(usable[r], present[r - 1] - starts[r - 1]))"""
+    no_start_below = ~_at_every_count(starts, size) << 1 & usable & ~ACES
+    present = spread_up(have, no_start_below)
     for _ in range(size - 1):
-        needed = spread_up(have | _minus(needed, starts, size) << 1 & ALL_CARDS, no_start_below)
-    return needed
+        present = spread_up(have | _minus(present, starts, size) << 1 & usable, no_start_below)
+    return present
 
 
 @inlined
