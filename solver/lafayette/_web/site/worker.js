@@ -34,6 +34,7 @@ onmessage = async ({ data }) => {
     const json = inside ? inside.respond(data.route, data.text) : await start(data);
     postMessage({ value: JSON.parse(json) });
   } catch (error) {
+    console.error(error);
     postMessage({ failure: `${error}`.trim() });
   }
 };
