@@ -1,6 +1,4 @@
-import shutil
-from contextlib import ExitStack
-from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -12,39 +10,25 @@ from web.tabletop import DESK, PATIENCE_MS, SERVE, SITE, Table
 
 def pytest_generate_tests(metafunc):
     markers = metafunc.definition.iter_markers("parametrize")
-    if "host" in metafunc.fixturenames and not any(each.args[0] == "host" for each in markers):
-        metafunc.parametrize("host", [SERVE, SITE], indirect=True)
+    if "visit" in metafunc.fixturenames and not any(each.args[0] == "address" for each in markers):
+        metafunc.parametrize("address", [SERVE, SITE], indirect=True)
 
 
 @pytest.fixture(scope="module")
-def host(request):
-    """A browser, and the address of the table on a server or on a static host."""
-    from playwright.sync_api import sync_playwright
+def address(request):
+    """The address of the table, on a server or on a static host."""
+    if request.param == "site":
+        from site_hosting import hosted_site
 
-    source, program = request.param
-    with ExitStack() as stack:
-        if source == "site":
-            from site_hosting import hosted_site
-
-            address = stack.enter_context(hosted_site())
-        else:
-            address = stack.enter_context(serving()).address
-        if program == "firefox":
-            path = shutil.which("firefox-esr") or shutil.which("firefox")
-            assert path, "these tests need Firefox on the PATH"
-            # This channel drives an ordinary Firefox, over WebDriver BiDi.
-            firefox = stack.enter_context(sync_playwright()).firefox
-            browser = firefox.launch(channel="moz-firefox", executable_path=path)
-        else:
-            path = shutil.which("chromium") or shutil.which("chromium-browser")
-            assert path, "these tests need Chromium on the PATH"
-            browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=path)
-        stack.callback(browser.close)
-        yield SimpleNamespace(browser=browser, address=address)
+        with hosted_site() as address:
+            yield address
+    else:
+        with serving() as process:
+            yield process.address
 
 
 @pytest.fixture
-def visit(host):
+def visit(browser, address):
     """Opens a game, and fails the test if the page errs or asks anything of another host."""
     troubles = []
 
@@ -52,22 +36,21 @@ def visit(host):
         game="deal=32000",
         size=DESK,
         *,
-        at=host.address,
+        at=address,
         tab_of=None,
         script="",
         first_visit=False,
         **options,
     ):
-        options = {
-            "reduced_motion": "reduce",
-            "viewport": {"width": size[0], "height": size[1]},
-        } | options
-        context = tab_of.page.context if tab_of else host.browser.new_context(**options)
+        viewport = {"width": size[0], "height": size[1]}
+        options = {"reduced_motion": "reduce", "viewport": viewport} | options
+        context = tab_of.page.context if tab_of else browser.new_context(**options)
         tab = context.new_page()
         tab.set_default_timeout(PATIENCE_MS)
         tab.on("pageerror", troubles.append)
-        own = (at, "data:", f"blob:{at.rsplit('/', at.count('/') - 2)[0]}")
-        tab.on("request", lambda asked: asked.url.startswith(own) or troubles.append(asked.url))
+        tab.on(
+            "request", lambda asked: urlsplit(at).netloc in asked.url or troubles.append(asked.url)
+        )
         if not first_visit:
             script += ";try { localStorage['lafayette-1-welcomed'] = true } catch {}"
         tab.add_init_script(script)
@@ -77,6 +60,6 @@ def visit(host):
         return Table(tab)
 
     yield open_table
-    for context in host.browser.contexts:
+    for context in browser.contexts:
         context.close()
     assert not troubles

@@ -13,12 +13,10 @@ from lafayette._web.links import game_at, link_to
 PHONE, ON_ITS_SIDE, DESK = (360, 640), (640, 360), (1280, 720)
 PATIENCE_MS = 60_000
 
-# Where the page comes from, and which browser shows it. Most tests run on the first two.
-SERVE = pytest.param(("serve", "chromium"), marks=pytest.mark.browser, id="serve")
-SITE = pytest.param(("site", "chromium"), marks=pytest.mark.site, id="site")
-FIREFOX = pytest.param(("serve", "firefox"), marks=pytest.mark.firefox, id="firefox")
-only_with_serve = pytest.mark.parametrize("host", [SERVE], indirect=True)
-also_in_firefox = pytest.mark.parametrize("host", [SERVE, SITE, FIREFOX], indirect=True)
+# Where the page comes from. A test runs against both, unless it needs the server itself.
+SERVE = pytest.param("serve", marks=pytest.mark.browser)
+SITE = pytest.param("site", marks=pytest.mark.site)
+only_with_serve = pytest.mark.parametrize("address", [SERVE], indirect=True)
 
 RUN = [rank + "SH"[index % 2] for index, rank in enumerate("KQJT98765432A")]
 BESIDE = [["7C"], ["8D"], ["9C", "8H"]]

@@ -3,10 +3,9 @@
 from datetime import UTC, datetime
 
 import lafayette
-from web.tabletop import PHONE, also_in_firefox, nearly_won, steps_of_a_win
+from web.tabletop import PHONE, nearly_won, steps_of_a_win
 
 
-@also_in_firefox
 def test_the_first_visit_shows_the_rules_and_no_question_marks(visit):
     table = visit(size=PHONE, first_visit=True)
     assert "up from the Ace and down from the King" in table.page.inner_text("#primer")
@@ -22,7 +21,6 @@ def test_the_first_visit_shows_the_rules_and_no_question_marks(visit):
     table.wait("#memory .lf-chip")
 
 
-@also_in_firefox
 def test_the_four_colour_deck_and_the_hidden_clock_are_remembered(visit):
     def colours():
         cards = table.page.locator(

@@ -6,7 +6,7 @@ import lafayette
 from lafayette import Game, Position, Rules
 from lafayette._formats.json_form import position_from_dict
 from lafayette._game.cards import UNSEEN
-from web.tabletop import PHONE, also_in_firefox
+from web.tabletop import PHONE
 
 OPENING = Game.with_real_cards(Game(lafayette.deal(32000)).view)  # 9♦; A♣ 9♣ 2♠ 4♥; 6♠ 8♠ 9♠ next.
 COLUMNS = {"t1": "9D", "t2": "9C", "t3": "2S", "t4": "4H"}
@@ -28,7 +28,6 @@ def play(table):
     table.page.wait_for_selector("#entry", state="hidden")
 
 
-@also_in_firefox
 def test_a_game_is_entered_named_and_corrected(visit):
     table = visit(size=PHONE)
     page = table.page

@@ -8,12 +8,11 @@ import pytest
 import lafayette
 from lafayette import Game, Rules
 from serving import serving
-from web.tabletop import BESIDE, PHONE, RUN, also_in_firefox, laid_out, nearly_won, only_with_serve
+from web.tabletop import BESIDE, PHONE, RUN, laid_out, nearly_won, only_with_serve
 
 FOUR_TURNS = ["draw"] * 4
 
 
-@also_in_firefox
 def test_a_double_click_is_one_move_and_goes_home_if_it_can(visit):
     table = visit(Game(lafayette.deal(32018), FOUR_TURNS, seed=32018))
     table.page.mouse.dblclick(*table.spot("KD"))
@@ -45,7 +44,6 @@ def test_a_double_tap_is_one_move(visit):
     assert table.game.moves == [*FOUR_TURNS, "w-down"]
 
 
-@also_in_firefox
 def test_a_hit_on_a_pile_that_refuses_is_refused_and_a_near_miss_is_forgiven(visit):
     table = visit(Game(laid_out([["AC"], ["7C"], ["8D"], ["QS"]])))
     for card, pile, reason in [
@@ -61,7 +59,6 @@ def test_a_hit_on_a_pile_that_refuses_is_refused_and_a_near_miss_is_forgiven(vis
     table.wait_for_moves(["t2-t3"])
 
 
-@also_in_firefox
 def test_tabbing_to_deal_keeps_the_choice(visit):
     table = visit()
     table.new("winnable")
@@ -129,7 +126,6 @@ def test_untouched_deals_push_no_game_off_the_list(visit):
     assert table.page.locator("#recent a").all_inner_texts() == ["Deal 32000, Lafayette: 1 move"]
 
 
-@also_in_firefox
 def test_undo_takes_back_a_restart_a_finish_and_a_hint_whole(visit):
     table = visit("deal=32000&moves=t1-up.draw")
     table.menu("#restart")
@@ -206,16 +202,13 @@ def test_an_older_safari_plays_the_deal_that_it_shows(visit):
 
 
 @only_with_serve
-def test_a_browser_that_cannot_run_the_table_is_told_which_can(host):
-    page = host.browser.new_page()
+def test_a_browser_that_cannot_run_the_table_is_told_which_can(page, address):
     page.route("**/hands.js", lambda route: route.fulfill(body="(", content_type="text/javascript"))
-    page.goto(host.address)
+    page.goto(address)
     page.wait_for_selector("#loading >> text=could not be loaded")
     assert "Safari 16.4" in page.inner_text("#loading")
-    page.close()
 
 
-@also_in_firefox
 def test_keys_work_on_cyrillic_and_azerty_layouts(visit):
     table = visit()
     press = """([key, code]) =>

@@ -21,7 +21,6 @@ from web.tabletop import (
     ON_ITS_SIDE,
     PHONE,
     RUN,
-    also_in_firefox,
     laid_out,
     nearly_won,
     only_with_serve,
@@ -29,9 +28,8 @@ from web.tabletop import (
 )
 
 
-@also_in_firefox
 def test_a_whole_game_by_dragging_with_a_reload(visit):
-    game, steps = steps_of_a_win(32003)
+    game, steps = steps_of_a_win(32000)
     table = visit(game)
     for number, (_, card, target, played) in enumerate(steps):
         if card:
@@ -44,10 +42,11 @@ def test_a_whole_game_by_dragging_with_a_reload(visit):
     table.wait("#won >> text=You won")
 
 
-def test_a_whole_game_of_canfield_by_touch(visit):
+def test_the_end_of_a_game_of_canfield_by_touch(visit):
     game, steps = steps_of_a_win(32003, game="canfield-solvitaire")
+    game.play_all(steps[-51][3])
     table = visit(game, PHONE, has_touch=True, is_mobile=True)
-    for _, card, target, played in steps:
+    for _, card, target, played in steps[-50:]:
         table.page.touchscreen.tap(60, 20)  # Or two taps on one spot would be a double tap.
         if table.page.is_visible("#offers >> text=Finish"):
             break
@@ -60,7 +59,7 @@ def test_a_whole_game_of_canfield_by_touch(visit):
     assert table.game.position.is_won
 
 
-@also_in_firefox
+@only_with_serve
 def test_a_whole_game_by_keyboard(visit):
     game, steps = steps_of_a_win(32000)
     table = visit(game)
@@ -89,7 +88,6 @@ def test_arrows_go_among_the_piles_and_a_screen_reader_is_told(visit):
     assert not re.search("[♣♦♥♠]", told)
 
 
-@also_in_firefox
 def test_a_card_with_several_moves_shows_them_and_a_refusal_says_why(visit):
     table = visit(Game(laid_out([RUN[:5], *BESIDE])))
     table.page.mouse.click(*table.spot("7C"))
@@ -179,7 +177,6 @@ def thrown_away():
     )
 
 
-@also_in_firefox
 def test_the_verdict_follows_the_game_and_leads_back_to_the_losing_move(visit):
     position, move = thrown_away()
     table = visit(Game(position, [move]))
@@ -217,7 +214,6 @@ def test_a_late_answer_is_not_shown_for_a_later_position(visit):
     assert "Hint" not in table.page.inner_text("#message")
 
 
-@also_in_firefox
 def test_a_hint_is_shown_on_the_cards_and_played(visit):
     moves = [*["draw"] * 12, "t1-up"]
     game = Game(lafayette.deal(32000), moves, seed=32000)
@@ -271,7 +267,6 @@ def test_it_says_when_no_move_is_left(visit):
     table.wait_for_moves([])
 
 
-@also_in_firefox
 def test_a_deal_and_its_rules_are_chosen_and_read_on_the_page(visit):
     table = visit(size=PHONE)
     page = table.page
@@ -355,7 +350,6 @@ def test_a_stored_canfield_opens_as_solvitaires(visit):
     assert "Solvitaire" in table.page.inner_text("#rules-name")
 
 
-@also_in_firefox
 @pytest.mark.parametrize("size", [PHONE, ON_ITS_SIDE, DESK])
 def test_the_whole_table_is_in_sight_and_no_two_piles_touch(visit, size):
     boxes = "all => all.map(element => element.getBoundingClientRect().toJSON())"

@@ -27,6 +27,7 @@ export function celebrate(delay) {
     scale: `${scale}`,
   });
 
+  byId("board").classList.add("celebrating");
   const cards = layout.piles.flatMap(({ pile }) => elementsFrom(pile, 0).reverse());
   flights = cards.map((card, order) => {
     const laps = LAPS - order / cards.length;
@@ -46,4 +47,5 @@ export function celebrate(delay) {
 export function endCelebration() {
   for (const flight of flights) flight.cancel();
   flights = [];
+  byId("board").classList.remove("celebrating");
 }
