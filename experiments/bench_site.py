@@ -10,11 +10,12 @@ import shutil
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, sync_playwright
 
 from common import Options, Script, seeds_from
 from lafayette import Game, Rules, deal
@@ -87,8 +88,9 @@ def largest_heap_mib(page: Page, games: int) -> float:
         for question in QUESTIONS:
             page.evaluate(SEARCH, request(Rules(game=game), FIRST_SEED, question))
             for worker in page.workers:
-                heap = worker.evaluate("globalThis.python?._module.HEAPU8.length ?? 0")
-                largest = max(largest, heap)
+                with suppress(Error):  # One whose search ran out of time is being replaced.
+                    heap = worker.evaluate("globalThis.python?._module.HEAPU8.length ?? 0")
+                    largest = max(largest, heap)
     return largest / 2**20
 
 
