@@ -15,7 +15,7 @@ from lafayette._analysis.solve import Result
 from lafayette._engine.flags import SearchFlags
 from lafayette.testing import end_games
 from naive import naive_verdict
-from reference_cases import read_cases
+from reference_cases import family_cases, read_cases
 
 BUDGET = 50_000
 
@@ -209,3 +209,15 @@ def test_a_users_policy_is_asked_by_solve_analyze_and_find():
     assert len(set(asked)) > 1
     assert len(lafayette.find([32001], "verdict == 'winnable'", **search)) == 1
     assert asked[-1] == lafayette.deal(32001)
+
+
+def test_each_move_has_the_naive_verdict_in_every_game_of_the_family():
+    games = set()
+    for position, row in family_cases("positions"):
+        if row["game"] in games or row["verdict"] != "winnable":
+            continue
+        following = map(position.play, position.legal_moves())
+        if all(naive_verdict(each, limit=300) != "unknown" for each in following):
+            assert_agrees_with_naive_search(position, analyze(position, max_nodes=BUDGET))
+            games.add(row["game"])
+    assert len(games) == 10

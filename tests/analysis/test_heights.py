@@ -52,4 +52,12 @@ def test_analyze_draws_them_and_solve_agrees(command):
 def test_the_key_names_each_mark_in_the_picture():
     *_, row, key = heights_lines({"S": [None, "unknown", "winnable"]})
     assert row.split() == ["♠", "-", "?", "#"]
-    assert key == "  # can be won   ? undecided   - already passed"
+    assert key == "  # can be won   ? undecided   - a foundation is past it already"
+
+
+def test_the_heading_allows_for_a_win_that_needs_a_transfer():
+    analysis = lafayette.analyze(deal(106553))
+    assert analysis.verdict == "winnable"
+    assert "winnable" not in analysis.heights["D"]
+    assert "none may be transferred between its foundations" in str(analysis)
+    assert "can meet" not in str(analysis)

@@ -9,12 +9,15 @@ from hypothesis import assume, given, settings
 
 import lafayette
 from lafayette import Position, Rules, testing
-from lafayette._analysis.losses import Cause, Knot, explanation, find_knot
+from lafayette._analysis.losses import find_knot
+from lafayette._analysis.reasons import Cause, Knot, explanation
+from lafayette._engine.flags import SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.cards import DECK, pretty
+from lafayette._game.piles import foundation
 from lafayette._present.verdicts import account_lines
 from naive import naive_verdict
-from reference_cases import judged_positions
+from reference_cases import family_cases, judged_positions
 
 
 def reachable(start, limit):
@@ -78,6 +81,10 @@ def cards_in(text):
 CARD = r"(10|[2-9AJQK])([♣♦♥♠])"
 
 
+def not_home(position):
+    return {*position.reserve, *position.stock, *position.waste, *sum(position.tableau, ())}
+
+
 def assert_notes_are_true(start, result):
     """Hold each phrase against the layout, and against where a long random game gets to."""
     chance, positions = random.Random(0), reachable(start, 100)
@@ -87,12 +94,14 @@ def assert_notes_are_true(start, result):
             if moves := here.legal_moves():
                 positions.add(here := here.play(chance.choice(moves)))
     in_columns = {card for p in positions for column in p.tableau for card in column}
-    at_home = set(DECK) - set.intersection(
-        *({*p.reserve, *p.stock, *p.waste, *sum(p.tableau, ())} for p in positions)
-    )
+    at_home = set(DECK) - set.intersection(*map(not_home, positions))
     shown = {p.waste[-1] for p in positions if p.waste}
     moved = at_home | in_columns - {column[0] for column in start.tableau if column}
     for card, note in result.notes.items():
+        if "never comes to the top" in note:
+            assert not any(card in pile[-1:] for p in positions for pile in (p.waste, *p.tableau))
+        for phrase in re.findall(r"the \S+ never goes \w+ in time", note):
+            assert not set(cards_in(phrase)) & set(foundation(start, phrase.split()[4], card[1]))
         if re.search("but is stuck|Can never leave", note):
             assert card not in moved
         if "never shows" in note:
@@ -187,3 +196,60 @@ def test_a_loss_that_more_passes_would_avoid_says_so():
     data |= {"tableau": [["4H"], ["5H"], ["6H"], ["7H"]], "reserve": [r + "H" for r in "KQJT98"]}
     rules = Rules(draw=1, up_only=True, worry_back=False, passes=1)
     assert lafayette.solve(Position.from_dict(data, rules)).cause == Cause("passes", None, "stock")
+
+
+def lost_family_positions():
+    return [p for p, row in family_cases("positions") if row["verdict"] == "unwinnable"]
+
+
+def test_the_reason_is_true_in_every_game_of_the_family():
+    games = set()
+    for position in lost_family_positions()[::3]:
+        result = lafayette.solve(position)
+        assert_notes_are_true(position, result)
+        games.add(position.rules.game)
+    assert len(games) == 10
+
+
+def test_a_loss_that_rests_on_the_first_stock_cards_holds_in_any_order_of_the_rest():
+    chance, tried = random.Random(1), 0
+    for position in lost_family_positions():
+        front = find_knot(Searcher(position.rules, SearchFlags(memory=8)), position).front
+        if front is not None and not position.waste[front:]:
+            kept = len(position.stock) + len(position.waste) - front
+            stock = (*chance.sample(position.stock[:kept], kept), *position.stock[kept:])
+            assert naive_verdict(replace(position, stock=stock), limit=500) != "winnable"
+            tried += kept > 1
+    assert tried
+
+
+def told(game, stuck, **changes):
+    """The reason for seed 32000 if these cards were stuck, whether or not they are."""
+    position = lafayette.deal(32000, Rules(game=game, **changes))
+    return explanation(position, Knot(None, stuck(position)))
+
+
+def test_a_reason_names_only_the_spaces_that_the_rules_offer():
+    def reserve(position):
+        return position.reserve[::-1]
+
+    def first_shown(position):
+        return position.stock[-3:-2]
+
+    def first_column(position):
+        return position.tableau[0]
+
+    assert "or an emptied column, and" in told("canfield-pysolfc", reserve).reason
+    assert "or an empty column, and" in told("superior-canfield", reserve).reason
+    assert "empt" not in told("superior-canfield", reserve, waste_spaces=True).reason
+    assert "or an empty column, and" in told("superior-canfield", first_shown).reason
+    assert "once the reserve is gone" in told("canfield-strict", first_shown).reason
+    assert "can never leave column 1." in told("canfield-strict", first_column).reason
+    assert "uncovered in another column, and" in told("canfield-pysolfc", first_column).reason
+
+
+def test_without_the_refill_a_stuck_reserve_keeps_no_card_out_of_the_columns():
+    for seed in range(32000, 32040):
+        position = lafayette.deal(seed, Rules(game="superior-canfield"))
+        notes = explanation(position, Knot(None, position.reserve[::-1])).notes
+        assert "never reaches a column" not in str(notes)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import lafayette
-from lafayette._present.words import from_to, observed
+from lafayette._present.figures import from_to, observed
 
 ROOT = Path(__file__).parents[2]
 HEADLINE = ROOT / "data/lafayette-standard"

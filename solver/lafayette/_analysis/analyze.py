@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 from lafayette import checker
 from lafayette._analysis.difficulty import Difficulty, difficulty
 from lafayette._analysis.features import traits
 from lafayette._analysis.heights import HeightVerdicts, heights
-from lafayette._analysis.losses import Cause
+from lafayette._analysis.reasons import Cause
 from lafayette._analysis.review import Choice, Judge, Review, choices, review
 from lafayette._analysis.solve import Result, improving_results, last_result
 from lafayette._engine.flags import (
@@ -19,7 +20,9 @@ from lafayette._engine.flags import (
     Policy,
     SearchFlags,
 )
+from lafayette._engine.lines import require_win
 from lafayette._engine.searcher import certificate_of_win
+from lafayette._engine.threads import interruptible
 from lafayette._errors import SolverError
 from lafayette._game.cards import SUITS
 from lafayette._game.game import Game, after
@@ -35,34 +38,47 @@ class Analysis(Worded):
     """What `analyze` proved, for a player who knows where every card is."""
 
     verdict: str
+    """``winnable``, ``unwinnable`` or ``unknown``."""
     checked: bool
+    """Whether the checker accepted this verdict."""
     reason: str
+    """Why the verdict is what it is, in a player's words."""
     knot: tuple[str, ...]
+    """For a loss, the cards that the reason is about."""
     notes: dict[str, str]
+    """For each of those cards, its part in the loss."""
     cause: Cause | None
-    """These five are as in the result of `solve`."""
+    """For a loss that was explained, the kind of its reason."""
     rules: Rules
+    """The rules that the verdicts are for."""
     nodes: int
-    """Of the search of the position itself."""
+    """How many states the search of the position itself visited."""
     moves: list[Choice]
     """Every legal move, a turn of the stock included."""
     stock_moves: list[Choice]
     """Each way to turn until another card shows, and play it."""
     features: dict[str, int]
+    """The position's counts, named as the columns of `features`."""
     win: list[Move]
     """The win found. The next four fields are None unless the position is winnable."""
     meetings: dict[str, dict[str, Any]] | None = None
+    """For each suit, the top cards ``up`` and ``down`` after that win, and its ``last`` card."""
     needs_worry_back: bool | None = None
-    """None also if it is undecided, as is the next."""
+    """Whether every win takes a card off a foundation. None if that is undecided."""
     needs_part_of_column: bool | None = None
+    """Whether every win moves part of a column to another. None if that is undecided."""
     difficulty: Difficulty | None = None
+    """The position's grade."""
     heights: HeightVerdicts | None = None
-    """For each suit, the verdict when 0 to 13 of its cards go up. None with no down foundations."""
+    """For each suit, the verdicts when the rule `meet` binds it to each height from 0 to 13.
+
+    That rule forbids transfers in the suit. None if the game has no down foundations.
+    """
     game: Review | None = None
     """The review of the moves that were played, if any were given."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of ``analyze --json``."""
+        """Return the fields of ``analyze --json``."""
         return {
             **vars(self),
             "knot": list(self.knot),
@@ -96,6 +112,10 @@ def analyze(
     require_valid(position)
     flags = SearchFlags(max_nodes=max_nodes, memory=memory, policy=policy, plain=plain)
     game = None if moves is None else Game(position, moves)
+    return interruptible(partial(_analysis, position, game, flags, check))
+
+
+def _analysis(position: Position, game: Game | None, flags: SearchFlags, check: bool) -> Analysis:
     result = last_result(improving_results(position, flags, check=check))
     judge = Judge(position.rules, flags, check=check)
     if result.verdict == UNKNOWN:
@@ -132,15 +152,17 @@ def analyze(
 def settled_by_what_follows(
     position: Position, result: Result, game: Game | None, judge: Judge
 ) -> Result:
-    """Decide a position by later ones, which may be easier: docs/analysis.md#inferences."""
+    """Decide a position by later ones, which may be easier. Proof: Inferences."""
     if position.is_won:
         return replace(result, verdict=WINNABLE, reason="All cards are home.")
     following = [choice for choice in choices(position, UNKNOWN, [], judge) if choice.distinct]
     openings = [list(choice.line) for choice in following if choice.verdict == WINNABLE]
-    if game and (count := review(game, UNKNOWN, judge).last_winnable):
+    count = review(game, UNKNOWN, judge).last_winnable if game else None
+    if game and count:
         openings.append(game.moves[:count])
     if openings:
-        win = openings[0] + judge.decide(after(position, openings[0])).moves
+        rest = judge.decide(after(position, openings[0])).moves
+        win = require_win(position, openings[0] + rest)
         checked = judge.check and _is_accepted(position, win)
         reason = "A later position was won."
         return replace(result, verdict=WINNABLE, moves=win, checked=checked, reason=reason)
@@ -159,7 +181,7 @@ def _is_accepted(position: Position, win: list[Move]) -> bool:
 
 
 def _meetings(win: Game) -> dict[str, dict[str, Any]]:
-    """For each suit, the top cards of its foundations at the end, and its last card home."""
+    """Return each suit's top foundation cards at the end, and its last card home."""
     last_home = {}
     for before, move in zip(win.positions, win.moves, strict=False):
         if move.target in SIDES and move.source not in FOUNDATION_NAMES:
@@ -190,7 +212,7 @@ def _needs_part_of_column(win: Game, judge: Judge) -> bool | None:
 
 
 def _is_lost_with(position: Position, judge: Judge, **changes: Any) -> bool | None:
-    """Whether the position is lost once these rules are changed. None if that is undecided."""
+    """Return whether the position is lost once these rules are changed, or None if undecided."""
     rules = replace(position.rules, **changes)
-    found = Judge(rules, judge.flags, check=judge.check).decide(replace(position, rules=rules))
-    return {WINNABLE: False, UNWINNABLE: True}.get(found.verdict)
+    verdict = Judge(rules, judge.flags, check=judge.check).verdict(replace(position, rules=rules))
+    return {WINNABLE: False, UNWINNABLE: True}.get(verdict)

@@ -1,4 +1,4 @@
-"""At which heights each suit's two foundations can meet in a win."""
+"""The verdicts of a position with one suit at a time bound to each meeting height."""
 
 from dataclasses import replace
 
@@ -8,18 +8,20 @@ from lafayette._game.cards import SUITS
 from lafayette._game.position import Position
 
 HeightVerdicts = dict[str, tuple[str | None, ...]]
-"""For each suit, the verdict when 0 to 13 of its cards go up and the rest down.
+"""For each suit, the verdict when its lowest 0 to 13 cards may only go up and the rest only down.
 
-It is None at a height that the suit's foundations have passed already.
+That is the rule `meet`, which also forbids transfers in the suit, so a position that needs one can
+be winnable and yet lost at every height. A verdict is None at a height that the suit's
+foundations have passed already.
 """
 
 _SHARE = 10  # There are 56 questions, and a suit that goes nearly all down is hard to decide.
 
 
 def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> HeightVerdicts | None:
-    """Bind one suit at a time to each height, while the others keep their rule.
+    """Decide the position with one suit at a time bound to each height, and the others as they are.
 
-    There is no answer where the game has no down foundations.
+    Returns None if the game has no down foundations.
     """
     if position.rules.up_only:
         return None
@@ -31,7 +33,7 @@ def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> He
 def _of_suit(position: Position, suit: str, judge: Judge) -> tuple[str | None, ...]:
     def verdict(height: int | None) -> str:
         meet = {each: position.rules.height_of(each) for each in SUITS} | {suit: height}
-        return judge.decide(replace(position, rules=replace(position.rules, meet=meet))).verdict
+        return judge.verdict(replace(position, rules=replace(position.rules, meet=meet)))
 
     index = SUITS.index(suit)
     still_open = range(position.up[index], 14 - position.down[index])

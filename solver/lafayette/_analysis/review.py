@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from lafayette._engine.flags import DEFAULT_FLAGS, UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
+from lafayette._engine.lines import verdict_of
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._engine.threads import interruptible
 from lafayette._formats.narration import card_moves, describe, narrate
@@ -22,9 +23,7 @@ from lafayette._game.rules import Rules
 _SHARE = 40  # An analysis asks a few dozen questions, and together they get about one budget.
 _LEAST_NODES = 50_000
 _MOST_REMEMBERED = 4096
-_MOST_UNDECIDED = 16  # In one review. Each costs a whole budget.
-
-Line = tuple[Move, ...]
+_MOST_UNDECIDED = 16  # Positions in one review, since each uses up its nodes.
 
 
 class Judge:
@@ -37,28 +36,34 @@ class Judge:
         nodes = max(flags.max_nodes // _SHARE, min(flags.max_nodes, _LEAST_NODES))
         self.flags, self.check = flags, check
         self._searcher = Searcher(rules, replace(flags, max_nodes=nodes))
-        self._decisions: dict[Position, Decision] = {}
+        self._verdicts: dict[Position, str] = {}
 
     def decide(self, position: Position) -> Decision:
-        """The verdict of a valid position, from memory if it was asked for lately."""
-        if position not in self._decisions:
-            if len(self._decisions) >= _MOST_REMEMBERED:
-                self._decisions.clear()
-            search = partial(self._searcher.solve, position, check=self.check)
-            self._decisions[position] = interruptible(search)
-        return self._decisions[position]
+        """Decide a valid position. A win comes with its moves."""
+        return interruptible(partial(self._searcher.solve, position, check=self.check))
+
+    def verdict(self, position: Position) -> str:
+        """Return the verdict of a valid position, from memory if it was asked for lately."""
+        if position not in self._verdicts:
+            if len(self._verdicts) >= _MOST_REMEMBERED:
+                self._verdicts.clear()
+            search = partial(verdict_of, self._searcher, position, check=self.check)
+            self._verdicts[position] = interruptible(search)
+        return self._verdicts[position]
 
 
 @dataclass(frozen=True, repr=False)
 class Choice:
     """One move, or the turns that show a card of the stock and the move that plays it."""
 
-    line: Line
+    line: tuple[Move, ...]
+    """The moves in the notation: any turns, and then the move itself."""
     text: str
+    """The choice in a player's words."""
     verdict: str
-    """Of the position that it leads to."""
+    """The verdict of the position that it leads to."""
     distinct: bool
-    """False if it only reorders the columns, or does what an earlier choice does but for that."""
+    """False if it only reorders the columns, or repeats an earlier choice in other columns."""
 
     @property
     def move(self) -> Move:
@@ -69,7 +74,7 @@ class Choice:
         return f"<Choice: {self.text}: {self.verdict}>"
 
     def to_dict(self) -> dict[str, Any]:
-        """An item of ``moves`` in ``analyze --json``."""
+        """Return an item of ``moves`` in ``analyze --json``."""
         return {
             "move": str(self.move),
             "line": [str(move) for move in self.line],
@@ -89,7 +94,7 @@ def choices(position: Position, verdict: str, win: Sequence[Move], judge: Judge)
         distinct = _unordered(reached) not in verdicts
         if distinct:
             known = _without_search(position, verdict, win, line)
-            verdicts[_unordered(reached)] = known or judge.decide(reached).verdict
+            verdicts[_unordered(reached)] = known or judge.verdict(reached)
         found.append(
             Choice(line, _in_words(position, line), verdicts[_unordered(reached)], distinct)
         )
@@ -97,9 +102,9 @@ def choices(position: Position, verdict: str, win: Sequence[Move], judge: Judge)
 
 
 def _without_search(
-    position: Position, verdict: str, win: Sequence[Move], line: Line
+    position: Position, verdict: str, win: Sequence[Move], line: tuple[Move, ...]
 ) -> str | None:
-    """The verdict after a line, if it follows from the position's: docs/analysis.md#inferences."""
+    """Infer the verdict after a line from the position's own, or return None. Proof: Inferences."""
     if verdict == UNWINNABLE:
         return UNWINNABLE
     if line == tuple(win[: len(line)]):
@@ -111,7 +116,7 @@ def _without_search(
     return verdict if reversible and verdict != UNKNOWN else None
 
 
-def _plays_after_turning(position: Position) -> Iterator[Line]:
+def _plays_after_turning(position: Position) -> Iterator[tuple[Move, ...]]:
     for turns, turned in islice(turnings(position), 1, None):
         yield from ((*turns, move) for move in turned.legal_moves() if move.source == "w")
 
@@ -120,7 +125,7 @@ def _unordered(position: Position) -> Position:
     return replace(position, tableau=tuple(sorted(position.tableau)))
 
 
-def _in_words(position: Position, line: Line) -> str:
+def _in_words(position: Position, line: tuple[Move, ...]) -> str:
     return narrate(position, line)[0].text if line[-1].target else describe(position, line[0])
 
 
@@ -131,16 +136,19 @@ class Review:
     status: str
     """``won``, ``still-winnable``, ``thrown-away``, ``never-winnable`` or ``undecided``."""
     played: int
+    """How many moves were played, counting each turn of the stock, as the next two do."""
     last_winnable: int | None
     """The most moves after which the game is proved winnable."""
     first_lost: int | None
-    """The fewest moves after which it is proved lost. Like the two above, it counts each turn."""
+    """The fewest moves after which it is proved lost."""
     move: Move | None = None
+    """The fatal move, if the game was thrown away."""
     text: str | None = None
+    """The fatal move in a player's words."""
     position: Position | None = None
-    """Just before the fatal move."""
+    """The position just before the fatal move."""
     instead: tuple[Choice, ...] = ()
-    """What would have kept the win there."""
+    """The choices that would have kept the win in that position."""
     line: tuple[Move, ...] = ()
     """The moves that were played."""
 
@@ -150,14 +158,15 @@ class Review:
         return self.number_of(self.first_lost) if self.move and self.first_lost else None
 
     def number_of(self, count: int) -> int:
-        """The printed number of the last of so many moves. A turn is part of the next card move."""
+        """Return the printed number of the `count`th move. A turn is part of the next card move."""
         return card_moves(self.line[: count - 1]) + 1 if count else 0
 
     def __repr__(self) -> str:
-        return f"<Review: {self.status}{f' at move {self.move_number}' * bool(self.move)}>"
+        place = f" at move {self.move_number}" if self.move else ""
+        return f"<Review: {self.status}{place}>"
 
     def to_dict(self) -> dict[str, Any]:
-        """The field ``game`` of ``analyze --json``."""
+        """Return the field ``game`` of ``analyze --json``."""
         return {
             **{name: value for name, value in vars(self).items() if name != "line"},
             "move_number": self.move_number,
@@ -172,13 +181,13 @@ def review_game(
 ) -> Review:
     """Review the moves played from a position, without an analysis of the position."""
     game, judge = Game(position, moves), Judge(position.rules, flags)
-    return review(game, judge.decide(position).verdict, judge)
+    return review(game, judge.verdict(position), judge)
 
 
 def review(game: Game, first_verdict: str, judge: Judge) -> Review:
     """Find the fatal move by bisection, given the verdict of the game's start."""
     played = len(game.moves)
-    good, bad = bracket(played, first_verdict, lambda n: judge.decide(game.positions[n]).verdict)
+    good, bad = bracket(played, first_verdict, lambda n: judge.verdict(game.positions[n]))
     found = Review(
         status="undecided",
         played=played,
@@ -207,7 +216,7 @@ def review(game: Game, first_verdict: str, judge: Judge) -> Review:
 def bracket(
     played: int, first_verdict: str, verdict_after: Callable[[int], str]
 ) -> tuple[int | None, int | None]:
-    """The last count of moves that is proved winnable, and the first that is proved lost."""
+    """Bisect for the most moves that leave a proved win, and the fewest that leave a loss."""
     good, bad = -1, played + 1
     undecided: list[int] = []
     count, verdict = 0, first_verdict
@@ -222,5 +231,5 @@ def bracket(
         low, high = max(pairwise(tried), key=lambda gap: gap[1] - gap[0])
         if high - low == 1 or len(undecided) >= _MOST_UNDECIDED:
             return (good if good >= 0 else None), (bad if bad <= played else None)
-        count = played if high > played else (low + high) // 2  # The end tells most.
+        count = played if high > played else (low + high) // 2  # The last move comes first.
         verdict = verdict_after(count)

@@ -65,7 +65,7 @@ def _with_shorter_end(search: LineSearch, moves: list[Move]) -> list[Move]:
         opening = moves[:kept]
         rest = LineSearch(search.searcher, after(search.position, opening)) if kept else search
         reached = rest.beam(_NARROW, _detours(rest, moves[kept:]), _BEAM_NODES)
-        if reached.home == ALL_HOME and reached.moves is not None:
+        if reached.home == ALL_HOME:
             return min(moves, opening + reached.moves, key=_length)
     return moves
 
@@ -81,7 +81,7 @@ def _with_higher_bound(search: LineSearch, best: ShortWin, nodes: int) -> ShortW
 
 
 def _better(best: ShortWin, reached: Reached) -> ShortWin:
-    if reached.home < ALL_HOME or reached.moves is None:
+    if reached.home < ALL_HOME:
         return best
     return best._replace(moves=min(best.moves, reached.moves, key=_length))
 

@@ -8,8 +8,9 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-from lafayette._analysis.losses import EVERY_WAY_FAILS, Cause, explain_loss
+from lafayette._analysis.losses import explain_loss
 from lafayette._analysis.race import race
+from lafayette._analysis.reasons import EVERY_WAY_FAILS, Cause
 from lafayette._analysis.score import Score, score_without_win
 from lafayette._analysis.short_wins import ShortWin, search_for_shortest, shorten
 from lafayette._engine.flags import (
@@ -25,8 +26,8 @@ from lafayette._engine.lending import lent_searcher
 from lafayette._engine.lines import ALL_HOME, LineSearch, require_win
 from lafayette._engine.searcher import Certificate, Decision, Searcher, certificate_of_win
 from lafayette._engine.threads import interruptible
-from lafayette._errors import InputError, SolverError, quoted
-from lafayette._formats.narration import card_moves, counted
+from lafayette._errors import InputError, SolverError, counted, quoted
+from lafayette._formats.narration import card_moves
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
 from lafayette._game.rules import Rules

@@ -20,10 +20,10 @@ from lafayette._cli.output import (
     write_page,
 )
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, SearchFlags
-from lafayette._errors import InputError, SolverError
+from lafayette._errors import InputError, SolverError, counted
 from lafayette._files import Kind
 from lafayette._formats.files import file_name
-from lafayette._formats.narration import card_moves, counted
+from lafayette._formats.narration import card_moves
 from lafayette._game.game import Game
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
@@ -43,13 +43,15 @@ if TYPE_CHECKING:
     type=int,
     default=1,
     show_default=True,
-    help="Searches that race for the verdict, each on a core.",
+    help="Race this many differently ordered searches for the verdict, each on a core.",
 )
-@click.option("--shortest", is_flag=True, help="Search for the win with the fewest card moves.")
+@click.option(
+    "--shortest", is_flag=True, help="Spend another --max-nodes on finding the fewest card moves."
+)
 @click.option(
     "--score",
     is_flag=True,
-    help="Also find the most cards that can go home, and the moves that bring them there.",
+    help="Spend another --max-nodes on finding the most cards that can go home, and how.",
 )
 @click.option("--boards", is_flag=True, help="Print the layout after each move.")
 @page_option("the win")
@@ -144,13 +146,17 @@ def _naming(seed: int | None, moves: list[Move]) -> Iterator[None]:
     except SolverError as error:
         source = click.get_current_context().params["position_file"]
         name = f"seed {seed}" if seed else file_name(source)
-        raise SolverError(f"{name}{' after the moves' * bool(moves)}: {error}") from None
+        place = f"{name} after the moves" if moves else name
+        raise SolverError(f"{place}: {error}") from None
 
 
 def _after(moves: list[Move], verdict: str) -> str:
-    made = counted(card_moves(moves), "move") + " and some turning" * (not moves[-1].target)
-    advice = " To see where the game was lost, give `analyze` the same moves."
-    return f"This is the position after {made}.{advice * (verdict == UNWINNABLE)}"
+    """Say which position the verdict is about, if moves were played first."""
+    made = counted(card_moves(moves), "move")
+    text = f"This is the position after {made}{'' if moves[-1].target else ' and some turning'}."
+    if verdict == UNWINNABLE:
+        return f"{text} To see where the game was lost, give `analyze` the same moves."
+    return text
 
 
 @click.command("analyze")

@@ -22,17 +22,19 @@ class Reached(NamedTuple):
 
     home: int
     """The most cards at home in any position that it reached."""
-    moves: list[Move] | None
-    """The line to that position, or None if the search kept none."""
+    moves: list[Move]
+    """The line to that position. A depth-first search keeps one only if it reaches its goal."""
     nodes: int
     is_complete: bool = False
     """Whether the search tried every line within its limit of detours."""
 
 
-def verdict_of(searcher: Searcher, position: Position, *, check: bool) -> str:
-    """Decide a valid position, without working out the moves of a win."""
-    layout = searcher.packed([position])
-    return VERDICTS[searcher.workspace.run("decide_layout", layout, check=check)]
+def verdict_of(
+    searcher: Searcher, position: Position, *, check: bool, nodes: int | None = None
+) -> str:
+    """Decide a valid position without working out the moves, on `nodes` or the whole budget."""
+    layout, nodes = searcher.packed([position]), nodes or searcher.flags.max_nodes
+    return VERDICTS[searcher.workspace.run("decide_layout", layout, check=check, max_nodes=nodes)]
 
 
 class LineSearch:
@@ -65,15 +67,15 @@ class LineSearch:
         reached = self._depth_first(most, ALL_HOME, max_nodes=nodes, counting_moves=True)
         return reached._replace(is_complete=reached.is_complete and most == detours)
 
-    def reach(self, goal: int, nodes: int) -> Reached:
-        """Look for a line of any length that brings `goal` cards home, by a complete search."""
-        return self._depth_first(ANY_LENGTH, goal, max_nodes=nodes)
+    def most_home(self, least: int, goal: int, nodes: int) -> Reached:
+        """Look for `least` cards home or more, by a complete search that stops at `goal` cards."""
+        return self._depth_first(ANY_LENGTH, goal, max_nodes=nodes, least_home=least)
 
     def _depth_first(self, detours: int, goal: int, **settings: int) -> Reached:
         verdict = self._run("search_layout", self._layout, detours, goal, **settings)
         if verdict == WON:
             return self._line_to(self._context.most_home)
-        return Reached(self._context.most_home, None, self._context.nodes, verdict == LOST)
+        return Reached(self._context.most_home, [], self._context.nodes, verdict == LOST)
 
     def _line_to(self, home: int) -> Reached:
         """Read the line that was just found. If it claims a win, the checker replays it."""

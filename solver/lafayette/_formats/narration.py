@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from lafayette._errors import IllegalMoveError
-from lafayette._errors import counted as counted
+from lafayette._errors import IllegalMoveError, counted
 from lafayette._formats.layout import pile_lines
 from lafayette._game.cards import DECK, UNSEEN, Card, Pile, pretty
 from lafayette._game.game import after

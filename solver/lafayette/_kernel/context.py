@@ -171,6 +171,7 @@ CONTEXT = record(
     counting_turns=(),
     beam_width=(),
     most_home=(),
+    least_home=(),
     # The deal, as sets of cards: see stock.py.
     reserve_card=(MOST_IN_RESERVE,),
     reserve_cards=(MOST_IN_RESERVE + 1,),

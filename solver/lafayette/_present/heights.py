@@ -1,4 +1,4 @@
-"""The heights at which each suit can be won, as a small picture in text."""
+"""The verdicts with each suit bound to each meeting height, as a small table in text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -8,14 +8,15 @@ _MARKS = {
     "winnable": ("#", "can be won"),
     "unwinnable": (".", "cannot"),
     "unknown": ("?", "undecided"),
-    None: ("-", "already passed"),
+    None: ("-", "a foundation is past it already"),
 }
 
 
 def heights_lines(heights: Mapping[str, Sequence[str | None]]) -> Iterator[str]:
-    """A row for each suit and a column for each height, with a key to the marks that occur."""
-    yield "Where the foundations can meet, one suit at a time:"
-    yield "  Cards up" + "".join(f"{height:>3}" for height in range(14))
+    """Yield a row for each suit and a column for each height, and a key to the marks used."""
+    yield "With one suit under --meet N, so that from here on its lowest N cards may only go up,"
+    yield "the rest only down, and none may be transferred between its foundations:"
+    yield f"{'N':>10}" + "".join(f"{height:>3}" for height in range(14))
     for suit, verdicts in heights.items():
         marks = "".join(f"{_MARKS[verdict][0]:>3}" for verdict in verdicts)
         yield f"{SUIT_SYMBOLS[suit]:>10}{marks}"

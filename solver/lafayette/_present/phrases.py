@@ -11,8 +11,9 @@ THOUGHTFUL = "thoughtful"
 ALL_SEEING = "a player who knows where every card is"
 GRADE_MEANING = "The grade is the risk that a deal cannot be won, not how hard a win is to find."
 HEIGHTS_MEANING = (
-    "A tick says that the game can be won with just so many cards of that suit going up, and the "
-    "rest of it going down."
+    "Each cell says whether the game can be won if, from here on, that many of the suit's lowest "
+    "cards may only go up and the rest only down. That forbids transfers in the suit, so a win "
+    "that needs one counts at no height."
 )
 
 _OF_DEALS = {"winnable": "winnable", "unwinnable": "unwinnable", "unknown": "undecided"}
@@ -20,12 +21,12 @@ _OF_GAMES = {"winnable": "won", "unwinnable": "lost", "unknown": "undecided"}
 
 
 def verdict_word(verdict: str, player: str = THOUGHTFUL) -> str:
-    """What a deal with this verdict is called, or a game of this player."""
+    """Return the word for a deal with this verdict, or for such a game of this player."""
     return (_OF_DEALS if player == THOUGHTFUL else _OF_GAMES)[verdict]
 
 
 def who(player: str = THOUGHTFUL) -> str:
-    """Whose result it is, to follow "for". Every rate says so."""
+    """Name the player whose result it is, in words that can follow "for"."""
     if player == THOUGHTFUL:
         return ALL_SEEING
     name = f"the {player} player" if player.isalpha() else f"the player {player}"
@@ -33,17 +34,17 @@ def who(player: str = THOUGHTFUL) -> str:
 
 
 def listed(items: Iterable[object], last: str = "and") -> str:
-    """Items as ``a, b and c``."""
+    """Join items as ``a, b and c``."""
     *others, final = [str(item) for item in items] or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def sentence(text: str) -> str:
-    """A phrase with a capital and a full stop."""
+    """Give a phrase a capital and a full stop."""
     return f"{text[:1].upper()}{text[1:]}."
 
 
 def wrapped(text: str, width: int) -> str:
-    """Lines of at most this width, which break neither a flag nor ``95 %``."""
+    """Wrap text to this width, breaking neither a flag nor ``95 %``."""
     lines = textwrap.fill(text.replace(" %", "\N{NO-BREAK SPACE}%"), width, break_on_hyphens=False)
     return lines.replace("\N{NO-BREAK SPACE}%", " %")

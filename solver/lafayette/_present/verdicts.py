@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE
-from lafayette._formats.narration import board_lines, card_moves, counted, narrate, numbered
+from lafayette._errors import counted
+from lafayette._formats.narration import board_lines, card_moves, narrate, numbered
 from lafayette._game.cards import SUIT_NAMES, Card, pretty
 from lafayette._game.moves import SIDES
 from lafayette._game.position import Position
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from lafayette._analysis.analyze import Analysis
     from lafayette._analysis.review import Choice, Review
     from lafayette._analysis.solve import Result
-    from lafayette._jobs.bundle import Proved
 
 EFFECTS = {WINNABLE: "keeps the win", UNKNOWN: "undecided", UNWINNABLE: "loses"}
 _ANSWERS = {True: "yes", False: "no", None: "undecided"}
@@ -28,18 +26,19 @@ _FEATURES_A_LINE = 3
 
 
 def verdict_line(result: Result | Analysis) -> str:
-    """The first line of an answer: the verdict, and what it is a verdict on."""
+    """Return the first line of an answer: the verdict, and what it is a verdict on."""
     return f"{result.verdict} under {terms(result.rules)}"
 
 
 def terms(rules: Rules) -> str:
+    """Say which game and which player a verdict is about."""
     return f"{rules}, for a player who knows every card"
 
 
 def account_lines(
     position: Position, result: Result, *, boards: bool = False, first: int = 1
 ) -> Iterator[str]:
-    """What follows the verdict: the reason, or the win with its moves numbered from `first`."""
+    """Yield what follows the verdict: its reason, any score, and moves numbered from `first`."""
     yield win_length(result) if result.verdict == WINNABLE else result.reason
     yield from note_lines(result.notes)
     if result.most_home is not None:
@@ -63,12 +62,12 @@ def score_sentence(result: Result) -> str:
 
 
 def note_lines(notes: Mapping[Card, str]) -> Iterator[str]:
-    """A line for each card that has a part in a loss."""
+    """Yield a line for each card that has a part in a loss."""
     return (f"  {pretty(card):>3}  {note}" for card, note in notes.items())
 
 
 def win_length(result: Result) -> str:
-    """How long a win is, and how short one could be."""
+    """Say how long a win is, and how short one could be."""
     if not result.moves:
         return "All 52 cards are home already."
     length = f"A win in {counted(card_moves(result.moves), 'card move')}"
@@ -80,14 +79,16 @@ def win_length(result: Result) -> str:
 
 
 def analysis_text(analysis: Analysis, place: str | None = None) -> str:
-    """What `analyze` prints. `place` is where the game's fatal move stands in its file."""
+    """Return what `analyze` prints. `place` is where the game's fatal move stands in its file."""
     return "\n".join(_analysis_lines(analysis, place))
 
 
 def analysis_repr(analysis: Analysis) -> str:
+    """Sum up an analysis in one line."""
     distinct = [each.verdict for each in analysis.moves + analysis.stock_moves if each.distinct]
-    keeping = f", {distinct.count(WINNABLE)} of {len(distinct)} moves keep the win"
-    return f"<Analysis: {analysis.verdict}{keeping * (analysis.verdict == WINNABLE)}>"
+    if analysis.verdict != WINNABLE:
+        return f"<Analysis: {analysis.verdict}>"
+    return f"<Analysis: winnable, {distinct.count(WINNABLE)} of {len(distinct)} moves keep the win>"
 
 
 def _analysis_lines(analysis: Analysis, place: str | None) -> Iterator[str]:
@@ -124,9 +125,10 @@ def _choice_lines(choices: list[Choice]) -> Iterator[str]:
 def _win_lines(analysis: Analysis) -> Iterator[str]:
     if not (analysis.meetings and analysis.difficulty):
         return
-    yield "\nWhere the foundations meet in the win found:"
-    for suit, meeting in analysis.meetings.items():
-        yield f"  {SUIT_NAMES[suit]:<10}{_meeting(meeting)}"
+    if not analysis.rules.up_only:
+        yield "\nWhere the foundations meet in the win found:"
+        for suit, meeting in analysis.meetings.items():
+            yield f"  {SUIT_NAMES[suit]:<10}{_meeting(meeting)}"
     yield f"\nA win needs worry-back: {_ANSWERS[analysis.needs_worry_back]}"
     yield f"A win needs moving part of a column: {_ANSWERS[analysis.needs_part_of_column]}"
     rank = analysis.difficulty
@@ -150,7 +152,7 @@ def _feature_lines(features: dict[str, int]) -> Iterator[str]:
 
 
 def review_summary(game: Review, place: str | None = None) -> Iterator[str]:
-    """Whether and where a game was thrown away, with moves numbered as `solve` prints them."""
+    """Say whether and where a game was thrown away, with moves numbered as `solve` prints them."""
     played = counted(game.number_of(game.played), "move")
     if game.position and game.move:
         where = f" ({place})" if place else ""
@@ -181,20 +183,3 @@ def _review_lines(game: Review, place: str | None) -> Iterator[str]:
         yield from board_lines(game.position)
         yield "Instead:"
         yield from _choice_lines(list(game.instead))
-
-
-def bundle_text(proved: Proved, label: str, file: Path) -> str:
-    """What a bundle holds, and the command that audits it."""
-    won, lost, undecided = (proved.verdicts[each] for each in (WINNABLE, UNWINNABLE, UNKNOWN))
-    lines = [f"Wrote the proofs of {won:,} winnable and {lost:,} unwinnable deals."]
-    lines += [f"It leaves {counted(undecided, 'deal')} undecided."] * bool(undecided)
-    if proved.unproved:
-        lines.append(
-            f"Warning: the run decided {len(proved.unproved):,} of those, such as {label} "
-            f"{proved.unproved[0]}, but their proofs are too hard to find or too large to read."
-        )
-    script = Path(__file__).parents[1] / "audit.py"
-    lines += [f"To check them: {shlex.join(['python', str(script), str(file)])}"] * (
-        file.name != "-"
-    )
-    return "\n".join(lines)

@@ -12,6 +12,7 @@ from lafayette._kernel.context import (
     Context,
     Layout,
 )
+from lafayette._kernel.exact.buried import may_bring_home
 from lafayette._kernel.exact.detours import blocked_cards, detours_of
 from lafayette._kernel.exact.moves import BUILDING, HOMEWARD, push_children
 from lafayette._kernel.exact.stack import (
@@ -27,9 +28,9 @@ from lafayette._kernel.exact.stack import (
     was_visited,
 )
 from lafayette._kernel.exact.state import Exact, cards_left, exact_state, key_of, state_of
-from lafayette._kernel.machine import compiled, count_bits, words_at
+from lafayette._kernel.machine import compiled, count_bits, inlined, words_at
 from lafayette._kernel.order import apply_policy, deal_bonuses
-from lafayette._kernel.stock import load_piles
+from lafayette._kernel.stock import load_piles, place_in_stock
 
 
 @compiled
@@ -38,6 +39,7 @@ def search_layout(ctx: Context, layout: Layout, most_detours: int, goal: int) ->
 
     Returns WON, with the line on the stack; LOST, if no state is left to visit; or OPEN.
     `ctx.most_home` is then the most cards at home in any state that was reached.
+    If `ctx.least_home` is set, it skips states that can reach neither that many nor a new record.
     """
     ctx.out_of_memory, ctx.most_home = False, 0
     stock = load_piles(ctx, layout)
@@ -60,12 +62,22 @@ def search_layout(ctx: Context, layout: Layout, most_detours: int, goal: int) ->
         if not spend_node(ctx):
             return OPEN
         note_visit(ctx, key)
+        if ctx.least_home and _falls_short(ctx, state, card_of(frame_step(ctx, at))):
+            continue
         if most_detours == ANY_LENGTH:
             push_children(ctx, state, HOMEWARD | BUILDING)
         else:
             _push_short_children(ctx, state, key[0] >> CARD_BITS & MOST_DETOURS, most_detours)
         rank_frames(ctx, at + FRAME)
     return LOST
+
+
+@inlined
+def _falls_short(ctx: Context, state: Exact, moved: int) -> bool:
+    """Bound the score, but only after a card that may have left the waste: others bury nothing."""
+    if place_in_stock(ctx, state.stock, moved) != state.waste:
+        return False
+    return not may_bring_home(ctx, state, max(ctx.least_home, ctx.most_home + 1))
 
 
 @compiled
