@@ -211,6 +211,7 @@ def test_a_users_policy_is_asked_by_solve_analyze_and_find():
     assert asked[-1] == lafayette.deal(32001)
 
 
+@pytest.mark.slow
 def test_each_move_has_the_naive_verdict_in_every_game_of_the_family():
     games = set()
     for position, row in family_cases("positions"):

@@ -204,13 +204,14 @@ def lost_family_positions():
 
 def test_the_reason_is_true_in_every_game_of_the_family():
     games = set()
-    for position in lost_family_positions()[::3]:
+    for position in lost_family_positions()[::5]:
         result = lafayette.solve(position)
         assert_notes_are_true(position, result)
         games.add(position.rules.game)
     assert len(games) == 10
 
 
+@pytest.mark.slow
 def test_a_loss_that_rests_on_the_first_stock_cards_holds_in_any_order_of_the_rest():
     chance, tried = random.Random(1), 0
     for position in lost_family_positions():

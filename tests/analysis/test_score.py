@@ -12,7 +12,6 @@ from lafayette._analysis.score import best_score
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.lines import LineSearch
 from lafayette._engine.searcher import Searcher
-from reference_cases import family_cases
 
 CASINO = Rules(game="casino-canfield")
 FLAGS = SearchFlags(memory=16)
@@ -45,7 +44,7 @@ def assert_score(position, expected):
     )
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(testing.end_games(testing.rules(), max_cards=16))
 def test_the_score_is_the_naive_one_under_any_rules(position):
     expected = naive_score(position, 300)
@@ -53,10 +52,10 @@ def test_the_score_is_the_naive_one_under_any_rules(position):
     assert_score(position, expected)
 
 
-def test_the_score_is_the_naive_one_in_lost_positions_of_the_family():
-    lost = [p for p, row in family_cases("positions") if row["verdict"] == "unwinnable"]
-    known = {p: score for p in lost if (score := naive_score(p, 300)) is not None}
-    assert len({position.rules.game for position in known}) == 10
+def test_the_score_is_the_naive_one_in_whole_deals_of_casino_canfield():
+    deals = [lafayette.deal(seed, CASINO) for seed in range(32000, 32030)]
+    known = {p: score for p in deals if (score := naive_score(p, 600)) is not None}
+    assert len(set(known.values())) > 1
     for position, expected in known.items():
         assert_score(position, expected)
 

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lafayette._analysis.short_wins import short_win, shorten
-from lafayette._engine.flags import WINNABLE
+from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._engine.lines import ALL_HOME, LineSearch, Reached, require_win, verdict_of
 from lafayette._engine.searcher import Searcher
 from lafayette._errors import IllegalMoveError, SolverError
@@ -34,10 +34,11 @@ def best_score(searcher: Searcher, position: Position) -> Score:
     A proved score makes a verdict needless, so the search for a win is brief until that fails.
     """
     nodes = min(_QUICK_NODES, searcher.flags.max_nodes)
-    if verdict_of(searcher, position, check=False, nodes=nodes) == WINNABLE:
+    verdict = verdict_of(searcher, position, check=False, nodes=nodes)
+    if verdict == WINNABLE:
         return _score_of_win(searcher, position) or score_without_win(searcher, position)
     score = score_without_win(searcher, position)
-    if score.proved and score.most_home < ALL_HOME:
+    if verdict == UNWINNABLE or (score.proved and score.most_home < ALL_HOME):
         return score
     return _score_of_win(searcher, position) or score
 
