@@ -9,7 +9,7 @@ import lafayette
 from lafayette import Position, Rules, autoplay, deal, testing
 from lafayette._game.position import cards_left
 from lafayette._game.view import face_up, shows_unseen, unseen_cards, view_of
-from lafayette._players.dealer import play_out
+from lafayette._players.dealer import DealtGame
 from lafayette._players.fair_player import FairPlayer
 from lafayette._players.looks import free_look
 from reference_cases import seed_verdicts
@@ -95,7 +95,7 @@ def test_deals_are_played_alike_until_a_difference_turns_up(
 
 def test_the_player_is_shown_only_what_has_been_face_up():
     position, spy = deal(32000), Spy(Rules())
-    play_out(game := lafayette.Game(position), spy)
+    (game := DealtGame(position)).play_out(spy)
     assert game.position.is_won
     first, second = (view for view, _ in spy.record[:2])
     assert first == replace(
@@ -126,19 +126,19 @@ def test_under_any_rules_a_plan_is_legal_and_ends_at_the_first_new_card(position
     view = view_of(position, {*covered, *face_up(position)} - set(hidden))
     if free_look(view) or len(unseen_cards(view)) == 1 or view.is_won:
         return
-    game = lafayette.Game(view, FairPlayer(view.rules).moves(view))
+    game = lafayette.Game(view, FairPlayer(view.rules).plan(view))
     ends = [shows_unseen(reached) or reached.is_won for reached in game.positions[1:]]
     assert ends == [False] * (len(ends) - 1) + [True] * bool(ends)
 
 
 def test_a_table_that_only_goes_round_in_circles_gets_no_plan():
     view = lafayette.hint(CIRCLES, samples=1).position
-    assert FairPlayer(view.rules).moves(view) == []
+    assert FairPlayer(view.rules).plan(view) == []
 
 
 def test_a_view_gets_the_same_moves_whatever_came_before():
     spy = Spy(Rules())
-    play_out(lafayette.Game(deal(32002)), spy)
+    DealtGame(deal(32002)).play_out(spy)
     fresh = FairPlayer(Rules())
     assert all(fresh.moves(view) == moves for view, moves in reversed(spy.record))
 

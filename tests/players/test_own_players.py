@@ -80,7 +80,7 @@ def test_a_closure_wins_the_same_games_on_two_workers():
 def test_a_fault_names_the_seed_and_the_move(player, cause, tmp_path):
     (out := tmp_path / "games.csv").write_text("earlier rows")
     with pytest.raises(lafayette.InputError, match=f"^seed 32000, {cause}") as raised:
-        autoplay_seeds([32000], player=player, workers=1, out=out)
+        autoplay_seeds([32000], player=player, workers=1, out=out, force=True)
     assert (raised.value.series.games, out.read_text()) == (0, "earlier rows")
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lafayette import Position, autoplay, deal, hint, testing
-from lafayette._formats.files import read_moves
+from lafayette._formats.game_files import read_moves
 from lafayette._formats.move_reader import ListedGame
 from lafayette._game.game import Game
 from lafayette._present.advice import game_text
@@ -39,7 +39,7 @@ def test_a_game_reads_back(assert_read_back, start, chance, length):
 
     for player in ("greedy", wanderer):
         game = autoplay(start, player=player)
-        assert_read_back(start, game.moves, game_text(start, game), game.to_dict())
+        assert_read_back(start, game.moves, game_text(game), game.to_dict())
 
 
 @pytest.mark.slow

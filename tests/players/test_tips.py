@@ -41,13 +41,13 @@ def card_moves_and_passes(player, table):
 )
 def test_a_tip_gives_its_move_after_its_idle_passes(tip, changes, with_it, without):
     table = view(**changes)
-    assert card_moves_and_passes(TipsPlayer(), table) == with_it
-    assert card_moves_and_passes(TipsPlayer(tip), table) == without
+    assert card_moves_and_passes(TipsPlayer(table), table) == with_it
+    assert card_moves_and_passes(TipsPlayer(table, without=tip), table) == without
 
 
 def test_only_with_memory_does_the_order_of_the_stock_count():
     table = view(stock="4C QD 4D")
-    players = TipsPlayer(), TipsPlayer(remembers=True)
+    players = TipsPlayer(table), TipsPlayer(table, remembers=True)
     assert [player.moves(table).count("draw") for player in players] == [1, 3]
 
 

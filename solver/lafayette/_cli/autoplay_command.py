@@ -137,7 +137,7 @@ def _play_one(
     if as_json:
         click.echo(json.dumps({**game.to_dict(), "seed": seed and str(seed)}))
     elif not takes_stdout(page):
-        click.echo(game_text(game.start, game))
+        click.echo(game_text(game))
     if page:
         review = review_game(game.start, game.moves)
         write_page(page, Game(game.start, seed=seed), review, DEFAULT_FLAGS)

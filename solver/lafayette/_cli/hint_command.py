@@ -1,4 +1,4 @@
-"""`hint`: advice from the cards that a player has seen."""
+"""The `hint` command."""
 
 import json
 from typing import Any
@@ -22,7 +22,7 @@ from lafayette._players.hint import DEFAULT_SAMPLES, MAX_SAMPLES, hint
     default=DEFAULT_SAMPLES,
     metavar="N",
     show_default=True,
-    help="Orders of the unseen cards to try each alternative on.",
+    help="Test each alternative on N possible orders of the unseen cards.",
 )
 @rule_options
 @json_option
@@ -34,9 +34,10 @@ def hint_command(
     rule_overrides: dict[str, Any],
     as_json: bool,
 ) -> None:
-    """Advise from the cards that a player has seen.
+    """Suggest the next move, using only the cards that a player has seen.
 
-    In a position, write ?? for each unseen card.
+    With a seed, those are the cards that --moves has turned up. In a position, write ?? for each
+    unseen card. A game is called lost only if no order of the unseen cards can be won.
     """
     game = game_so_far(seed, position_file, moves_file, rule_overrides, named_is_seen=True).game
     view = deduced(game.view)

@@ -1,4 +1,4 @@
-"""The fair player's search as Python sees it: a view goes in, and the moves of a plan come out."""
+"""Calls the kernel to choose the fair player's plan for a view."""
 
 import ctypes
 from functools import lru_cache
@@ -21,27 +21,35 @@ _contest_orders = lru_cache(maxsize=256)(sample_orders)
 
 
 class Effort(NamedTuple):
-    """How hard a contest tries. Risks are in thousandths of a lost sample."""
+    """The budgets for choosing one plan. `_kernel/contest.py` explains the terms.
+
+    Risks are in thousandths of a lost sample.
+    """
 
     most_samples: int = MOST_SAMPLES
     caution: int = 160  # The samples for a view that is as likely to be lost as can be.
-    nodes: int = 1000  # For the dives on one sample.
-    proving_nodes: int = 0  # For the prover, on a sample that they do not win.
-    winning_nodes: int = 2600  # For a win from the view itself.
-    width: int = 0  # Of a beam that takes the place of the dives,
-    wider: int = 0  # and of a second one for the samples that it does not win.
-    lines: int = 120  # How many the search for short plans looks at in a round,
-    short_plans: int = 12  # and how many plans it adds.
-    challenges: int = 3  # Samples that propose plans in the first round. Later ones have more.
-    clear_gain: int = 150  # The least risk that is worth a rival.
+    nodes: int = 1000  # For the dives that score one plan on one sample.
+    proving_nodes: int = 0  # For a complete search of a sample that the dives do not win.
+    winning_nodes: int = 2600  # For the search for a win from the view itself.
+    sifting_nodes: int = 0  # If set, dives alone judge whether a sample is hopeless.
+    width: int = 0  # If set, a beam search of this width takes the place of the dives.
+    wider: int = 0  # The width of a second beam, for samples that the first does not win.
+    playouts: int = 0  # If set, this many playouts a round take the place of any search.
+    lines: int = 120  # How many lines the search for short plans expands in a round.
+    short_plans: int = 12  # How many plans that search adds in a round.
+    challenges: int = 3  # Samples searched for rivals in the first round. Later ones have more.
+    clear_gain: int = 150  # The least risk that is worth looking for a rival.
 
 
 USUAL = Effort()
-# With few passes, the first has few plans but much chance, and the others need a deep search.
-FIRST_OF_FEW_PASSES = Effort(most_samples=144, caution=300, width=2, lines=10, challenges=0)
+# Without down foundations many samples are lost, and each of those uses up its whole budget.
+UP_ONLY = Effort(most_samples=48, sifting_nodes=1500)
+# With few passes a wrong move shows only much later, which a beam handles better than dives.
 FEW_PASSES = Effort(most_samples=48, winning_nodes=9000, width=8, wider=48, lines=30, challenges=4)
-# When no sample is won that easily, a hard win is still better than none.
+# When no sample is won easily, a hard win is still better than none.
 LAST_RESORT = Effort(most_samples=8, proving_nodes=5000, winning_nodes=20_000)
+# This one plays for the most cards home.
+PLAYOUTS = Effort(playouts=300, lines=20)
 
 
 class Planner:
@@ -58,9 +66,9 @@ class Planner:
         self._effort: Effort | None = None
 
     def plan(self, view: Position, unseen: list[Card], effort: Effort) -> tuple[list[Move], bool]:
-        """The moves until one of the `unseen` cards turns up or the game is won, if any are found.
+        """Return the best plan's moves, if any is found, and whether it wins any sample.
 
-        With them comes whether they leave a sample that was won.
+        The moves end when one of the `unseen` cards is on top of its pile, or the game is won.
         """
         contest, plans, numbers = self._contest, self._plans, card_numbers(view.base)
         if effort != self._effort:

@@ -1,9 +1,12 @@
-"""The fair player's choice: plans compete on the same samples of the unseen cards.
+"""The fair player's choice of a plan, by Monte Carlo sampling of the unseen cards.
 
-A plan's *risk* on a sample is 0 for an easy win, more for a hard one, and `_LOSS` for none. There
-are too many plans to try them all, so the samples propose them: where the leader does badly on a
-sample that could be won, the start of that win enters. Most views are safe, and few samples show
-it. Their number grows with the risk that they show. docs/fair-play.md has the method.
+All plans are scored on the same samples. A plan's *risk* on a sample is 0 for an easy win, more
+for a hard one, and `_LOSS` if no win is found. The *leader* is the plan with the least total risk
+so far, and a *rival* is any other. There are too many plans to score them all, so where the leader
+does badly on a sample that can be won, the start of that win is added as a rival. The number of
+samples grows with the risk that they show.
+
+Where a search would depend too much on seeing the stock, plans are scored by playouts instead.
 """
 
 from typing import Any
@@ -20,24 +23,26 @@ from lafayette._kernel.plans import (
     VIEW,
     Plans,
     clear_plans,
+    enter_playouts,
     enter_shortest,
     enter_win,
     lay_out,
     layout_of,
 )
+from lafayette._kernel.playouts import cards_left_by_playout
 
 Contest = Any  # One record of CONTEST.
 
 MOST_SAMPLES = 400
 
 _LOSS = 1000
-_HARD_WIN = 200  # The risk of a win that wastes a thousand nodes,
-_PROVED_WIN = 400  # and of one that only the prover finds.
-_RESTART = 30  # What a new dive wastes, in nodes.
+_HARD_WIN = 200  # The risk of a win whose search wastes a thousand nodes.
+_PROVED_WIN = 400  # The risk of a win that only the complete search finds.
+_RESTART = 30  # How many wasted nodes a restart counts as.
 _UNTRIED, _DROPPED, _HOPELESS = -1, -1, -1
 _FIRST_SAMPLES = 12
-_SCREENING = 4  # Samples, by which a rival must have saved a tenth of the leader's risk on them.
-_HOPELESS_DEFICIT = 1500
+_SCREENING = 4  # After this many samples, a rival must have saved a tenth of the leader's risk.
+_HOPELESS_DEFICIT = 1500  # A rival that is this far behind is never tried again.
 
 CONTEST = record(
     "Contest",
@@ -47,6 +52,8 @@ CONTEST = record(
     orders=(),
     samples=(),
     # How hard to try: see `Effort` in _engine/planner.py.
+    playouts=(),
+    sifting_nodes=(),
     caution=(),
     nodes=(),
     proving_nodes=(),
@@ -57,19 +64,21 @@ CONTEST = record(
     short_plans=(),
     challenges=(),
     clear_gain=(),
-    # The standing.
+    # The state of the contest.
     leader=(),
     total=(),  # The leader's risk, summed over the samples.
-    in_use=(),
-    live=(),
+    in_use=(),  # How many samples have been taken so far.
+    live=(),  # How many of those are not _HOPELESS, which means lost whatever the plan.
     has_hope=(),  # Whether the leader wins a sample.
     ranking=(MOST_SAMPLES,),  # The `live` samples, the leader's worst first.
     worst=(MOST_SAMPLES,),  # The most risk that any plan has on each, or _HOPELESS.
-    consulted=(MOST_SAMPLES,),
+    consulted=(MOST_SAMPLES,),  # How often each has been searched for rivals.
     is_winnable=(MOST_SAMPLES,),
     known_plans=(),
-    raced_on=(MOST_PLANS,),  # How many samples were in use then, or _DROPPED.
+    raced_on=(MOST_PLANS,),  # The samples in use at each plan's last race, or _DROPPED.
     risks=(MOST_PLANS, MOST_SAMPLES),
+    survivors=(MOST_PLANS,),  # With playouts: the plans still in the contest, best first.
+    cards_left=(MOST_PLANS,),  # With playouts: each plan's total over the samples.
 )
 
 
@@ -83,6 +92,9 @@ def hold_contest(ctx: Context, contest: Contest, plans: Plans) -> None:
     _first_plans(ctx, contest, plans)
     if plans.count == FIRST_PLAN or not contest.unseen:
         contest.leader = FIRST_PLAN if plans.count > FIRST_PLAN else VIEW
+        return
+    if contest.playouts:
+        _choose_by_playouts(ctx, contest, plans)
         return
     rounds, before = 0, 0
     while contest.in_use > before:
@@ -100,7 +112,9 @@ def hold_contest(ctx: Context, contest: Contest, plans: Plans) -> None:
 
 @compiled
 def _first_plans(ctx: Context, contest: Contest, plans: Plans) -> None:
-    """The single steps that turn up a card; with none, whatever plan is quickest to find."""
+    """Add the single steps that turn up a card or, if there are none, any plan that is found."""
+    if contest.width or contest.playouts:  # A plan that skips playable cards would waste a pass.
+        enter_playouts(ctx, plans, variable(1))
     if contest.unseen:
         enter_shortest(ctx, plans, variable(1), variable(MOST_PLANS))
     if contest.unseen and plans.count == FIRST_PLAN:
@@ -113,6 +127,28 @@ def _first_plans(ctx: Context, contest: Contest, plans: Plans) -> None:
 
 
 @compiled
+def _choose_by_playouts(ctx: Context, contest: Contest, plans: Plans) -> None:
+    """Choose the plan whose playouts bring the most cards home, by successive halving."""
+    enter_shortest(ctx, plans, contest.lines, contest.short_plans)
+    enter_playouts(ctx, plans, contest.lines)
+    rivals, used = plans.count - FIRST_PLAN, 0
+    ranking, cards_left = contest.survivors, contest.cards_left
+    for at in range(rivals):
+        ranking[at], cards_left[FIRST_PLAN + at] = FIRST_PLAN + at, 0
+    while rivals > 1 and used < contest.samples:
+        wanted = min(used + contest.playouts // rivals, contest.samples)
+        for at in range(rivals):
+            plan, place = ranking[at], at
+            for sample in range(used, wanted):
+                cards_left[plan] += cards_left_by_playout(ctx, _fill(contest, plans, plan, sample))
+            while place and cards_left[ranking[place - 1]] > cards_left[plan]:
+                ranking[place], place = ranking[place - 1], place - 1
+            ranking[place] = plan
+        rivals, used = (rivals + 1) // 2, wanted
+    contest.leader, contest.has_hope = ranking[0], True
+
+
+@compiled
 def _use_samples(contest: Contest, count: int) -> None:
     count = min(count, contest.samples)
     for sample in range(contest.in_use, count):
@@ -122,9 +158,10 @@ def _use_samples(contest: Contest, count: int) -> None:
 
 @compiled
 def _samples_wanted(contest: Contest, plans: Plans) -> int:
-    """As many as the root of what is at stake, which the samples so far and the plan's kind show.
+    """Return how many samples to use next, in proportion to the square root of the stake.
 
-    A card that leaves the stock shifts all after it, and most games are lost by such plans.
+    The stake is estimated from the samples so far, and is higher if the leader takes cards from
+    the stock. That shifts every later turn, and most games are lost by such plans.
     """
     count: int = contest.in_use
     stake = _LOSS * (count - contest.live)
@@ -145,7 +182,7 @@ def _samples_wanted(contest: Contest, plans: Plans) -> int:
 
 @compiled
 def _fill(contest: Contest, plans: Plans, plan: int, sample: int) -> Layout:
-    """A plan's layout, with a sample's cards in the unseen places."""
+    """Return the layout at a plan's end, with a sample's cards in the unseen places."""
     layout, order = layout_of(plans, plan), words_at(contest.orders)
     at = sample * contest.unseen
     for place in range(layout.talon_size):
@@ -177,7 +214,7 @@ def _risk(ctx: Context, contest: Contest, plans: Plans, plan: int, sample: int) 
 
 @compiled
 def _risk_by_dives(ctx: Context, contest: Contest, layout: Layout, stream: int) -> int:
-    """The more steps a search takes back, the more its win rests on knowing the cards."""
+    """Score a layout by depth-first searches. A win with more backtracking is a riskier one."""
     ctx.nodes = 0
     dives = dives_to_win(ctx, layout, contest.nodes, stream)
     wasted: int = ctx.nodes - (ctx.stack_words - ctx.line_start) + _RESTART * (dives - 1)
@@ -186,7 +223,7 @@ def _risk_by_dives(ctx: Context, contest: Contest, layout: Layout, stream: int) 
 
 @compiled
 def _risk_by_beam(ctx: Context, contest: Contest, layout: Layout) -> int:
-    """With few passes most samples are not won, and it counts how near the beam comes."""
+    """Score a layout by a beam search. If that does not win, it counts how far it got."""
     ctx.nodes, ctx.max_nodes = 0, contest.winning_nodes
     if beam_wins(ctx, layout, contest.width):
         return 0
@@ -201,7 +238,7 @@ def _risk_by_beam(ctx: Context, contest: Contest, layout: Layout) -> int:
 
 @compiled
 def _rate_leader(ctx: Context, contest: Contest, plans: Plans) -> None:
-    """Rank the samples by the leader's risk. One that is not won from the view tells nothing."""
+    """Rank the samples by the leader's risk, leaving out those that no plan is likely to win."""
     _admit(contest, plans)
     leader, contest.total, contest.live = contest.leader, 0, 0
     for sample in range(contest.in_use):
@@ -209,7 +246,8 @@ def _rate_leader(ctx: Context, contest: Contest, plans: Plans) -> None:
             continue
         risk = _risk(ctx, contest, plans, leader, sample)
         if not contest.is_winnable[sample]:
-            if not _wins(ctx, contest, _fill(contest, plans, variable(VIEW), sample)):
+            layout = _fill(contest, plans, variable(VIEW), sample)
+            if not _is_worth_keeping(ctx, contest, layout):
                 contest.worst[sample] = _HOPELESS
                 continue
             contest.is_winnable[sample] = True
@@ -218,6 +256,14 @@ def _rate_leader(ctx: Context, contest: Contest, plans: Plans) -> None:
             contest.ranking[at], at = contest.ranking[at - 1], at - 1
         contest.ranking[at] = sample
         contest.total, contest.live = contest.total + risk, contest.live + 1
+
+
+@compiled
+def _is_worth_keeping(ctx: Context, contest: Contest, layout: Layout) -> bool:
+    """Tell whether a sample that the leader loses is won from the view, so that a rival could."""
+    if contest.sifting_nodes:
+        return dives_to_win(ctx, layout, contest.sifting_nodes, variable(0)) > 0
+    return _wins(ctx, contest, layout)
 
 
 @inlined
@@ -243,7 +289,7 @@ def _admit(contest: Contest, plans: Plans) -> None:
 
 @compiled
 def _race(ctx: Context, contest: Contest, plans: Plans) -> None:
-    """Try each rival that has not yet met these samples. One that does better takes the lead."""
+    """Score each rival that is due on the samples in use. One that does better takes the lead."""
     _admit(contest, plans)
     for plan in range(FIRST_PLAN, plans.count):
         is_due = _DROPPED < contest.raced_on[plan] < contest.in_use and plan != contest.leader
@@ -254,7 +300,7 @@ def _race(ctx: Context, contest: Contest, plans: Plans) -> None:
 
 @compiled
 def _overtakes(ctx: Context, contest: Contest, plans: Plans, rival: int) -> bool:
-    """A rival can gain only where the leader falls short, so those samples come first."""
+    """Tell whether a rival has less risk than the leader, whose worst samples are tried first."""
     gain, rest, contest.raced_on[rival] = 0, contest.total, contest.in_use
     for at in range(contest.live):
         lead = contest.risks[contest.leader][contest.ranking[at]]
@@ -274,8 +320,8 @@ def _overtakes(ctx: Context, contest: Contest, plans: Plans, rival: int) -> bool
 
 @compiled
 def _challenge(ctx: Context, contest: Contest, plans: Plans, number: int) -> None:
-    """Enter plans that mend one of the leader's worst samples, from the view and from a stage."""
-    sample = _sample_to_mend(contest, number)
+    """Add rivals that win one of the leader's worst samples, some of which begin as it does."""
+    sample = _sample_to_win(contest, number)
     if sample < 0:
         return
     to_beat = contest.risks[contest.leader][sample] - contest.clear_gain
@@ -289,8 +335,8 @@ def _challenge(ctx: Context, contest: Contest, plans: Plans, number: int) -> Non
 
 
 @compiled
-def _sample_to_mend(contest: Contest, number: int) -> int:
-    """The worst that has not been consulted; else one of the lost ones again; else -1."""
+def _sample_to_win(contest: Contest, number: int) -> int:
+    """Return the leader's worst sample not yet searched; else a lost one again; else -1."""
     lost = 0
     for at in range(contest.live):
         sample: int = contest.ranking[at]
@@ -306,7 +352,7 @@ def _sample_to_mend(contest: Contest, number: int) -> int:
 def _propose(
     ctx: Context, contest: Contest, plans: Plans, sample: int, stage: int, to_beat: int
 ) -> bool:
-    """Look for a sample's win after `stage` steps of the leader, and enter the plans it gives."""
+    """Look for a sample's win after `stage` steps of the leader, and add the plans it gives."""
     _fill(contest, plans, variable(VIEW), sample)
     lay_out(ctx, plans, contest.leader, stage, variable(SCRATCH), variable(0))
     layout = layout_of(plans, SCRATCH)

@@ -1,7 +1,8 @@
-"""Plans: lines of steps from a view that end as an unseen card turns up, or with the win.
+"""The fair player's plans: lines from a view that end when an unseen card is on top, or in a win.
 
 The view is a layout whose unseen places hold the `hidden` cards in some order. No plan moves one
-of them, so a plan is the same for every order. Each plan keeps the layout at its end.
+of them, so a plan is the same for every order. Each plan keeps the layout at its end. A plan is a
+list of *steps*, each a card and where it goes, and `lay_out` turns those into real moves.
 """
 
 from ctypes import sizeof
@@ -39,6 +40,7 @@ from lafayette._kernel.machine import (
     words_at,
     wrapping_product,
 )
+from lafayette._kernel.playouts import NO_STEP, playout_step
 from lafayette._kernel.realise import begin_line, realise_step
 from lafayette._kernel.rules import movable_bottoms, movable_parts, parts_for_space, space_takers
 from lafayette._kernel.stock import (
@@ -52,8 +54,8 @@ from lafayette._kernel.stock import (
 Plans = Any  # One record of PLANS.
 
 MOST_PLANS, LONGEST_PLAN = 128, LONGEST_DIVE
-VIEW, SCRATCH, FIRST_PLAN = range(3)  # The first two have a layout, but are no plans.
-TURN = step_of(0, TO_TABLEAU + 1)  # Turn the stock until an unseen card is turned.
+VIEW, SCRATCH, FIRST_PLAN = range(3)  # Indices of layouts. The first two belong to no plan.
+TURN = step_of(0, TO_TABLEAU + 1)  # Turn the stock until an unseen card is on top.
 
 _ILLEGAL = -1
 _QUEUE = 2048
@@ -62,21 +64,21 @@ _LAYOUT_WORDS = sizeof(LAYOUT) // 8
 PLANS = record(
     "Plans",
     hidden=(),
-    layouts=(),  # The address of MOST_PLANS of them.
+    layouts=(),  # The address of MOST_PLANS layouts.
     count=(),
     steps=(MOST_PLANS, LONGEST_PLAN),
     lengths=(MOST_PLANS,),
     keys=(MOST_PLANS,),
-    # A line to make a plan of, and what `_follow` made of it.
+    # A line that may become a plan, and the steps of it that `_follow` could play.
     draft=(LONGEST_PLAN,),
     kept=(LONGEST_PLAN,),
     stock=(),
-    # The search for the shortest plans: a queue of lines, each an earlier one and a step more.
+    # The breadth-first search's queue. Each line is an earlier line and one more step.
     expanded=(),
     queued=(),
     earlier=(_QUEUE,),
     last_step=(_QUEUE,),
-    endings=(_QUEUE, 3),
+    endings=(_QUEUE, 3),  # For each kind of step, the cards whose move would end a plan.
     seen=(2 * _QUEUE,),  # A hash table of their keys.
 )
 
@@ -115,7 +117,7 @@ def _hidden_places(ctx: Context, plans: Plans, state: Dive) -> int:
 
 @compiled
 def _movers(ctx: Context, state: Dive, target: int) -> int:
-    """The cards that can go home, on a parent or to a space, if turning reaches them."""
+    """Return the cards that the target takes: home, a column or a space. Any stock card counts."""
     left, shown = state.tableau | pinned(ctx, state), can_show(ctx, state)
     waiting = state.stock | reserve_top(ctx, state)
     if target == TO_UP:
@@ -134,7 +136,7 @@ def _movers(ctx: Context, state: Dive, target: int) -> int:
 
 @compiled
 def _as_played(ctx: Context, plans: Plans, state: Dive, step: int) -> int:
-    """The step spelled out, or TURN if an unseen card is turned on the way to it, or _ILLEGAL."""
+    """Return the step with its exact target; TURN if an unseen card shows first; or _ILLEGAL."""
     card, target = card_of(step), target_of(step)
     hidden = _hidden_places(ctx, plans, state)
     reachable = reachable_places(ctx, state.stock, state.waste, state.redeals)
@@ -172,7 +174,7 @@ def _after(ctx: Context, plans: Plans, state: Dive, step: int) -> Dive:
 
 @compiled
 def _ends_plan(ctx: Context, plans: Plans, state: Dive, step: int) -> bool:
-    """Whether the step that led to this state has turned up an unseen card, or won."""
+    """Tell whether the step that led to this state has turned up an unseen card, or won."""
     if step == TURN or reserve_top(ctx, state) & plans.hidden:
         return True
     uncovers = _hidden_places(ctx, plans, state) << 1 >> state.waste & 1
@@ -194,9 +196,9 @@ def _key(ctx: Context, plans: Plans, state: Dive) -> int:
 
 @compiled
 def _follow(ctx: Context, plans: Plans, length: int, left_out: int) -> tuple[int, Dive]:
-    """Play the draft but for one step and any that are illegal. What is played goes to `kept`.
+    """Play the draft, skipping the step `left_out` and any illegal ones, and write it to `kept`.
 
-    Returns its length if it is a plan, or else 0, and the state at its end.
+    Returns the length of the plan that results, or 0 if none does, and the state at its end.
     """
     state, count = _view_state(ctx, plans), 0
     for at in range(length):
@@ -211,9 +213,9 @@ def _follow(ctx: Context, plans: Plans, length: int, left_out: int) -> tuple[int
 
 @compiled
 def lay_out(ctx: Context, plans: Plans, plan: int, length: int, slot: int, moves: int) -> int:
-    """Make a slot's layout that after so many steps of a plan. Returns how many moves they take.
+    """Write to `slot` the layout after `length` steps of a plan, and return the number of moves.
 
-    The moves go to the address `moves`, unless it is 0. A TURN adds none.
+    The moves are written at the address `moves`, unless it is 0. A TURN adds none.
     """
     _load_view(ctx, plans)
     words, table = words_at(plans.layouts), layout_of(plans, slot)
@@ -274,7 +276,8 @@ def _keep(plans: Plans, count: int) -> int:
 def enter_win(ctx: Context, plans: Plans, plan: int, stage: int) -> None:
     """Add plans from the win on the stack, which follows `stage` steps of a plan.
 
-    They are its start as it is, and without needless steps. Those come first, to win a tie.
+    The plans are the win's start without its needless steps, and then as it is. Earlier plans win
+    a tie.
     """
     _load_view(ctx, plans)
     length = min(stage + ctx.stack_words - ctx.line_start, LONGEST_PLAN)
@@ -291,7 +294,7 @@ def enter_win(ctx: Context, plans: Plans, plan: int, stage: int) -> None:
 
 @compiled
 def enter_shortest(ctx: Context, plans: Plans, lines: int, more: int) -> None:
-    """Go on with a search by breadth, until it has tried so many lines or found `more` plans."""
+    """Continue the breadth-first search until it has expanded `lines` or found `more` plans."""
     _load_view(ctx, plans)
     enough = min(plans.count + more, MOST_PLANS)
     while plans.expanded < min(plans.queued, lines) and plans.count < enough:
@@ -300,8 +303,23 @@ def enter_shortest(ctx: Context, plans: Plans, lines: int, more: int) -> None:
 
 
 @compiled
+def enter_playouts(ctx: Context, plans: Plans, lines: int) -> None:
+    """Add the plans that begin with one of the first `lines` queued, and go on as a playout."""
+    _load_view(ctx, plans)
+    for line in range(min(plans.queued, lines)):
+        state, length = _draft_line(ctx, plans, line)
+        step = playout_step(ctx, state)
+        while step != NO_STEP and length < LONGEST_PLAN - 1:
+            plans.draft[length], length = step, length + 1
+            state = after_step(ctx, state, step)
+            step = playout_step(ctx, state)
+        plans.draft[length] = TURN
+        _enter(ctx, plans, length + 1)
+
+
+@compiled
 def _expand(ctx: Context, plans: Plans, line: int) -> None:
-    """Try each step after a line. An ending that was there a step sooner gains nothing by it."""
+    """Try each step after a queued line. A last step that was possible sooner is skipped."""
     state, length = _draft_line(ctx, plans, line)
     for kind, target in enumerate((TO_UP, TO_TABLEAU, TO_SPACE)):
         cards, plans.endings[line][kind] = _movers(ctx, state, target) & ~plans.hidden, 0

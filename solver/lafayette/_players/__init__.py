@@ -1,1 +1,1 @@
-"""Play without seeing hidden cards: the players, `autoplay` and `hint`."""
+"""The players, who do not see hidden cards, with `autoplay` and `hint`."""

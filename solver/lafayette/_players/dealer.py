@@ -1,4 +1,4 @@
-"""The dealer, who holds the real position and shows a player only what has been face up."""
+"""The dealer, who holds the real position and shows a player only the cards that have turned up."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,53 +9,53 @@ from lafayette._engine.threads import interruptible
 from lafayette._errors import IllegalMoveError, InputError, quoted
 from lafayette._game.cards import DECK
 from lafayette._game.deals import deal
-from lafayette._game.game import Game
 from lafayette._game.meeting import BUILT_IN, checked_meet, policy_heights
-from lafayette._game.moves import Move, parse_move
-from lafayette._game.piles import next_turn
-from lafayette._game.position import Position, cards_left
+from lafayette._game.moves import DRAW, Move
+from lafayette._game.piles import cards_left, next_turn
+from lafayette._game.position import Position, after_draws
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
+from lafayette._game.view import face_up, view_of
 from lafayette._players.greedy_player import GreedyPlayer
+from lafayette._players.own_player import OwnPlayer
 from lafayette._players.tips_player import TIPS, TipsPlayer
-from lafayette._plugins import (
-    FAILURES,
-    Plugin,
-    UserCallable,
-    failure,
-    own_code,
-)
-
-FAIR = "fair"
-_SIMPLE_PLAYERS: dict[str, Callable[[], "Player"]] = {
-    "greedy": GreedyPlayer,
-    "tips": TipsPlayer,
-    "tips-with-memory": partial(TipsPlayer, remembers=True),
-    **{f"tips-without-{tip}": partial(TipsPlayer, tip) for tip in TIPS},
-}
-PLAYERS = (FAIR, *_SIMPLE_PLAYERS)
-
-# A player may remember or toss coins, so a view that comes back does not show that it is stuck.
-MOST_MOVES = 10_000
+from lafayette._plugins import Plugin, UserCallable, own_code
 
 
 class Player(Protocol):
     """The player of one game."""
 
     def moves(self, view: Position) -> Sequence[Move]:
-        """What it plays before it looks again. With no moves, it gives up."""
+        """Return the moves to make before it looks again, or none to give up."""
+
+
+PlayerMaker = Callable[[Position], Player]  # It is given the game's opening view.
+
+FAIR = "fair"
+_SIMPLE_PLAYERS: dict[str, PlayerMaker] = {
+    "greedy": GreedyPlayer,
+    "tips": TipsPlayer,
+    "tips-with-memory": partial(TipsPlayer, remembers=True),
+    **{f"tips-without-{tip}": partial(TipsPlayer, without=tip) for tip in TIPS},
+}
+PLAYERS = (FAIR, *_SIMPLE_PLAYERS)
+
+# A player may have a memory or use chance, so a view that comes back does not prove a loop.
+MOST_MOVES = 10_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Playthrough:
-    """One game, played without seeing hidden cards."""
+    """One game that a player played without seeing hidden cards."""
 
     won: bool
+    """Whether all 52 cards went home."""
     moves: list[Move]
     """Every move made, turns of the stock included."""
     cards_left: int
-    """How many cards were not home when the game ended."""
+    """How many cards were not on the foundations when the game ended."""
     player: str
+    """The player's name."""
     start: Position
     """The position from which the game was played."""
 
@@ -66,11 +66,11 @@ class Playthrough:
 
     @property
     def cards_home(self) -> int:
-        """How many cards were on the foundations when the game ended: the score."""
+        """The score: how many cards were on the foundations when the game ended."""
         return len(DECK) - self.cards_left
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of ``autoplay --json``."""
+        """Return the fields that ``autoplay --json`` prints."""
         return {
             "won": self.won,
             "moves": [str(move) for move in self.moves],
@@ -86,11 +86,11 @@ class Playthrough:
 
 
 def autoplay(position: Position, *, player: str | UserCallable = FAIR) -> Playthrough:
-    """Play a position without seeing its stock, or its reserve below the top card.
+    """Have a player play a position, seeing only the cards that turn up.
 
-    `player` is a built-in player's name, or a function that takes a view and returns a move, or
-    None to resign. A class is instantiated once, and the instance called. Either may be given as
-    ``module:name``. Every move is made in the plain rules.
+    `player` is a built-in player's name, or a function that takes a view (the position with
+    ``??`` for each unseen card) and returns a move, or None to resign. A class is instantiated
+    once, and the instance is called. Either may be given as ``module:name``.
     """
     require_valid(position)
     return Dealer(player, position.rules).play(position)
@@ -109,13 +109,8 @@ def named_player(player: str | UserCallable) -> str:
     return player
 
 
-def player_name(player: str | UserCallable) -> str:
-    """Return what results call the player. Raises `InputError` if there is no such player."""
-    return str(named_player(player))
-
-
 def without_policy(rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the rules to read a player's position with: all but a policy for `meet`.
+    """Return the rules with which to read a player's position: all but a policy for `meet`.
 
     A policy that is applied while a position is read would see its hidden cards.
     """
@@ -128,7 +123,53 @@ def without_policy(rule_overrides: Mapping[str, Any]) -> dict[str, Any]:
 def require_fair_policy(rules: Rules) -> None:
     """Refuse a built-in policy for `meet` that needs cards which a player has not seen."""
     if isinstance(rules.meet, str) and rules.meet in BUILT_IN:
-        policy_heights(rules.meet, Game(deal(1, replace(rules, meet=None))).view)
+        policy_heights(rules.meet, DealtGame(deal(1, replace(rules, meet=None))).view())
+
+
+class DealtGame:
+    """The real position, the moves that led to it, and the cards that the player has seen."""
+
+    def __init__(self, start: Position) -> None:
+        self.position, self._seen = start, set(face_up(start))
+        self.moves: list[Move] = []
+
+    def view(self) -> Position:
+        """Return the position with ``??`` for each card that the player has not seen."""
+        return view_of(self.position, self._seen)
+
+    def play_out(self, player: Player) -> None:
+        """Play until the game is won, no move is legal, or the player gives up."""
+        try:
+            while not self._is_over() and (moves := player.moves(self.view())):
+                if len(self.moves) >= MOST_MOVES:
+                    raise InputError(
+                        f"plays an endless game, lately {' '.join(self.moves[-6:])}. "
+                        f"The limit is {MOST_MOVES:,} moves: return None to resign"
+                    )
+                self._play(moves)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"made an illegal move: {error}") from None
+
+    def _is_over(self) -> bool:
+        position = self.position
+        return not next_turn(position) and (position.is_won or not position.legal_moves())
+
+    def _play(self, moves: Sequence[Move]) -> None:
+        draws = 0  # Most moves are draws, and a run of them is made at once.
+        for move in (*moves, None):
+            if move == DRAW:
+                draws += 1
+                continue
+            if draws:
+                self._go_to(after_draws(self.position, draws))
+                draws = 0
+            if move:
+                self._go_to(self.position.play(move))
+        self.moves += moves
+
+    def _go_to(self, position: Position) -> None:
+        self.position = position
+        self._seen.update(face_up(position))
 
 
 class Dealer:
@@ -139,11 +180,10 @@ class Dealer:
 
     def __init__(self, player: str | UserCallable, rules: Rules) -> None:
         player = named_player(player)
-        self.name, self.rules = str(player), rules
         require_fair_policy(rules)
+        self.name, self.rules = str(player), rules
         self._policy = rules.meet if isinstance(rules.meet, str) else None
         self._dealt_rules = replace(rules, meet=None) if self._policy else rules
-        self._searches = player == FAIR
         self._new_player = _maker(player, rules)
 
     def play_seed(self, seed: int) -> Playthrough:
@@ -152,29 +192,28 @@ class Dealer:
 
     def play(self, position: Position, seed: int | None = None) -> Playthrough:
         """Play a valid position. A player's fault is an `InputError` that names seed and move."""
-        game = Game(self._with_heights(position, seed))
+        start = self._with_heights(position, seed)
+        game = DealtGame(start)
         try:
-            if self._searches:
-                interruptible(lambda: play_out(game, self._new_player()))
+            player = self._new_player(game.view())
+            if self.name == FAIR:
+                interruptible(partial(game.play_out, player))
             else:
-                play_out(game, self._new_player())
+                game.play_out(player)
         except InputError as error:
             move = f"move {len(game.moves) + 1:,}"
             place = move if seed is None else f"seed {seed}, {move}"
             raise type(error)(f"{place}: the player {self.name} {error}") from error.__cause__
+        left = cards_left(game.position)
         return Playthrough(
-            won=game.position.is_won,
-            moves=list(game.moves),
-            cards_left=cards_left(game.position),
-            player=self.name,
-            start=game.start,
+            won=not left, moves=game.moves, cards_left=left, player=self.name, start=start
         )
 
     def _with_heights(self, position: Position, seed: int | None) -> Position:
         """Return the position, bound to the heights that the policy chooses from its view."""
         if self._policy is None:
             return position
-        view = Game(replace(position, rules=self._dealt_rules)).view
+        view = DealtGame(replace(position, rules=self._dealt_rules)).view()
         rules = replace(self.rules, meet=policy_heights(self._policy, view, seed))
         if position.rules not in (self._dealt_rules, rules):
             raise InputError(f"the position is of {position.rules}, not of {rules}")
@@ -183,57 +222,13 @@ class Dealer:
         return bound
 
 
-def play_out(game: Game, player: Player) -> None:
-    """Play until the game is won, no move is legal, or the player gives up."""
-    while not game.position.is_won and (next_turn(game.position) or game.position.legal_moves()):
-        if not (moves := player.moves(game.view)):
-            break
-        if len(game.moves) >= MOST_MOVES:
-            raise InputError(
-                f"plays an endless game, lately {' '.join(game.moves[-6:])}. "
-                f"The limit is {MOST_MOVES:,} moves: return None to resign"
-            )
-        try:
-            for move in moves:
-                game.play(move)
-        except IllegalMoveError as error:
-            raise _illegal(error) from None
-
-
-def _maker(player: str, rules: Rules) -> Callable[[], Player]:
-    """A function that gives the player of the next game."""
-    if player == FAIR:
-        from lafayette._players.fair_player import FairPlayer
-
-        fair = FairPlayer(rules)  # It keeps nothing from view to view.
-        return lambda: fair
+def _maker(player: str, rules: Rules) -> PlayerMaker:
+    """Return a function that gives the player for each new game."""
     if isinstance(player, Plugin):
-        return partial(_OwnPlayer, player.function)
+        return lambda opening: OwnPlayer(player.function)
+    if player == FAIR:
+        from lafayette._players.fair_player import FairPlayer  # It loads the solver.
+
+        fair = FairPlayer(rules)  # It keeps nothing between views, so one serves all games.
+        return lambda opening: fair
     return _SIMPLE_PLAYERS[player]
-
-
-class _OwnPlayer:
-    """A user's function or class, which is asked for one move at a time."""
-
-    def __init__(self, plugin: UserCallable) -> None:
-        self._choose = _call(plugin) if isinstance(plugin, type) else plugin
-        if not callable(self._choose):
-            raise InputError("is a class with no method __call__(self, view)")
-
-    def moves(self, view: Position) -> Sequence[Move]:
-        answer = _call(self._choose, view)
-        try:
-            return [] if answer is None else [parse_move(answer)]
-        except IllegalMoveError as error:
-            raise _illegal(error) from None
-
-
-def _call(function: UserCallable, *views: Position) -> Any:
-    try:
-        return function(*views)
-    except FAILURES as error:
-        raise InputError(f"raised {failure(error)}") from error
-
-
-def _illegal(error: IllegalMoveError) -> IllegalMoveError:
-    return IllegalMoveError(f"made an illegal move: {error}")

@@ -13,14 +13,15 @@ class GreedyPlayer:
     It gives up when turning brings a position back, or the last pass ends.
     """
 
-    def __init__(self) -> None:
-        self._has_given_up = False
+    def __init__(self, opening: Position) -> None:
+        self._table, self._has_given_up = Table(opening), False
 
     def moves(self, view: Position) -> list[Move]:
         """Return the turns until a card can move or a new one shows, and that card's move."""
         if self._has_given_up:
             return []
-        table, cards, size = Table(view), talon(view), len(view.waste)
+        table, cards, size = self._table, talon(view), len(view.waste)
+        table.update(view)
         if move := _first_move(table, cards[size - 1] if size else None):
             return [move]
         redeals = view.redeals and min(view.redeals, len(DECK))  # More idle passes are no use.
@@ -62,7 +63,7 @@ def _home(table: Table, source: str, card: Card) -> Move | None:
 
 def _build(table: Table, source: str, card: Card) -> Move | None:
     """Return the move of the reserve's or the waste's card to the first column that takes it."""
-    targets = table.fits.get(card, [])
+    targets = table.fits.get(card, ())
     if space := table.space_for(source, card):
-        targets = [*targets, space]
+        targets = (*targets, space)
     return card_move(source, min(targets)) if targets else None

@@ -1,4 +1,4 @@
-"""`hint`: the fair player's advice, with the alternatives and how each fares, or a proved loss."""
+"""Hints: the fair player's plan, ranked among alternatives, or a proof that the game is lost."""
 
 import math
 from collections import Counter
@@ -34,24 +34,27 @@ DEFAULT_SAMPLES = 100
 MAX_SAMPLES = 100_000
 
 _MOST_ALTERNATIVES = 5
-_ALTERNATIVE_POSITIONS = 40  # How far to look for alternatives,
-_RESCUE_POSITIONS = 1000  # and for any way on when no sample shows one.
-_PROOF_ORDERS = 720
+_ALTERNATIVE_POSITIONS = 40  # How many positions to search for alternatives.
+_RESCUE_POSITIONS = 1000  # How many to search for any plan, if the fair player has none.
+_PROOF_ORDERS = 720  # A loss is proved order by order for up to six unseen cards.
 _NODES_AN_ALTERNATIVE = 100_000
-_NODES_A_SAMPLE = 2000  # At least.
+_LEAST_NODES_A_SAMPLE = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Alternative:
-    """One way on, and how many samples have each verdict at the end of its plan."""
+    """One way to continue, with the solver's verdicts on samples of the unseen cards after it."""
 
     line: list[Move]
     """The moves up to the first that cannot be undone."""
     plan: list[Move]
     """The line, continued until an unseen card turns up."""
     winnable: int
+    """How many samples can be won after the plan, by a player who sees every card."""
     unwinnable: int
+    """How many samples cannot be won after the plan."""
     unknown: int
+    """How many samples a short search left undecided."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -65,15 +68,17 @@ class Hint(Worded):
     notes: dict[Card, str] = field(default_factory=dict)
     """For a loss, the cards that the reason is about, each with its part in it."""
     moves: list[Alternative] = field(default_factory=list)
-    """The ways on, best first."""
+    """The ways to continue, best first."""
     samples: int
-    """How many orders of the unseen cards each was tried on."""
+    """How many orders of the unseen cards each alternative was tested on."""
     unseen: int
+    """How many cards are unseen."""
     position: Position
+    """The position that the advice is for."""
 
     @property
     def line(self) -> list[Move]:
-        """The advice. It is empty if the game is over, or no way on was found."""
+        """The moves to make. There are none if the game is over, or no way on was found."""
         return self.moves[0].line if self.moves else []
 
     @property
@@ -85,7 +90,7 @@ class Hint(Worded):
         return list(cards[: self.position.rules.draw])
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of ``hint --json``."""
+        """Return the fields that ``hint --json`` prints."""
         return {
             "status": self.status,
             "reason": self.reason,
@@ -100,10 +105,10 @@ class Hint(Worded):
 
 
 def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT_SAMPLES) -> Hint:
-    """Advice for a position, its JSON form or its layout, with ``??`` for each unseen card.
+    """Suggest the next moves in a position that has ``??`` for each unseen card.
 
-    Every card that is named counts as seen. `samples` is how many orders of the unseen cards
-    each alternative is tried on.
+    The position may also be given in its JSON form or as a text layout. Every card that is named
+    counts as seen. Each alternative is tested on `samples` orders of the unseen cards.
     """
     if isinstance(position, str):
         position = position_from_text(position, {}, allow_unseen=True)
@@ -114,13 +119,13 @@ def hint(position: Position | Mapping[str, Any] | str, *, samples: int = DEFAULT
 
 
 class Adviser:
-    """Gives hints under one set of rules, on one thread at a time, and keeps its searchers."""
+    """Gives hints under one set of rules, on one thread at a time, and keeps its searcher."""
 
     def __init__(self, rules: Rules) -> None:
         self._player = FairPlayer(rules)
 
     def hint(self, view: Position, samples: int = DEFAULT_SAMPLES) -> Hint:
-        """Advice for a valid view. Inside `Stop.guard` it can be cancelled."""
+        """Return the hint for a valid view. Inside `Stop.guard` the search can be cancelled."""
         if not isinstance(samples, Integral) or not 1 <= int(samples) <= MAX_SAMPLES:
             cause = f"samples must be a number from 1 to {MAX_SAMPLES}, not {quoted(samples)}"
             raise InputError(cause)
@@ -129,7 +134,7 @@ class Adviser:
 
 
 class _Question:
-    """The work on one hint."""
+    """Works out one hint."""
 
     def __init__(self, player: FairPlayer, view: Position, samples: int) -> None:
         self._player, self._searcher, self._view = player, player.searcher, view
@@ -155,11 +160,11 @@ class _Question:
             return self._lost("Every card is known, and no line of play wins.", why)
         if verdict != WINNABLE:
             return self._from_any_plan()
-        line = cut_at(is_irreversible, self._view, self._player.moves(self._view))
+        line = cut_at(is_irreversible, self._view, self._player.plan(self._view))
         return self._ranked(Alternative(line=line, plan=line, winnable=1, unwinnable=0, unknown=0))
 
     def _from_samples(self) -> Hint:
-        plan = self._player.moves(self._view)
+        plan = self._player.plan(self._view)
         advice = self._ranked(self._alternative(plan)) if plan else self._from_any_plan()
         is_in_doubt = advice.status == "open" and not any(way.winnable for way in advice.moves)
         if is_in_doubt and self._every_order_loses():
@@ -185,18 +190,19 @@ class _Question:
         return all(verdict == UNWINNABLE for verdict in verdicts)
 
     def _ranked(self, own: Alternative) -> Hint:
-        """The player's own choice among the quickest others. It comes first among equals."""
+        """Rank the fair player's plan among the shortest other plans. It wins a tie."""
         others = list(map(self._alternative, islice(self._others(own), _MOST_ALTERNATIVES - 1)))
-        # A free look gives up nothing, so only the solver's limit could count against it.
+        # A free look gives up nothing, so it stays first even if fewer samples were decided.
         fixed, ranked = ([own], others) if self._look else ([], [own, *others])
-        ranked.sort(key=lambda way: (-way.winnable, 0 if way.winnable else -way.unknown))
+        ranked.sort(key=lambda way: (-way.winnable, way.unwinnable == self._samples))
         return self._hint("open", moves=[*fixed, *ranked])
 
     def _others(self, own: Alternative) -> Iterator[list[Move]]:
-        """The shortest plans whose lines lead elsewhere than each other's, and than the own."""
+        """Yield the shortest plans whose lines lead to different positions, and not to `own`'s."""
         reached = {after(self._view, own.line)}
         for plan in ShortestPlans(self._view, _ALTERNATIVE_POSITIONS):
-            if (end := after(self._view, self._line(plan))) not in reached:
+            end = after(self._view, self._line(plan))
+            if end not in reached:
                 reached.add(end)
                 yield plan
 
@@ -211,7 +217,7 @@ class _Question:
         return Alternative(line=self._line(plan), plan=plan, **verdicts)
 
     def _nodes(self, samples: int) -> int:
-        least = _NODES_A_SAMPLE if self._view.redeals is None else _NODES_A_SAMPLE // 2
+        least = _LEAST_NODES_A_SAMPLE // (1 if self._view.redeals is None else 2)
         return max(_NODES_AN_ALTERNATIVE // samples, least)
 
     def _lost(self, proof: str, why: Explanation) -> Hint:

@@ -1,32 +1,65 @@
 """What the players that do not search read from the table: where each card could go."""
 
+from collections.abc import Collection, Mapping
+
 from lafayette._game.cards import SUITS, Card, Pile, children
 from lafayette._game.moves import COLUMNS, Move, card_move
 from lafayette._game.position import Position, next_home, objection
 
 
 class Table:
-    """The face-up cards of one view, apart from the waste, and the cards that they would take."""
+    """The face-up cards of one game, apart from the waste, and the cards that they would take."""
+
+    view: Position
+    children: Mapping[Card, Collection[Card]]
+    """For each card, those that may lie on it."""
+    homes: dict[Card | None, str]
+    """For each card that can go home, its foundation. Up is preferred."""
+    columns: list[tuple[str, Pile]]
+    """The name and the cards of each column that is not empty."""
+    sources: list[tuple[str, Pile]]
+    """The reserve's top card, and then the columns."""
+    fits: dict[Card, tuple[str, ...]]
+    """For each card that can be built, the columns that take it, from the left."""
+    space: str | None
+    """The first empty column."""
 
     def __init__(self, view: Position) -> None:
-        self.view = view
+        self.view, self.homes = view, {}
         self.children = children(view.base, view.rules.build, view.rules.wrap)
-        """For each card, those that may lie on it."""
-        self.homes = {
-            next_home(view, side, suit): side for side in ("down", "up") for suit in SUITS
-        }
-        """For each card that can go home, its foundation. Up is preferred."""
-        self.columns = [each for each in zip(COLUMNS, view.tableau, strict=False) if each[1]]
-        """The name and the cards of each column that is not empty."""
+        for suit in SUITS:
+            self._read_foundations(suit)
+        self._read_columns()
+        self.update(view)
+
+    def update(self, view: Position) -> None:
+        """Look at a later view of the same game. Only the piles that changed are read again."""
+        before, self.view = self.view, view
+        if view.up != before.up or view.down != before.down:
+            for index, suit in enumerate(SUITS):
+                if view.up[index] != before.up[index] or view.down[index] != before.down[index]:
+                    self.homes.pop(next_home(before, "up", suit), None)
+                    self.homes.pop(next_home(before, "down", suit), None)
+                    self._read_foundations(suit)
+        if view.tableau != before.tableau:
+            self._read_columns()
         self.sources = [("r", view.reserve[-1:]), *self.columns] if view.reserve else self.columns
-        """The reserve's top card, and then the columns."""
-        self.fits: dict[Card, list[str]] = {}
-        """For each card that can be built, the columns that take it, from the left."""
-        for name, column in self.columns:
-            for child in self.children[column[-1]]:
-                self.fits.setdefault(child, []).append(name)
-        self.space = None if all(view.tableau) else COLUMNS[view.tableau.index(())]
-        """The first empty column."""
+
+    def _read_foundations(self, suit: str) -> None:
+        self.homes[next_home(self.view, "down", suit)] = "down"
+        self.homes[next_home(self.view, "up", suit)] = "up"
+
+    def _read_columns(self) -> None:
+        fits: dict[Card, tuple[str, ...]] = {}
+        columns, space = [], None
+        for name, column in zip(COLUMNS, self.view.tableau, strict=False):
+            if column:
+                columns.append((name, column))
+                for child in self.children[column[-1]]:
+                    fits[child] = (*fits[child], name) if child in fits else (name,)
+            elif not space:
+                space = name
+        self.columns, self.fits, self.space = columns, fits, space
 
     def space_for(self, source: str, card: Card) -> str | None:
         """Return the first empty column, if there is one that takes this card from this pile."""

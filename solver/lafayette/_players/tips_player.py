@@ -22,19 +22,24 @@ _WAITS_WITHOUT_TIP = dict.fromkeys(TIPS, _NEVER) | {HOME: 1, RESERVE: 1, WASTE: 
 class TipsPlayer:
     """Follows every tip except `without`. Only if it `remembers` does it use the stock's order."""
 
-    def __init__(self, without: int | None = None, *, remembers: bool = False) -> None:
-        self._waits = _WAITS | ({without: _WAITS_WITHOUT_TIP[without]} if without else {})
+    def __init__(
+        self, opening: Position, *, without: int | None = None, remembers: bool = False
+    ) -> None:
+        waits = _WAITS | ({without: _WAITS_WITHOUT_TIP[without]} if without else {})
+        self._tips = _Tips(opening, waits)
         self._remembers, self._idle, self._has_moved = remembers, 0, False
 
     def moves(self, view: Position) -> list[Move]:
         """Return the turns until a tip applies or a new card shows, and that tip's moves."""
-        tips = _Tips(view, self._waits)
+        tips = self._tips
+        tips.update(view)
         if self._remembers and view.redeals is None:
             return free_look(view) or self._from_memory(tips) or self._by_turning(tips)
         return self._by_turning(tips)
 
     def _by_turning(self, tips: "_Tips") -> list[Move]:
-        view, turns = tips.view, list[Move]()
+        turns: list[Move] = []
+        view = tips.view
         cards, size, redeals = talon(view), len(view.waste), view.redeals
         tried_at = None  # The count of idle passes at which the table was last tried.
         while self._idle < _NEVER:
