@@ -52,8 +52,8 @@ def test_the_score_is_the_naive_one_under_any_rules(position):
     assert_score(position, expected)
 
 
-def test_the_score_is_the_naive_one_in_whole_deals_of_casino_canfield():
-    deals = [lafayette.deal(seed, CASINO) for seed in range(32000, 32030)]
+def test_the_score_is_the_naive_one_over_a_deep_waste_in_casino_canfield():
+    deals = [Game(lafayette.deal(seed, CASINO), ["draw"] * 26).position for seed in range(1, 21)]
     known = {p: score for p in deals if (score := naive_score(p, 600)) is not None}
     assert len(set(known.values())) > 1
     for position, expected in known.items():
