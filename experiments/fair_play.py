@@ -1,4 +1,4 @@
-"""The bracket for best play without seeing hidden cards, and what the tips are worth.
+"""Bound the win rate of the best player who sees no hidden card, and measure each tip's worth.
 
 Writes fair-play.json and tips.json. Every player's games are paired with the solver's verdicts on
 the same seeds. It can be stopped and run again. Delete runs/fair-play after changing a player.
@@ -30,14 +30,14 @@ from lafayette import Position, Rules
 FIRST_SEED = 40_000_000  # No player was tuned on these.
 THOUGHTFUL, STANDARD, THREE_PASSES = "thoughtful", Rules(), Rules(passes=3)
 TIPS = range(1, 8)
-TWINS = 36  # Deals that look alike, the real one among them.
+TWINS = 36  # How many deals that look alike are compared, the real one included.
 MOST_POSITIONS = 3000
 TIMED_GAMES = 300
 
 
 def played(options: Options, player: str, games: int, rules: Rules = STANDARD) -> lafayette.Run:
-    """The run of a player, or of the solver, on the first seeds."""
-    name = f"{player}-{games}" + f"-passes-{rules.passes}" * bool(rules.passes)
+    """Return the run of a player, or of the solver, on the first `games` seeds."""
+    name = f"{player}-{games}-passes-{rules.passes}" if rules.passes else f"{player}-{games}"
     how: Record = {"max_nodes": options.max_nodes} if player == THOUGHTFUL else {"player": player}
     seeds, out = seeds_from(FIRST_SEED, games), options.runs / "fair-play" / name
     return lafayette.batch(seeds, out=out, rules=rules, workers=options.workers, **how)
@@ -74,13 +74,13 @@ def verdict(position: Position) -> str:
 
 
 def reveals(start: Position, moves: Sequence[str]) -> list[int]:
-    """How many moves have been made as each card of the reserve turns up."""
+    """Return how many moves have been made when each card of the reserve turns up."""
     sizes = [len(position.reserve) for position in lafayette.Game(start, moves).positions]
     return [count for count in range(1, len(sizes)) if sizes[count] < sizes[count - 1]]
 
 
 def post_mortem(seed: int) -> Record:
-    """How many cards the reserve had when a winnable deal was thrown away, and if it had to be."""
+    """Find the reserve's size when a winnable deal was thrown away, and how avoidable that was."""
     start = lafayette.deal(seed)
     moves = lafayette.autoplay(start).moves
     counts, positions = reveals(start, moves), lafayette.Game(start, moves).positions
@@ -94,9 +94,10 @@ def is_lost(position: Position) -> bool:
 
 
 def forced_share(start: Position, plan: Sequence[str], seed: int) -> float | None:
-    """Of the twins that this first plan throws away, the share that the best plan would too.
+    """Return the wins that the best first plan throws away, over those that this one does.
 
-    It is None if there are too many plans to try. docs/fair-play.md has the argument.
+    Both are counted on *twins*: deals that differ only beneath the reserve's top card, and so get
+    the same first plan from any player. Returns None if there are too many plans to try.
     """
     ends = first_ends(start)
     if ends is None:
@@ -124,7 +125,7 @@ def forced_share(start: Position, plan: Sequence[str], seed: int) -> float | Non
 
 
 def first_ends(start: Position) -> list[Position] | None:
-    """Every position in which the reserve's second card has just turned up, if they are few."""
+    """List every position in which the reserve's second card has just turned up, if they are few."""
     waiting, reached, ends = [start], {alike(start)}, list[Position]()
     for position in waiting:
         for after in card_moves(position):
@@ -137,12 +138,12 @@ def first_ends(start: Position) -> list[Position] | None:
 
 
 def alike(position: Position) -> tuple[Any, ...]:
-    """What two positions share if they differ only in the order of the columns."""
+    """Return a key that two positions share if they differ only in the order of the columns."""
     return frozenset(position.tableau), position.stock, position.waste, position.up, position.down
 
 
 def card_moves(position: Position) -> Iterator[Position]:
-    """The position after each move of a card. Only a move from the waste comes after turns."""
+    """Yield the position after each move of a card. Only a move from the waste comes after turns."""
     yield from (position.play(move) for move in position.legal_moves() if move.target)
     sizes = {len(position.waste)}
     while position.stock or position.waste:
@@ -194,7 +195,7 @@ def main(options: Options) -> None:
 
 
 def sized(experiment: Experiment) -> Experiment:
-    """The script's options, with the sizes of the runs that grades.py reads too."""
+    """Add the options that set the sizes of the runs which grades.py also reads."""
     experiment.size("--games", 100_000, 20, "seeds for the fair player")
     experiment.size("--tip-games", 2000, 5, "seeds for each of the simple players")
     experiment.size("--max-nodes", 20_000_000, QUICK_NODES, "nodes for each deal")

@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 from lafayette._engine.threads import interruptible
 from lafayette._errors import IllegalMoveError, InputError, quoted
-from lafayette._game.cards import DECK
+from lafayette._game.cards import DECK, Card
 from lafayette._game.deals import deal
 from lafayette._game.meeting import BUILT_IN, checked_meet, policy_heights
-from lafayette._game.moves import DRAW, Move
+from lafayette._game.moves import DRAW, REDEAL, Move
 from lafayette._game.piles import cards_left, next_turn
 from lafayette._game.position import Position, after_draws
 from lafayette._game.rules import Rules
@@ -130,11 +130,12 @@ class DealtGame:
     """The real position, the moves that led to it, and the cards that the player has seen."""
 
     def __init__(self, start: Position) -> None:
-        self.position, self._seen = start, set(face_up(start))
+        self.position, self._seen = start, set[Card]()
         self.moves: list[Move] = []
 
     def view(self) -> Position:
         """Return the position with ``??`` for each card that the player has not seen."""
+        self._seen.update(face_up(self.position))
         return view_of(self.position, self._seen)
 
     def play_out(self, player: Player) -> None:
@@ -155,21 +156,18 @@ class DealtGame:
         return not next_turn(position) and (position.is_won or not position.legal_moves())
 
     def _play(self, moves: Sequence[Move]) -> None:
-        draws = 0  # Most moves are draws, and a run of them is made at once.
-        for move in (*moves, None):
+        position, draws = self.position, 0  # Most moves are draws, and a run is made at once.
+        for move in moves:
             if move == DRAW:
                 draws += 1
                 continue
             if draws:
-                self._go_to(after_draws(self.position, draws))
-                draws = 0
-            if move:
-                self._go_to(self.position.play(move))
+                position, draws = after_draws(position, draws), 0
+            if move == REDEAL:  # No other move turns a card face down again.
+                self._seen.update(face_up(position))
+            position = position.play(move)
+        self.position = after_draws(position, draws) if draws else position
         self.moves += moves
-
-    def _go_to(self, position: Position) -> None:
-        self.position = position
-        self._seen.update(face_up(position))
 
 
 class Dealer:

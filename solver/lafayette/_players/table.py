@@ -26,6 +26,7 @@ class Table:
 
     def __init__(self, view: Position) -> None:
         self.view, self.homes = view, {}
+        self._next_cards: dict[str, tuple[Card | None, Card | None]] = {}
         self.children = children(view.base, view.rules.build, view.rules.wrap)
         for suit in SUITS:
             self._read_foundations(suit)
@@ -38,16 +39,17 @@ class Table:
         if view.up != before.up or view.down != before.down:
             for index, suit in enumerate(SUITS):
                 if view.up[index] != before.up[index] or view.down[index] != before.down[index]:
-                    self.homes.pop(next_home(before, "up", suit), None)
-                    self.homes.pop(next_home(before, "down", suit), None)
                     self._read_foundations(suit)
         if view.tableau != before.tableau:
             self._read_columns()
         self.sources = [("r", view.reserve[-1:]), *self.columns] if view.reserve else self.columns
 
     def _read_foundations(self, suit: str) -> None:
-        self.homes[next_home(self.view, "down", suit)] = "down"
-        self.homes[next_home(self.view, "up", suit)] = "up"
+        for card in self._next_cards.get(suit, ()):
+            self.homes.pop(card, None)
+        up, down = next_home(self.view, "up", suit), next_home(self.view, "down", suit)
+        self._next_cards[suit] = up, down
+        self.homes[down], self.homes[up] = "down", "up"
 
     def _read_columns(self) -> None:
         fits: dict[Card, tuple[str, ...]] = {}

@@ -4,8 +4,6 @@ A pass through the stock is *idle* if no card moves in it. Most tips say how man
 wait for before making a kind of move.
 """
 
-from collections.abc import Iterator
-
 from lafayette._game.cards import UNSEEN, Card, Pile
 from lafayette._game.moves import DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.piles import pile, shown_cards, talon
@@ -41,27 +39,25 @@ class TipsPlayer:
         turns: list[Move] = []
         view = tips.view
         cards, size, redeals = talon(view), len(view.waste), view.redeals
-        tried_at = None  # The count of idle passes at which the table was last tried.
+        count, draw = len(cards), view.rules.draw
         while self._idle < _NEVER:
             idle = self._idle if redeals is None else _NEVER - 1  # No pass can be spared.
-            top = cards[size - 1] if size else None
-            if top == UNSEEN:
-                return turns
-            line = [] if idle == tried_at else tips.on_the_table(idle)
-            tried_at = idle
-            if line := line or (tips.from_the_waste(top, idle) if top else []):
+            line = tips.on_the_table(idle) or (size and tips.from_the_waste(cards[size - 1], idle))
+            while not line and size < count:
+                size = size + draw if size + draw < count else count
+                turns.append(DRAW)
+                if cards[size - 1] == UNSEEN:
+                    return turns
+                line = tips.from_the_waste(cards[size - 1], idle)
+            if line:
                 self._idle, self._has_moved = 0, True
                 return turns + line
-            if size < len(cards):
-                size = min(size + view.rules.draw, len(cards))
-                turns.append(DRAW)
-            elif redeals == 0:
+            if redeals == 0:
                 break
-            else:
-                self._idle += 0 if self._has_moved else 1
-                size, redeals, self._has_moved = 0, redeals and redeals - 1, False
-                if cards:
-                    turns.append(REDEAL)
+            self._idle += 0 if self._has_moved else 1
+            size, redeals, self._has_moved = 0, redeals and redeals - 1, False
+            if cards:
+                turns.append(REDEAL)
         return []
 
     @staticmethod
@@ -93,7 +89,22 @@ class _Tips(Table):
 
     def on_the_table(self, idle: int) -> list[Move]:
         """Return the moves of the first tip that is due after `idle` passes and needs no waste."""
-        return next(self._due_lines(idle), [])
+        waits, homes = self._waits, self.homes
+        for source, cards in self.sources if waits[HOME] <= idle else ():
+            if cards[-1] in homes:
+                return [card_move(source, homes[cards[-1]])]
+        for source, cards in self.columns if waits[DIG] <= idle else ():
+            if not homes.keys().isdisjoint(cards) and (line := self._dig(source, cards)):
+                return line
+        for source, cards in self.sources:
+            may_move = cards[0] in self.fits or self.space
+            is_due = may_move and waits[RESERVE if source == "r" else COLUMN] <= idle
+            if is_due and (line := self._build(source, cards)):
+                return line
+        for source, cards in self.sources if waits[BACK_FOR_TABLE] <= idle else ():
+            if line := self._after_worrying_back(source, cards):
+                return line
+        return []
 
     def from_the_waste(self, card: Card, idle: int) -> list[Move]:
         """Return the moves for the waste's top card that are due after `idle` passes."""
@@ -109,31 +120,20 @@ class _Tips(Table):
             self._after_worrying_back("w", (card,)) if self._waits[BACK_FOR_WASTE] <= idle else []
         )
 
-    def _due_lines(self, idle: int) -> Iterator[list[Move]]:
-        waits = self._waits
-        for source, cards in self.sources if waits[HOME] <= idle else ():
-            if cards[-1] in self.homes:
-                yield [card_move(source, self.homes[cards[-1]])]
-        if waits[DIG] <= idle:
-            yield from self._digs()
-        for source, cards in self.sources:
-            if waits[RESERVE if source == "r" else COLUMN] > idle:
-                continue
-            if cards[0] in self.fits and (moves := self.moves_onto_cards(source, cards)):
-                yield moves[-1:]
-            if source == "r" and (space := self.space_for(source, cards[0])):
-                yield [card_move(source, space)]
-        for source, cards in self.sources if waits[BACK_FOR_TABLE] <= idle else ():
-            if line := self._after_worrying_back(source, cards):
-                yield line
+    def _build(self, source: str, cards: Pile) -> list[Move]:
+        """Return the move of a whole column, or of the reserve's card, which may fill a space."""
+        if moves := self.moves_onto_cards(source, cards):
+            return moves[-1:]
+        space = self.space_for(source, cards[0]) if source == "r" else None
+        return [card_move(source, space)] if space else []
 
-    def _digs(self) -> Iterator[list[Move]]:
-        """Yield each move of part of a column aside, with the move home of the card beneath."""
-        for source, cards in self.columns:
-            for depth in range(len(cards) - 2, -1, -1):
-                if cards[depth] in self.homes:
-                    for aside in self.moves_onto_cards(source, cards[depth + 1 :])[-1:]:
-                        yield [aside, card_move(source, self.homes[cards[depth]])]
+    def _dig(self, source: str, cards: Pile) -> list[Move]:
+        """Return a move of part of a column aside, and the move home of the card beneath it."""
+        for depth in range(len(cards) - 2, -1, -1):
+            is_ready = cards[depth] in self.homes and cards[depth + 1] in self.fits
+            if is_ready and (asides := self.moves_onto_cards(source, cards[depth + 1 :])):
+                return [asides[-1], card_move(source, self.homes[cards[depth]])]
+        return []
 
     def _after_worrying_back(self, source: str, cards: Pile) -> list[Move]:
         """Return the moves that take a card back from a foundation, and put `cards` on it."""
