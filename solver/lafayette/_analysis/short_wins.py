@@ -14,10 +14,10 @@ from lafayette._game.game import after
 from lafayette._game.moves import Move
 from lafayette._game.position import Position, cards_left
 
-_NARROW, _WIDE, _WIDEST = 48, 192, 4096  # Of the beam.
+_NARROW, _WIDE, _WIDEST = 24, 96, 4096  # Widths of the beam.
 _MOST_BEAM_DETOURS = 100
-_BEAM_NODES = 60_000
-_PROOF_NODES = 15_000
+_BEAM_NODES = 150_000
+_PROOF_NODES = 13_000
 
 
 class ShortWin(NamedTuple):
@@ -47,7 +47,7 @@ def shorten(search: LineSearch, moves: list[Move]) -> ShortWin:
     best = _with_higher_bound(search, best, _PROOF_NODES)
     if best.is_shortest:
         return best
-    return _better(best, search.beam(_WIDE, _detours(search, best.moves), _BEAM_NODES))
+    return _better(best, search.beam(_WIDE, _detours(search, best.moves) - 1, _BEAM_NODES))
 
 
 def search_for_shortest(search: LineSearch, best: ShortWin) -> ShortWin:

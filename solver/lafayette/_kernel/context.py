@@ -170,6 +170,7 @@ CONTEXT = record(
     counting_moves=(),
     counting_turns=(),
     beam_width=(),
+    beam_detours=(),
     most_home=(),
     least_home=(),
     # The deal, as sets of cards: see stock.py.

@@ -39,7 +39,7 @@ def beam_to_most_home(ctx: Context, layout: Layout, width: int, most_detours: in
     """Return the most cards that the beam brings home. The line to them is on the stack."""
     start_attempt(ctx, ctx.max_nodes)
     forget_visits(ctx)
-    ctx.out_of_memory = False
+    ctx.out_of_memory, ctx.beam_detours = False, most_detours
     ctx.beam_width = min(width, ctx.stack_words // (4 * _LEVELS * _CELLS * _ROW))
     for level in range(_LEVELS):
         _clear(ctx, level)
@@ -97,7 +97,8 @@ def _expand(ctx: Context, level: int, row: Words, kinds: int) -> None:
         step = frame_step(ctx, at)
         later = level + min(detours_of(ctx, state, step), _LEVELS - 1)
         turns = row[_TURNS] + _turns_to(ctx, state, card_of(step))
-        _offer(ctx, later, frame_key(ctx, at), row[_LINK] | step, turns)
+        if later <= ctx.beam_detours:
+            _offer(ctx, later, frame_key(ctx, at), row[_LINK] | step, turns)
     ctx.top = first
 
 
@@ -129,8 +130,10 @@ def _offer(ctx: Context, level: int, key: Key, link: int, turns: int) -> None:
         cost += count_bits(left >> STRIDE * lane & LANE) ** 2
     if (row[0] and row[_COST] <= cost) or was_visited(ctx, key):
         return
-    cost += _BLOCKED * count_bits(blocked_cards(ctx, state))
-    if not row[0] or cost < row[_COST]:
+    blocked = blocked_cards(ctx, state)
+    cost += _BLOCKED * count_bits(blocked)
+    is_hopeless = blocked != 0 and level == ctx.beam_detours
+    if not is_hopeless and (not row[0] or cost < row[_COST]):
         row[0], row[1], row[2] = key
         row[_LINK], row[_TURNS], row[_COST] = link, turns, cost
 
