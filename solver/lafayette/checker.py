@@ -32,7 +32,6 @@ RANKS, SUITS = "A23456789TJQK", "CDSH"
 SUIT = (1 << 13) - 1
 ACES = 1 | 1 << 14 | 1 << 28 | 1 << 42
 DECK = ACES * SUIT
-SEVEN = 6
 BLACK = SUIT | SUIT << 28
 EVEN = ACES * 0b1_0101_0101_0101
 # A column stays within one chain, in which any card may lie on any that is one rank higher.
@@ -44,7 +43,6 @@ CHAINS = {
 UNLIMITED = 2**62  # Redeals.
 STOCK, WASTE, RESERVE, UP, DOWN, COLUMN = 0, 1, 2, 3, 7, 11  # Piles: each side has four.
 ANY_RUN, WHOLE_RUN, NO_RUN = range(3)
-TOO_MANY = 99  # Columns.
 
 Sets = tuple[int, int, int, int]
 Found = list["Sketch"]
@@ -93,10 +91,9 @@ def beneath(card: int, side: int) -> int:
 def parents(rules: Rules, card: int) -> int:
     """The cards that this one may lie on in a column."""
     for chain in rules.chains:
-        if chain & card and rules.wrap and height(card) == 12:
-            return (chain & ACES << 1) >> 1  # Thirteen is odd, so these have the Twos' colours.
-        if chain & card:
-            return chain & ACES << height(card) + 1
+        if chain & card:  # Thirteen is odd, so a King's parents have the colours of the Twos.
+            is_wrapping = rules.wrap and height(card) == 12
+            return ACES & chain >> 1 if is_wrapping else chain & ACES << height(card) + 1
     return 0
 
 
@@ -105,8 +102,8 @@ def may_go(rules: Rules, side: int) -> int:
 
 
 def takes_space(rules: Rules) -> int:
-    """The cards that an empty column takes."""
-    return DECK if rules.any_space else ACES << SEVEN
+    """The cards that an empty column takes: any, or the Sevens."""
+    return DECK if rules.any_space else ACES << 6
 
 
 def require(condition: object, fault: str) -> None:
@@ -114,24 +111,20 @@ def require(condition: object, fault: str) -> None:
         raise ValueError(fault)
 
 
-# Wins. Piles are lists of cards, bottom first.
-
-
 def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: int) -> None:
-    """Make one move. A target of UP or DOWN is the card's own foundation on that side."""
-    require(min(source, target) >= 0, "there is no such pile")
-    require(max(source, target) < COLUMN + rules.columns, "there is no such column")
-    require(source != target and size > 0, "nothing moves")
+    """Make a move on the piles, which are bottom first. UP or DOWN is the card's own foundation."""
+    end = COLUMN + rules.columns
+    require(0 <= source < end and 0 <= target < end, "there is no such column")
     origin = piles[source]
-    require(len(origin) >= size, "the pile has too few cards")
-    if source == STOCK or target == STOCK:
-        require(source + target == WASTE, "the stock turns only to the waste and back")
+    require(0 < size <= len(origin), "the pile has too few cards")
+    if source + target == STOCK + WASTE:
         require(source == STOCK or not piles[STOCK], "the stock still has cards")
-        for _ in range(min(rules.draw, len(origin)) if source == STOCK else len(origin)):
+        for _ in range(rules.draw if source == STOCK and len(origin) > rules.draw else len(origin)):
             piles[target].append(origin.pop())
         return
-    card = origin[-size]
-    require(size == 1 or min(source, target) >= COLUMN, "only columns move runs")
+    card, is_between_columns = origin[-size], source >= COLUMN and target >= COLUMN
+    require(source != STOCK and source != target, "the card cannot go from there to there")
+    require(size == 1 or is_between_columns, "only columns move runs")
     if UP <= source < COLUMN:
         require(rules.worry_back, "no card may leave a foundation")
         require(not card & rules.fixed, "a base card stays on its foundation")
@@ -149,7 +142,7 @@ def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: i
         require(source == WASTE or not rules.waste_spaces, "only the waste fills an empty column")
     if size > 1 and rules.run_moves != ANY_RUN:
         require(rules.run_moves == WHOLE_RUN and size == len(origin), "that run may not move")
-    if rules.whole_columns and min(source, target) >= COLUMN:
+    if rules.whole_columns and is_between_columns:
         require(size == len(origin), "a column moves only as a whole")
     for depth in range(size):
         piles[target].append(origin.pop(depth - size))
@@ -161,9 +154,6 @@ def is_won(piles: list[list[int]]) -> bool:
     return sum([len(pile) for pile in piles[UP:COLUMN]]) == 52
 
 
-# Losses.
-
-
 class Deal(NamedTuple):
     rules: Rules
     reserve: Sequence[int]  # Bottom first.
@@ -172,7 +162,7 @@ class Deal(NamedTuple):
 
 class Sketch(NamedTuple):
     """What is known of a position. A card that it does not place is *free*: it may be in a
-    column, at home, or in the talon after the front."""
+    column, at home, in the talon after the front, or set aside (see `set_aside`)."""
 
     reserve: int  # How many cards are left there.
     front: int  # The first cards of what is left of the talon.
@@ -226,16 +216,25 @@ def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
     return -1
 
 
-def set_aside(deal: Deal, s: Sketch, cards: int) -> Sketch:
-    """Forget those of these cards whose place in the talon shifts no other card's turn."""
-    front, waste, place = s.front, s.waste, 0
+def first_cards(deal: Deal, cards: int, size: int) -> int:
+    """The first so many of these cards of the talon."""
+    if size >= cards.bit_count():
+        return cards
+    first = 0
     for card in deal.talon:
-        if card & s.front:
-            place += 1
-            is_turned = place <= s.waste
-            if card & cards and (deal.rules.draw == 1 or (is_turned and s.redeals == 0)):
-                front, waste = front ^ card, waste - is_turned
-    return s._replace(front=front, waste=waste)
+        if card & cards and first.bit_count() < size:
+            first |= card
+    return first
+
+
+def set_aside(deal: Deal, s: Sketch, cards: int) -> Sketch:
+    """Forget those of these cards whose leaving the talon would not change what else shows:
+    any card if the stock is turned singly, and otherwise those in the waste of the last pass."""
+    if deal.rules.draw > 1 and s.redeals > 0:
+        return s
+    turned = first_cards(deal, s.front, s.waste)
+    gone = cards & (s.front if deal.rules.draw == 1 else turned)
+    return s._replace(front=s.front & ~gone, waste=s.waste - (gone & turned).bit_count())
 
 
 def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
@@ -247,75 +246,62 @@ def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
     unknown |= a.bottoms & ~x.bottoms | x.bottoms & ~a.bottoms & ~unlisted(deal.rules, a.reserve)
     if unknown or a.reserve != x.reserve or a.redeals < x.redeals:
         return False
-    if deal.rules.draw == 1 or x.redeals == 0:
-        x = set_aside(deal, x, ~(a.front | a.later))
-    rest, place = a.front, 0
-    for card in deal.talon:
-        if rest and card & x.front:
-            place += 1
-            sooner = redeals_left(deal.rules, x, place) > redeals_left(deal.rules, a, place)
-            if sooner or not card & rest:
-                return False
-            rest ^= card
-    return rest == 0
+    x = set_aside(deal, x, ~(a.front | a.later))
+    # If `a` allows the first card that `x` can show in this pass, it allows all that follow.
+    size, soonest = a.front.bit_count(), x.waste if x.waste else deal.rules.draw
+    is_allowed = soonest >= size or redeals_left(deal.rules, a, soonest) >= x.redeals
+    return is_allowed and a.front == first_cards(deal, x.front, size)
 
 
-def unlisted_columns(
-    chain: int, s: Sketch, free: int, bare: int, heads: int, orphans: int
-) -> tuple[int, int]:
-    """A lower bound on the columns, beyond the listed ones, that hold the chain's tableau cards.
+@lru_cache(maxsize=2**16)
+def unlisted_columns(cards: int, free: int, heads: int, bare: int, orphans: int) -> tuple[int, int]:
+    """Count the cards of a chain that find no parent, and those of its last rank that need one.
 
-    Free cards may be added, and `bare`, a card or 0, is uncovered. At most `heads` of those columns
-    start with a Seven and the others do not exist; with -1, any card starts one. *Orphans* are
-    cards that need a parent: these many ask for a base card, and the highest rank's are returned.
+    `heads` need none, free cards may serve, `bare` is uncovered, and `orphans` want a base card.
     """
-    columns, cards = 0, s.tableau | bare
+    columns = 0
     for rank in range(13):
-        twins = chain & ACES << rank
+        twins = ACES << rank
         uncovered = (bare & twins).bit_count()
         housed = min(orphans, ((cards | free) & twins).bit_count() - uncovered)
         columns += orphans - housed
         present = max((cards & twins).bit_count(), housed + uncovered)
-        starts = (s.bottoms & twins).bit_count() + (max(heads, 0) if rank == SEVEN else 0)
-        orphans = max(present - starts, 0)
+        orphans = max(present - (heads & twins).bit_count(), 0)
     return columns, orphans
 
 
-def columns_in_line(rules: Rules, chain: int, s: Sketch, free: int, bare: int, spare: int) -> int:
-    """Without wrap: a lower bound on the chain's unlisted columns, if there are at most `spare`."""
-    if rules.any_space:
-        columns, orphans = unlisted_columns(chain, s, free, bare, -1, 0)
-        return columns + orphans
-    for heads in range(spare + 1):
-        if unlisted_columns(chain, s, free, bare, heads, 0) == (0, 0):
-            return heads
-    return TOO_MANY
+def tally(chain: int, s: Sketch, free: int, heads: int, bare: int, orphans: int) -> tuple[int, int]:
+    cards = chain & (s.tableau | bare)  # Only this chain's cards are passed, so that calls repeat.
+    return unlisted_columns(cards, chain & free, chain & heads, chain & bare, orphans)
 
 
-def columns_in_ring(chain: int, s: Sketch, free: int, bare: int) -> int:
-    """With wrap: a lower bound on the unlisted columns of this chain, plus those of the next."""
-    following = DECK ^ chain if chain.bit_count() == 26 else chain
+def columns_in_ring(chain: int, other: int, s: Sketch, free: int, bare: int) -> int:
+    """With wrap: a lower bound on the unlisted columns of a chain and any other that it joins."""
     columns, carried, orphans = 0, -1, 0
-    while orphans > carried:
+    while orphans != carried:
         carried = orphans
-        first, orphans = unlisted_columns(chain, s, free, bare, -1, orphans)
-        second, orphans = unlisted_columns(following, s, free, bare, -1, orphans)
-        columns = first + second
-    return columns if orphans == carried else 0
+        columns, orphans = tally(chain, s, free, s.bottoms, bare, orphans)
+        if other:
+            more, orphans = tally(other, s, free, s.bottoms, bare, orphans)
+            columns += more
+    return columns
 
 
 def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> bool:
     """False only if no tableau of the sketch has `bare` uncovered and this many empty columns."""
-    spare = rules.columns - s.bottoms.bit_count() - empty
-    if not unlisted(rules, s.reserve):
-        spare = min(spare, 0)
-    twice_needed = 0
+    spare, may_head = rules.columns - s.bottoms.bit_count() - empty, unlisted(rules, s.reserve)
+    spare = spare if may_head else min(spare, 0)
+    if rules.wrap and rules.chains[0].bit_count() == 26:  # The two alternating chains join.
+        return columns_in_ring(rules.chains[0], rules.chains[1], s, free, bare) <= spare
     for chain in rules.chains:
         if chain and rules.wrap:
-            twice_needed += columns_in_ring(chain, s, free, bare)
+            spare -= columns_in_ring(chain, 0, s, free, bare)
         elif chain:
-            twice_needed += 2 * columns_in_line(rules, chain, s, free, bare, spare)
-    return twice_needed <= 2 * spare
+            needed = sum(tally(chain, s, free, s.bottoms, bare, 0))
+            if needed and sum(tally(chain, s, free, s.bottoms | may_head, bare, 0)):
+                return False  # Some card has no parent, and may not start a column.
+            spare -= needed
+    return spare >= 0
 
 
 def lying_on(s: Sketch, card: int) -> int:
@@ -355,21 +341,17 @@ def at_home(rules: Rules, s: Sketch, cards: int, side: int) -> Sketch:
     return s._replace(home=s.home | cards, up=up, down=down)
 
 
-def without_reserve_top(rules: Rules, s: Sketch) -> Sketch:
-    return s._replace(reserve=s.reserve - 1, bottoms=listed(rules, s.bottoms, s.reserve - 1))
-
-
 def refilled(deal: Deal, s: Sketch) -> Sketch:
     """The reserve's top card fills the column that the last move emptied, if there is one."""
     if stays_empty(deal.rules, s.reserve) or s.bottoms.bit_count() >= deal.rules.columns:
         return s
     card = deal.reserve[s.reserve - 1]
-    filled = s._replace(bottoms=s.bottoms | card, tableau=s.tableau | card)
-    return without_reserve_top(deal.rules, filled)
+    bottoms = listed(deal.rules, s.bottoms | card, s.reserve - 1)
+    return s._replace(reserve=s.reserve - 1, bottoms=bottoms, tableau=s.tableau | card)
 
 
 def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> None:
-    """Like the next six, adds the results of a move. `after` is `s` with the card lifted."""
+    """Add to `found` what follows if the card goes home. `after` is `s` with the card lifted."""
     for side in (UP, DOWN):
         under = beneath(card, side)
         is_next = card & may_go(rules, side) != 0 and may_be_home(rules, s, free, under, side)
@@ -378,7 +360,7 @@ def to_home(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, car
 
 
 def to_parent(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card: int) -> bool:
-    fits, choices = False, parents(rules, card) & ~run_of(rules, s, card)
+    fits, choices = False, parents(rules, card) & (s.tableau | free) & ~run_of(rules, s, card)
     for suit in range(4):
         parent = choices & SUIT << 14 * suit
         if parent and (notes_parents(rules) or not fits) and can_show(rules, s, free, parent):
@@ -410,8 +392,7 @@ def to_any(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card
 
 
 def from_column(found: Found, rules: Rules, s: Sketch, free: int, card: int) -> None:
-    """A card that is not a listed bottom changes the sketch only if it has a known parent, or if
-    it becomes a listed bottom."""
+    """Between columns, a card's move matters only if it changes a listed bottom or noted parent."""
     on = with_parent(s.on, card, -1)
     after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
     to_home(found, rules, s, free, after, card)
@@ -441,7 +422,8 @@ def successors(deal: Deal, s: Sketch) -> Found:
     rules, free, place = deal.rules, free_cards(deal, s), 0
     found = [s][:0]  # Empty, but of a type that a compiler can tell.
     if s.reserve:
-        to_any(found, rules, s, free, without_reserve_top(rules, s), deal.reserve[s.reserve - 1])
+        after = s._replace(reserve=s.reserve - 1, bottoms=listed(rules, s.bottoms, s.reserve - 1))
+        to_any(found, rules, s, free, after, deal.reserve[s.reserve - 1])
     for card in deal.talon:
         if card & s.front:
             place += 1
@@ -484,17 +466,12 @@ def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Seque
 
 def check_form(deal: Deal, s: Sketch) -> None:
     require(s.reserve or s.front or s.later or s.tableau, "it may be won")
-    require(0 <= s.reserve <= len(deal.reserve), "the reserve has no such length")
+    require(0 <= s.reserve <= len(deal.reserve) and s.waste >= 0, "a pile has no such length")
     lying = s.on[0] | s.on[1] | s.on[2] | s.on[3]
     require(not (s.bottoms | lying) & ~s.tableau, "a card in a column is not in the tableau")
     require(not (s.up | s.down) & ~s.home, "a card on a foundation is not at home")
     require(notes_parents(deal.rules) or not lying, "parents are not noted under these rules")
     require(not deal.rules.transfer or not s.up | s.down, "sides are known only without transfers")
-
-
-def check_state(deal: Deal, s: Sketch, states: list[Sketch], hints: Sequence[int]) -> None:
-    check_form(deal, s)
-    discharge(deal, successors(deal, s), states, hints)
 
 
 def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, Sketch]:
@@ -506,10 +483,9 @@ def opening(rules: Rules, piles: list[list[int]], redeals: int) -> tuple[Deal, S
         bottoms, tableau = bottoms | sum(column[:1]), tableau | sum(column)
         for depth in range(1, len(column) if notes_parents(rules) else 0):
             on = with_parent(on, column[depth], suit_number(column[depth - 1]))
-    reserve, front, home = len(deal.reserve), sum(deal.talon), up | down
+    reserve, front, waste, home = len(deal.reserve), sum(deal.talon), len(piles[WASTE]), up | down
     bottoms = listed(rules, bottoms, reserve)
     up, down = (0, 0) if rules.transfer else (up, down)
-    waste = len(piles[WASTE])
     return deal, Sketch(reserve, front, 0, waste, redeals, bottoms, tableau, home, up, down, on)
 
 
@@ -521,7 +497,8 @@ STANDARD = {"draw": 3, "passes": None, "reserve": 13, "columns": 4, "build": "al
 STANDARD |= {"up_only": False, "meet": None, "start": "none", "run_moves": "any"}
 STANDARD |= {"open_reserve": False, **SWITCHES}
 RUN_MOVES = {"any": ANY_RUN, "whole": WHOLE_RUN, "none": NO_RUN}
-AT_HOME = {"none": 0, "first": 1, "aces": 4, "twos": 4}  # How many cards each start puts there.
+# How many cards each start puts at home, and which ranks may then be the base.
+STARTS = {"none": (0, "A"), "first": (1, RANKS), "aces": (4, "A"), "twos": (4, "2")}
 CANFIELD = {"start": "first", "worry_back": False, "any_space": True, "up_only": True}
 PYSOLFC = CANFIELD | {"wrap": True, "run_moves": "whole"}
 RAINBOW = PYSOLFC | {"draw": 1, "passes": 1, "build": "any-suit"}
@@ -595,7 +572,7 @@ def every_rule(stated: Any, has_base: bool = False) -> dict[str, Any]:
 
 def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
     """The rules of play, and the most redeals that a position may have. See `every_rule`."""
-    for name, values in (("build", CHAINS), ("start", AT_HOME), ("run_moves", RUN_MOVES)):
+    for name, values in (("build", CHAINS), ("start", STARTS), ("run_moves", RUN_MOVES)):
         require(typed(rules[name], str, name) in values, f"the {name} is unknown")
     switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
     typed(rules["open_reserve"], bool, "open_reserve")
@@ -604,11 +581,11 @@ def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
     passes = rules["passes"]
     redeals = UNLIMITED if passes is None else number(passes, 1, 10**6, "passes") - 1
     up, down = read_meeting(rules["meet"], typed(rules["up_only"], bool, "up_only"))
-    fixed = ACES if AT_HOME[rules["start"]] else 0
-    require(not fixed or not down, "a game with a base rank has no down foundations")
-    chains, run_moves = CHAINS[rules["build"]], RUN_MOVES[rules["run_moves"]]
-    homes = {"fixed": fixed, "may_go_up": up, "may_go_down": down}
-    of_play = Rules(chains, draw, columns, run_moves, **homes, **switches)
+    fixed = 0 if rules["start"] == "none" else ACES
+    is_canfield = rules["up_only"] and rules["any_space"] and rules["meet"] is None
+    require(is_canfield or not fixed, "a base rank needs up_only and any_space, and has no meet")
+    chains, runs = CHAINS[rules["build"]], RUN_MOVES[rules["run_moves"]]
+    of_play = Rules(chains, draw, columns, runs, fixed, may_go_up=up, may_go_down=down, **switches)
     return of_play, redeals
 
 
@@ -623,7 +600,8 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
     if position["redeals"] is not None:
         require(redeals < UNLIMITED, "redeals are counted only when passes are limited")
         redeals = number(position["redeals"], 0, redeals, "redeals")
-    require(position["base"] in list(RANKS), "the base is not a rank")
+    at_start, bases = STARTS[named["start"]]
+    require(position["base"] in list(bases), "the base is not a rank that the rules allow")
     base = RANKS.index(position["base"])
     piles = [named_cards(position[name], base, name) for name in ("stock", "waste", "reserve")]
     for side in ("up", "down"):
@@ -631,19 +609,19 @@ def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
         for index, suit in enumerate(SUITS):
             in_order = cards_of(SUIT << 14 * index)[:: 1 if side == "up" else -1]
             most = (sum(in_order) & may_go(rules, PILES[side])).bit_count()
-            piles.append(in_order[: number(counts[suit], 0, most, f"{side} {suit}")])
+            least = 1 if at_start == 4 and side == "up" else 0
+            piles.append(in_order[: number(counts[suit], least, most, f"{side} {suit}")])
     columns = typed(position["tableau"], list, "the tableau")
     require(len(columns) == rules.columns, f"the tableau must have {rules.columns} columns")
     piles += [named_cards(column, base, "a column") for column in columns]
     cards = sorted(card for pile in piles for card in pile)
     require(cards == cards_of(DECK), "it must hold each card once")
     for column in piles[COLUMN:]:
-        is_due = rules.refill and piles[RESERVE]
-        require(column or not is_due, "a column is empty while the reserve has cards")
+        require(column or stays_empty(rules, len(piles[RESERVE])), "a column awaits its refill")
         for depth in range(1, len(column)):
             require(column[depth - 1] & parents(rules, column[depth]), "a column is not a run")
     require(len(piles[RESERVE]) <= named["reserve"], "the reserve has too many cards")
-    most_in_talon = 52 - named["reserve"] - rules.columns - AT_HOME[named["start"]]
+    most_in_talon = 52 - named["reserve"] - rules.columns - at_start
     require(len(piles[STOCK] + piles[WASTE]) <= most_in_talon, "the talon has too many cards")
     return rules, piles, redeals, base
 
@@ -707,33 +685,30 @@ def check(certificate: Any) -> str:
         for index, data in enumerate(typed(given["states"], list, "states")):
             step = f"state {index}"
             listing.append(read_state(data, base))
-            check_form(deal, listing[-1][0])  # Early, so that a mass of rubbish is soon refused.
+            check_form(deal, listing[-1][0])
         step, states = "the start", [state for state, _ in listing]
         discharge(deal, [start], states, read_hints(given["start"], base))
         for index, (state, hints) in enumerate(listing):
             step = f"state {index}"
-            check_state(deal, state, states, hints)
+            discharge(deal, successors(deal, state), states, hints)
         return "unwinnable"
     except ValueError as fault:
         raise ValueError(f"{step}: {fault}") from None
 
 
-def unzipped(content: bytes) -> bytes:
-    stream, most = zlib.decompressobj(wbits=31), 2**20 + MAX_GROWTH * len(content)
-    content = stream.decompress(content, min(most, MAX_BYTES + 1))
-    require(len(content) < most, f"it unzips to over the limit of {MAX_GROWTH} times its size")
-    require(len(content) > MAX_BYTES or (stream.eof and not stream.unused_data), "it is damaged")
-    return content
-
-
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    require(len(found := dict(pairs)) == len(pairs), "it gives a field twice")
-    return found
+    require(len(dict(pairs)) == len(pairs), "it gives a field twice")
+    return dict(pairs)
 
 
 def unpacked(content: bytes) -> bytes:
     """The text of a file that may be gzipped. Raises `ValueError` if it is over a limit."""
-    content = unzipped(content) if content.startswith(b"\x1f\x8b") else content
+    if content.startswith(b"\x1f\x8b"):
+        stream, most = zlib.decompressobj(wbits=31), 2**20 + MAX_GROWTH * len(content)
+        content = stream.decompress(content, min(most, MAX_BYTES + 1))
+        require(len(content) < most, f"it unzips to over the limit of {MAX_GROWTH} times its size")
+        is_whole = stream.eof and not stream.unused_data
+        require(is_whole or len(content) > MAX_BYTES, "it is damaged")
     require(len(content) <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
     values = sum(content.count(mark) for mark in b"[{:,")
     require(values <= MAX_VALUES, f"it is over the limit of {MAX_VALUES:,} values")

@@ -11,7 +11,7 @@ That needs hooks into Numba's private parts, all in `_translated`, and so its ve
 import gc
 import os
 import sys
-from inspect import getmembers, isfunction, signature
+from inspect import getmembers, isfunction, signature, unwrap
 from typing import Any, ClassVar
 
 import numba
@@ -92,6 +92,7 @@ def _remember_operators(typing: Any) -> None:
 
 
 def _register_functions() -> None:
+    checker.unlisted_columns = unwrap(checker.unlisted_columns)  # Numba cannot compile its cache.
     marks = {function: "compiled" for _, function in getmembers(checker, isfunction)} | MARKS
     del marks[checker.require]
     marks[checker.play] = "inlined"  # So that a turn of the stock becomes a tight loop.
