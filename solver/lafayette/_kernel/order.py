@@ -1,4 +1,4 @@
-"""The order in which the exact search tries moves, the luck that varies an order, and policies.
+"""Move ordering for the exact search, random noise for restarts, and the up-or-down heuristics.
 
 The higher a move's score, the sooner it is tried. These scores favour a quick and short win.
 """
@@ -31,7 +31,7 @@ def stock_home(ctx: Context, waste: int, place: int) -> int:
 
 @inlined
 def stock_build(ctx: Context, waste: int, place: int, useful: int) -> int:
-    """`useful` is 1 for a parent of a card that is waiting for one, else 0."""
+    """Score a stock card's move to a column. `useful` is 1 if it would take the reserve's card."""
     return _STOCK_BUILD + _USEFUL_PARENT * useful - place - _cost_of_turning(ctx, waste, place)
 
 
@@ -74,7 +74,7 @@ def deal_bonuses(ctx: Context, jitter: int) -> None:
 # Up or down: which foundation to feed. A policy only orders moves, so it decides no verdict.
 #
 # A policy names, for each suit, the height at which its foundations should meet, which is how many
-# cards it would send up. The further a card is from there, the keener it is to go home.
+# cards it would send up. The further a card is from there, the sooner it is sent home.
 
 _MEETING_POINT = POLICIES.index("meeting-point")
 _UP_FIRST = POLICIES.index("up-first")
@@ -86,6 +86,7 @@ _FRONT = 9
 
 @compiled
 def apply_policy(ctx: Context, layout: Layout) -> None:
+    """Set the height at which the search would like each suit's foundations to meet."""
     for lane in range(4):
         if (layout.only_up | layout.only_down) >> STRIDE * lane & 1:
             ctx.meeting_height[lane] = count_bits(layout.only_up >> STRIDE * lane & LANE)
@@ -102,8 +103,10 @@ def apply_policy(ctx: Context, layout: Layout) -> None:
 
 @inlined
 def _height_of_late_cards(layout: Layout, lane: int) -> int:
-    """The suit's mean height, weighted towards the cards that are likely to be freed last:
-    those deep in the reserve, and those under the first turns of the stock."""
+    """Return the suit's mean height, weighted towards the cards that are likely to be freed last.
+
+    Those are the cards deep in the reserve, and those under the first turns of the stock.
+    """
     total, weights = SEVEN * _PULL_OF_SEVEN, _PULL_OF_SEVEN
     for depth in range(layout.reserve_size):
         height = layout.reserve[depth] - STRIDE * lane

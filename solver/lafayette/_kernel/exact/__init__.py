@@ -1,1 +1,1 @@
-"""The exact kernel: every card in its place, and no argument beyond the rules themselves."""
+"""Searches of the exact state, which knows every card's place: `--plain`, short wins, the score."""

@@ -1,4 +1,4 @@
-"""Every move from an exact state."""
+"""Move generation for the exact state. Each child is pushed on the search's stack."""
 
 from typing import NamedTuple
 
@@ -138,7 +138,7 @@ def _tops_of_other_columns(ctx: Context, state: Exact, tops: int, card: int) -> 
 
 @inlined
 def lift_run(ctx: Context, state: Exact, card: int) -> Exact:
-    """The state with a column's card in hand, and the column refilled if it must be."""
+    """Return the state with a column's card in hand, and the column refilled if it must be."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
     if bottoms >> card & 1 and is_refilled(ctx, reserve):
         reserve -= 1

@@ -1,4 +1,4 @@
-"""The memory of the exact search: the states that it has visited, and its stack.
+"""The memory of the exact search: its transposition table and its stack.
 
 A frame of the stack is a state that waits for its turn:
 
@@ -14,7 +14,7 @@ from lafayette._kernel.context import Context
 from lafayette._kernel.exact.state import Key
 from lafayette._kernel.machine import compiled, inlined, prefetch, words_at, wrapping_product
 
-# The states that a search has visited: open addressing, whole keys, and a bound on its memory.
+# The transposition table holds the visited states, with open addressing and whole keys.
 #
 # States that differ only in their redeals share an entry, which keeps the most. Proof: Exact key.
 #
@@ -44,7 +44,7 @@ def _first_word(ctx: Context, key: Key) -> int:
 
 @inlined
 def _find(ctx: Context, key: Key) -> int:
-    """The word at which the key is stored, or else belongs."""
+    """Return the word of the table at which the key is stored, or else belongs."""
     words, at = words_at(ctx.table), _first_word(ctx, key)
     while words[at] and (
         words[at] ^ key[0] | words[at + 1] ^ key[1] | (words[at + 2] ^ key[2]) & ALL_CARDS
@@ -62,7 +62,7 @@ def prefetch_entry(ctx: Context, key: Key) -> None:
 
 @inlined
 def was_visited(ctx: Context, key: Key) -> bool:
-    """Whether the search has visited this state, with at least as many redeals."""
+    """Tell whether the search has visited this state, with at least as many redeals."""
     words, at = words_at(ctx.table), _find(ctx, key)
     return bool(words[at] != 0 and words[at + 2] >= key[2])
 
@@ -84,6 +84,7 @@ def _store(ctx: Context, key: Key) -> None:
 
 @compiled
 def forget_visits(ctx: Context) -> None:
+    """Start again with the smallest table, empty."""
     entries = _largest(ctx)
     while entries >= _GROWTH * _SMALLEST:
         entries //= _GROWTH
@@ -147,7 +148,7 @@ def frame_step(ctx: Context, at: int) -> int:
 
 @inlined
 def enter_frame(ctx: Context, at: int) -> bool:
-    """Mark the frame as part of the present line. False if it is already: its search is over."""
+    """Mark a frame as part of the present line. Return False if it was, as its search is over."""
     stack = words_at(ctx.stack)
     word = stack[at + 3]
     stack[at + 3] = word | _ENTERED
@@ -175,7 +176,7 @@ def rank_frames(ctx: Context, first: int) -> None:
 
 @compiled
 def keep_entered_line(ctx: Context) -> None:
-    """The winning line of a depth-first search is its entered frames, less the root."""
+    """Write out the present line, which is the steps of the entered frames, less the root."""
     stack = words_at(ctx.stack)
     for at in range(ctx.top - FRAME, 0, -FRAME):
         if stack[at + 3] & _ENTERED:

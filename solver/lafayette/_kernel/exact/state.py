@@ -1,4 +1,4 @@
-"""The exact state and its key. Proof: Exact key.
+"""The exact state, and its bit-packed key. Proof: Exact key.
 
 A card that is built on another notes how many lanes further on, 0 to 3, its parent's suit lies.
 So a run moves when its first card does, and the columns have no order. The key gives each card
@@ -27,6 +27,8 @@ _IN_USE = 1 << CARD_BITS + 6
 
 
 class Exact(NamedTuple):
+    """A position, as sets of cards. `waste`, `redeals` and `reserve` are counts."""
+
     built: int
     odd: int  # The built cards whose parent is one or three lanes on,
     far: int  # and those whose parent is two or three.
@@ -61,7 +63,7 @@ def uncovered(ctx: Context, state: Exact) -> int:
 
 @inlined
 def put_on(state: Exact, card: int, parent: int) -> Exact:
-    """The card, which has been lifted, now lies on this parent."""
+    """Return the state in which a card that has been lifted lies on this parent."""
     built, odd, far, bottoms, up, stock, waste, redeals, reserve = state
     lanes = parent // STRIDE - card // STRIDE
     built, odd, far = built | 1 << card, odd | (lanes & 1) << card, far | (lanes >> 1 & 1) << card
@@ -76,7 +78,7 @@ def put_in_space(state: Exact, card: int) -> Exact:
 
 @inlined
 def with_up(ctx: Context, state: Exact, up: int) -> Exact:
-    """The state with these cards on the up foundations. The others at home are on the down ones.
+    """Return the state with these cards up, and the others that are at home down.
 
     Where a finished suit is split matters only if its cards can come back but not be transferred,
     or if the transfers are counted.
@@ -89,6 +91,7 @@ def with_up(ctx: Context, state: Exact, up: int) -> Exact:
 
 @inlined
 def key_of(ctx: Context, state: Exact) -> Key:
+    """Pack a state into three words."""
     waiting = state.stock | ctx.reserve_cards[state.reserve]
     return (
         _IN_USE | state.built,
@@ -99,6 +102,7 @@ def key_of(ctx: Context, state: Exact) -> Key:
 
 @inlined
 def state_of(ctx: Context, key: Key) -> Exact:
+    """Unpack a key."""
     built, second, third = key[0] & ALL_CARDS, key[1] & ALL_CARDS, key[2] & ALL_CARDS
     bottoms = second & third & ~built
     waiting, up = second & ~built & ~bottoms, third & ~built & ~bottoms
@@ -109,6 +113,7 @@ def state_of(ctx: Context, key: Key) -> Exact:
 
 @compiled
 def exact_state(ctx: Context, layout: Layout, stock: int) -> Exact:
+    """Return the state of a layout whose stock and waste hold these cards."""
     redeals = plain_redeals(stock, layout.redeals)
     waste = plain_waste(ctx, stock, layout.waste_size, redeals)
     state, up = Exact(0, 0, 0, 0, 0, stock, waste, redeals, layout.reserve_size), 0
