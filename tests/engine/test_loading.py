@@ -148,7 +148,7 @@ def test_changed_sources_without_the_right_numba_get_advice(tmp_path, cli, numba
         source.write("# Changed.\n")
     (tmp_path / "numba.py").write_text(numba)
     done = cli("solve", 32000)
-    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (1, "", False)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert f"(found: {found})" in done.stderr
     assert "pip install -e ." in done.stderr
 

@@ -151,21 +151,24 @@ def _one_builder(name: str) -> Iterator[None]:
 
 def _built(name: str, target: str) -> bytes:
     _require_room(_TO_BUILD, "building the solver")
-    shown = 0
+    shown: int | None = None  # Nothing is said until the compiler is known to work.
 
     def report(percent: int) -> None:
         nonlocal shown
+        if shown is None:
+            shown = 0
+            print("Building the solver, once:", end="", file=sys.stderr, flush=True)
         if percent >= shown + 10:
             shown = percent - percent % 10
             print(f" {shown}%", end="", file=sys.stderr, flush=True)
 
-    print("Building the solver, once:", end="", file=sys.stderr, flush=True)
     try:
         (content,) = native.build([target], report)
     except native.BuildError as error:
         raise SolverError(f"the solver cannot be built: {error}") from None
     finally:
-        print(file=sys.stderr)
+        if shown is not None:
+            print(file=sys.stderr)
     if not _in_first_writable(lambda folder: write_whole(folder / name, content)):
         advice = "set NUMBA_CACHE_DIR to a folder that can be written"
         print(f"lafayette: cannot keep the solver for next time; {advice}", file=sys.stderr)
