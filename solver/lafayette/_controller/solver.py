@@ -88,7 +88,7 @@ class Solver:
             with self.lend(rules) as searchers:
                 for seed in islice(seeds, _MOST_DEALS_SEARCHED):
                     position = deal(seed, rules)
-                    if not winnable or searchers.judge.decide(position).verdict == WINNABLE:
+                    if not winnable or searchers.judge.verdict(position) == WINNABLE:
                         return seed
             raise InputError(f"no {kind} turned up under {rules}; try again, or ask for less")
 

@@ -240,7 +240,7 @@ export function startSolver() {
   addQuestion("score", "The best score", winParts);
   addQuestion("review", "Where it went wrong", reviewParts);
   addQuestion("loss", "Why it is lost", lossParts);
-  addQuestion("heights", "Where the suits can meet", heightsParts);
+  addQuestion("heights", "With one suit’s meeting height fixed", heightsParts);
   onClick("hint", hint);
   onClick("close-answer", () => {
     endGuide();
