@@ -251,6 +251,8 @@ def test_a_game_is_entered_in_the_middle():
     columns["t1"] = "9C"
     canfield = enter({"game": "canfield"}, hidden={"r": 11}, base="QH", up="AH", r="9D", **columns)
     assert piles(canfield)["upH"]["cards"] == ["QH", "KH", "AH"]
+    with pytest.raises(InputError, match=r"^the 4♥ is there 2 times: in column 4 and [\w ]+\.$"):
+        enter(hidden={"r": 11}, r="9D", up="5H", **columns)
     with pytest.raises(InputError, match="column 2 needs 1 card"):
         enter(at_start=True, r="9D", t1="AC")
 

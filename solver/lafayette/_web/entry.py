@@ -7,7 +7,7 @@ the deck is the unknown rest of the stock.
 
 from itertools import takewhile
 
-from lafayette._errors import InputError, counted
+from lafayette._errors import InputError, InvalidPositionError, counted
 from lafayette._formats.json_form import position_from_dict
 from lafayette._game.cards import DECK, SUITS, UNSEEN, Card, height
 from lafayette._game.deals import starting_cards
@@ -72,7 +72,11 @@ def position_of(draft: Data) -> Position:
     redeals = blank_draft(rules)["redeals"]
     data["redeals"] = redeals if at_start else draft.get("redeals")
     data["stock"] = [UNSEEN] * unknown + piles["stock"][::-1]
-    return position_from_dict(data, rules.to_dict(), allow_unseen=True)
+    try:
+        return position_from_dict(data, rules.to_dict(), allow_unseen=True)
+    except InvalidPositionError as error:
+        # The form has room for one fault, and the later ones mostly follow from the first.
+        raise InputError(error.faults[0]) from None
 
 
 def _face_down_in_reserve(rules: Rules) -> int:
