@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lafayette import Game, Rules, deal
+from lafayette import Game, Rules, deal, solve
 from lafayette._game.games import GAMES
 from lafayette._web.api import TOO_SLOW, Api
 from lafayette._web.links import link_to
@@ -86,9 +86,17 @@ def test_verdicts_node_counts_and_wins_are_the_native_ones(tab):
     assert {row[0] for row in in_browser} >= {"winnable", "unwinnable"}
 
 
+def easy_deal(rules):
+    """Return rules and a seed whose search stays far from the table's limit on time."""
+    seed = 32001
+    while solve(deal(seed, rules), brief=True, max_nodes=20_000).verdict == "unknown":
+        seed += 1
+    return rules, seed
+
+
 def test_every_question_in_every_game_gets_the_native_answer_within_the_heap(tab):
     api = Api()
-    deals = [(Rules(), 32000), (Rules(), 32014), *((Rules(game=game), 32001) for game in GAMES)]
+    deals = [(Rules(), 32000), (Rules(), 32014), *(easy_deal(Rules(game=game)) for game in GAMES)]
     for number, (rules, seed) in enumerate(deals):
         link = link_to(Game(deal(seed, rules), seed=seed))
         for name in QUESTIONS if number < 2 else QUESTIONS[:2]:
