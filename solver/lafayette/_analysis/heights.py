@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
-from lafayette._analysis.review import Judge
-from lafayette._engine.flags import UNWINNABLE, SearchFlags
+from lafayette._engine.flags import UNKNOWN, UNWINNABLE, WINNABLE, SearchFlags
+from lafayette._engine.lines import ALL_HOME, LineSearch, verdict_of
+from lafayette._engine.searcher import Searcher
+from lafayette._engine.threads import interruptible
 from lafayette._game.cards import SUITS
 from lafayette._game.position import Position
 
@@ -15,7 +17,10 @@ be winnable and yet lost at every height. A verdict is None at a height that the
 foundations have passed already.
 """
 
-_SHARE = 10  # There are 56 questions, and a suit that goes nearly all down is hard to decide.
+# There are 56 questions, and each gets this share of the budget: more if that would be very little.
+_SHARE, _LARGEST_SHARE, _LEAST_NODES = 1000, 10, 20_000
+_QUICK_NODES = 2_000
+_BEAM_WIDTHS, _BEAM_DETOURS = (8, 32), 40
 
 
 def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> HeightVerdicts | None:
@@ -25,15 +30,14 @@ def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> He
     """
     if position.rules.up_only:
         return None
-    flags = replace(flags, max_nodes=max(flags.max_nodes // _SHARE, 1))
-    judge = Judge(position.rules, flags, check=check)
-    return {suit: _of_suit(position, suit, judge) for suit in SUITS}
+    nodes = max(flags.max_nodes // _SHARE, min(flags.max_nodes // _LARGEST_SHARE, _LEAST_NODES), 1)
+    searcher = Searcher(_bound(position, "C", 0).rules, replace(flags, max_nodes=nodes))
+    return interruptible(lambda: {suit: _row(searcher, position, suit, check) for suit in SUITS})
 
 
-def _of_suit(position: Position, suit: str, judge: Judge) -> tuple[str | None, ...]:
+def _row(searcher: Searcher, position: Position, suit: str, check: bool) -> tuple[str | None, ...]:
     def verdict(height: int | None) -> str:
-        meet = {each: position.rules.height_of(each) for each in SUITS} | {suit: height}
-        return judge.verdict(replace(position, rules=replace(position.rules, meet=meet)))
+        return _verdict(searcher, _bound(position, suit, height), check)
 
     index = SUITS.index(suit)
     still_open = range(position.up[index], 14 - position.down[index])
@@ -42,3 +46,21 @@ def _of_suit(position: Position, suit: str, judge: Judge) -> tuple[str | None, .
         None if height not in still_open else UNWINNABLE if is_lost else verdict(height)
         for height in range(14)
     )
+
+
+def _bound(position: Position, suit: str, height: int | None) -> Position:
+    meet = {each: position.rules.height_of(each) for each in SUITS} | {suit: height}
+    return replace(position, rules=replace(position.rules, meet=meet))
+
+
+def _verdict(searcher: Searcher, position: Position, check: bool) -> str:
+    """Decide a position. Where a suit must go nearly all down, a beam finds most wins sooner."""
+    nodes = searcher.flags.max_nodes
+    verdict = verdict_of(searcher, position, check=check, nodes=min(nodes, _QUICK_NODES))
+    if verdict != UNKNOWN:
+        return verdict
+    search = LineSearch(searcher, position)
+    for width in _BEAM_WIDTHS:
+        if search.beam(width, _BEAM_DETOURS, nodes, few_turns=False).home == ALL_HOME:
+            return WINNABLE
+    return verdict_of(searcher, position, check=check)

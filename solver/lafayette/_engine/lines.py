@@ -55,11 +55,10 @@ class LineSearch:
         moves = self._moves() if verdict == WON else []
         return Decision(VERDICTS[verdict], method, nodes, moves, check and verdict != OPEN)
 
-    def beam(self, width: int, detours: int, nodes: int) -> Reached:
-        """Look for the most cards home, with few detours and then few turns, by a beam search."""
-        counting = {"counting_moves": True, "counting_turns": True}
-        home = self._run("beam_for_line", self._layout, width, detours, max_nodes=nodes, **counting)
-        return self._line_to(home)
+    def beam(self, width: int, detours: int, nodes: int, *, few_turns: bool = True) -> Reached:
+        """Look for the most cards home, with few detours, by a beam search."""
+        settings = {"max_nodes": nodes, "counting_moves": True, "counting_turns": few_turns}
+        return self._line_to(self._run("beam_for_line", self._layout, width, detours, **settings))
 
     def win_within(self, detours: int, nodes: int) -> Reached:
         """Look for a win with at most this many detours, by a complete search."""

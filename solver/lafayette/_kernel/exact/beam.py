@@ -32,6 +32,7 @@ _CELLS, _LEVELS = ALL_HOME + 1, 3
 
 # What a state costs for each turn of the stock so far, and for each card in these places.
 _TURN, _IN_RESERVE, _IN_STOCK, _BLOCKED = 8, 20, 18, 8
+_MUST_GO_DOWN = 100  # Such a card is awkward, since in a column it covers those that go before it.
 
 
 @compiled
@@ -104,8 +105,8 @@ def _expand(ctx: Context, level: int, row: Words, kinds: int) -> None:
 
 @inlined
 def _turns_to(ctx: Context, state: Exact, card: int) -> int:
-    """Count the draws and redeals that bring a card to the top of the waste."""
-    if not state.stock >> card & 1:
+    """Count the draws and redeals that bring a card to the top of the waste, if they matter."""
+    if not state.stock >> card & 1 or not (ctx.counting_turns or ctx.passes):
         return 0
     place = place_in_stock(ctx, state.stock, card)
     if places_this_pass(ctx, state.stock, state.waste) >> place & 1:
@@ -126,6 +127,7 @@ def _offer(ctx: Context, level: int, key: Key, link: int, turns: int) -> None:
     cell = ALL_HOME - count_bits(left)
     row = _row(ctx, level, cell * ctx.beam_width + hash_below(key, ctx.beam_width))
     cost = _TURN * turns + _IN_RESERVE * state.reserve + _IN_STOCK * count_bits(state.stock)
+    cost += _MUST_GO_DOWN * count_bits(left & ctx.only_down)
     for lane in range(4):  # A suit that lags far behind is worse than several that lag a little.
         cost += count_bits(left >> STRIDE * lane & LANE) ** 2
     if (row[0] and row[_COST] <= cost) or was_visited(ctx, key):
