@@ -1,4 +1,4 @@
-"""Fill the marked blocks of docs/results.md and of the README, and draw the plots, from data/.
+"""Fill the marked blocks of the manual and the README, and draw the plots, from data/.
 
 A block runs from `<!-- generated: NAME -->` to `<!-- end generated -->`. All else is kept.
 """
@@ -19,7 +19,7 @@ BLOCK = re.compile(r"(<!-- generated: (\S+) -->).*?(<!-- end generated -->)", re
 
 
 def made(name: str, data: Path) -> tuple[str | lafayette.Plot, str]:
-    """A block's text or plot, which names its release, and a digest of its data."""
+    """Return a block's text or plot, with the release that made it, and a digest of its data."""
     source = data / BLOCKS[name].source
     if not source.exists():
         return f"Not measured: there is no `data/{BLOCKS[name].source}`.", ""
@@ -30,7 +30,7 @@ def made(name: str, data: Path) -> tuple[str | lafayette.Plot, str]:
         return content, digest([content.title, content.caption, record])
     content = re.sub(r"(?<=[ (])-(?=\d)", "−", content)
     if re.search(r"^\|", content, re.MULTILINE):
-        content += ("\n\n" if content.endswith("|") else " ") + _release(record)
+        content = content.rstrip() + ("\n\n" if content.endswith("|") else " ") + _release(record)
     return content, ""
 
 
@@ -53,7 +53,7 @@ def filled(page: str, data: Path) -> str:
 
 
 def stale(data: Path, out: Path) -> Iterator[tuple[Path, str | lafayette.Plot, str]]:
-    """Each file that is out of step with the data, what it should hold, and how it should end.
+    """Yield each file that is out of step with the data, with its content and its last line.
 
     A drawing differs between releases of matplotlib, so it ends in a digest of its data.
     """

@@ -1,7 +1,7 @@
-"""The tables and plots of docs/results.md and the README, in the order of the page.
+"""The tables and plots of the manual that are made from data/, in the order of docs/results.md.
 
-To add one, write a function under `@block`, and mark its place in the page. It is given one file
-of data/, and returns Markdown or a `lafayette.Plot`. The release that made the data is added.
+To add one, write a function under `@block`, and mark its place in a page. It is given one file of
+data/, and returns Markdown or a `lafayette.Plot`. The release that made the data is added.
 """
 
 import math
@@ -41,10 +41,15 @@ def block(name: str, source: str) -> Callable[[Writer], Writer]:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], note: str = "") -> str:
-    """A Markdown table with a note below it. A cell may be a count or an `Estimate`."""
-    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
-    sides = ["left", *["right"] * (len(header) - 1)]
-    grid = tabulate(cells, header, "pipe", disable_numparse=True, colalign=sides)
+    """Return a Markdown table with a note below it. An `Undecided` column of zeros is left out."""
+    columns = [
+        [f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in column]
+        for column in zip(header, *rows, strict=True)
+        if column[0] != "Undecided" or any(column[1:])
+    ]
+    titles, *cells = zip(*columns, strict=True)
+    sides = ["left", *["right"] * (len(titles) - 1)]
+    grid = tabulate(cells, titles, "pipe", disable_numparse=True, colalign=sides)
     return f"{grid}\n\n{note}".strip()
 
 
@@ -56,16 +61,11 @@ def share(part: int, whole: int) -> str:
     return f"{100 * part / whole:.1f} %" if whole else ""
 
 
-def checked(*runs: Record) -> str:
-    wins, replayed, losses, certified = (
-        sum(run.get(name, 0) for run in runs)
-        for name in ("winnable", "checked", "unwinnable", "certified")
-    )
-    if (replayed, certified) == (wins, losses):
-        return "Every win was replayed, and every loss certified."
-    return (
-        f"Wins replayed: {replayed:,} of {wins:,}. Losses certified: {certified:,} of {losses:,}."
-    )
+def unchecked(*runs: Record) -> str:
+    """Return a sentence on the verdicts that were not checked, or nothing if there are none."""
+    verdicts = sum(run["winnable"] + run["unwinnable"] for run in runs)
+    checked = sum(run.get("checked", 0) + run.get("certified", 0) for run in runs)
+    return "" if checked == verdicts else f"{verdicts - checked:,} verdicts were not checked."
 
 
 # The win rate
@@ -73,12 +73,15 @@ def checked(*runs: Record) -> str:
 
 @block("headline", SUMMARY)
 def headline(stats: Record) -> str:
-    rate, (won, lost, undecided) = Estimate.of_rate(stats), counts(stats)
+    rate, (won, _, undecided) = Estimate.of_rate(stats), counts(stats)
     left = {0: "none is", 1: "1 is"}.get(undecided, f"{undecided:,} are")
+    audited = stats.get("plain_audit", {}).get("deals", 0)
     return (
         f"**{rate.lead('%')}** of standard Lafayette deals can be won by a player who knows where "
         f"every card is\n(95 % interval {rate.detail('%')}). Of {stats['deals']:,} deals, {won:,} "
-        f"are winnable, {lost:,} are unwinnable and {left} undecided.\n{checked(stats)}"
+        f"are winnable and {left} undecided.\n"
+        f"{unchecked(stats) or 'Every verdict passed the compiled checker.'} "
+        f"{f'The first {audited:,}' if audited else 'None'} also had the plain audit."
     )
 
 
@@ -90,40 +93,56 @@ def narrowing(stats: Record) -> Plot:
 
 @block("headline-run", SUMMARY)
 def headline_run(stats: Record) -> str:
-    methods = [stats["methods"][verdict] for verdict in VERDICTS]
-    names = dict.fromkeys(name for deals in methods for name in deals)
     hardest = pd.read_csv(stats["folder"] / "hardest.csv").iloc[0]
-    return table(
-        ("Decided by", *VERDICTS.values()),
-        [(f"`{name}`", *(deals.get(name, 0) for deals in methods)) for name in names],
-        f"Seeds {stats['seeds']}, with the policy `{stats['search']['policy']}`. The hardest deal, "
-        f"{hardest.seed}, took {hardest.nodes:,} nodes.",
+    return (
+        f"The seeds are {stats['seeds']}, solved by release {stats['version']}. The hardest, "
+        f"{hardest.seed}, took {hardest.nodes:,} nodes."
     )
 
 
-# Calibration
+# The Canfield family
 
 
-@block("canfield", "calibration.json")
-def canfield(calibration: Record) -> str:
-    ours = calibration["estimate"]
-    estimates = {"Ours": ours, "Reported, unconfirmed": calibration["reported"]}
-    return table(
-        ("Canfield", "Deals", *VERDICTS.values(), "Win rate, %"),
-        [(name, s["deals"], *counts(s), Estimate.of_rate(s)) for name, s in estimates.items()],
-        f"Seeds {ours['seeds']}, with {ours['search']['max_nodes']:,} nodes each. "
-        f"The intervals {'overlap' if calibration['overlap'] else 'do not overlap'}. "
-        f"{checked(ours)}",
+@block("family", "family.json")
+def family(measured: Record) -> str:
+    rows = [
+        (
+            f"`{name}`",
+            game["seeds"],
+            game["unknown"],
+            Estimate.of_rate(game | {"rate": game["winnable"] / game["deals"]}),
+        )
+        for name, game in measured["games"].items()
+    ]
+    budgets = [game["max_nodes"] for game in measured["games"].values()]
+    return table(("Game", "Seeds", "Undecided", "Win rate, %"), rows, _budget(budgets))
+
+
+@block("score", "family.json")
+def score(measured: Record) -> str:
+    best = measured["score"]
+    return (
+        f"In `{best['game']}`, the best line found brings home {best['mean']:.2f} cards on average "
+        f"({best['low']:.2f} to {best['high']:.2f}),\non seeds {best['seeds']}. A complete search "
+        f"proved {best['proved']:,} of these {best['deals']:,} scores."
     )
+
+
+def _budget(budgets: Sequence[int]) -> str:
+    least, most = min(budgets), max(budgets)
+    nodes = f"{least:,}" if least == most else f"{least:,} to {most:,}"
+    return f"Each deal had {nodes} nodes."
 
 
 @block("solvitaire", "calibration.json")
 def solvitaire(calibration: Record) -> str:
-    compared = calibration["solvitaire"]
-    return table(
-        ("Solvitaire", *(f"{word} here" for word in VERDICTS.values())),
-        [(word, *counts(compared["theirs_by_ours"][key])) for key, word in VERDICTS.items()],
-        f"Opposite verdicts: {len(compared['differing']):,} in {compared['deals']:,} deals.",
+    compared, reported = calibration["solvitaire"], Estimate.of_rate(calibration["reported"])
+    return (
+        f"On {compared['deals']:,} deals of `canfield-solvitaire`, {len(compared['differing']):,} "
+        f"of our verdicts contradict Solvitaire's. Its reported rate\nis {reported.lead('%')} "
+        f"({reported.detail('%')}), and the "
+        f"interval of our calibration run {'overlaps' if calibration['overlap'] else 'misses'} "
+        f"that."
     )
 
 
@@ -151,10 +170,14 @@ def _by_variant(sweep: Record) -> dict[str, Record]:
 
 def against_one_rule(sweep: Record) -> str:
     (rule,) = sweep["cells"][0]["settings"]
-    cells = {str(value): cell for value, cell in _by_value(sweep).items()}
-    return paired(sweep, rule.capitalize(), cells)
+    rows = [
+        (str(value), Estimate.of_rate(cell), cell["unknown"])
+        for value, cell in _by_value(sweep).items()
+    ]
+    return table((f"`--{rule}`", "Win rate, %", "Undecided"), rows, _sweep_note(sweep))
 
 
+@block("draw-plot", "rule-values/draw.json")
 def curve(sweep: Record) -> Plot:
     ((rule, standard),) = sweep["cells"][0]["settings"].items()
     points = {value: Estimate.of_rate(cell) for value, cell in _by_value(sweep).items()}
@@ -168,10 +191,8 @@ def _by_value(sweep: Record) -> dict[object, Record]:
     return {"unlimited" if value is None else value: cells[value] for value in values}
 
 
-for rule in ("passes", "draw", "reserve", "columns"):
+for rule in ("passes", "reserve", "columns", "builds"):
     block(rule, f"rule-values/{rule}.json")(against_one_rule)
-    block(f"{rule}-plot", f"rule-values/{rule}.json")(curve)
-block("builds", "rule-values/builds.json")(against_one_rule)
 
 
 @block("path", "rule-values/path.json")
@@ -180,22 +201,20 @@ def path(sweep: Record) -> str:
 
 
 def paired(sweep: Record, title: str, cells: dict[str, Record]) -> str:
-    """The table of a sweep's `cells`, by their names. The first of the sweep is the baseline."""
+    """Return the table of a sweep's `cells`, by their names. The sweep's first is the baseline."""
     rows = []
     for name, cell in cells.items():
-        change = [Estimate.of_difference(cell), cell["gained"], cell["given_up"]]
-        change = ["baseline", "", ""] if cell is sweep["cells"][0] else change
-        rows.append((name, Estimate.of_rate(cell), *change, cell["unknown"]))
-    budgets = sorted({cell["max_nodes"] for cell in cells.values()})
-    nodes = " to ".join(dict.fromkeys(f"{budget:,}" for budget in (budgets[0], budgets[-1])))
+        change = "baseline" if cell is sweep["cells"][0] else Estimate.of_difference(cell)
+        rows.append((name, Estimate.of_rate(cell), change, cell["unknown"]))
     most = max(cell["deals"] for cell in cells.values())
-    fewer = (f"{n} has the first {c['deals']:,}. " for n, c in cells.items() if c["deals"] < most)
-    return table(
-        (title, "Win rate, %", "Difference, points", "Gained", "Given up", "Undecided"),
-        rows,
-        f"Seeds {sweep['seeds']}, with {nodes} nodes a deal. "
-        f"{''.join(fewer)}{checked(*cells.values())}",
-    )
+    fewer = (f" {n} has the first {c['deals']:,}." for n, c in cells.items() if c["deals"] < most)
+    header = (title, "Win rate, %", "Difference, points", "Undecided")
+    return table(header, rows, _sweep_note(sweep) + "".join(fewer))
+
+
+def _sweep_note(sweep: Record) -> str:
+    budget = _budget([cell["max_nodes"] for cell in sweep["cells"]])
+    return f"Seeds {sweep['seeds']}. {budget} {unchecked(*sweep['cells'])}".strip()
 
 
 # Up or down
@@ -220,20 +239,12 @@ def heights(curve: Record) -> str:
 
 @block("policies", "heights/policies.json")
 def policies(found: Record) -> str:
-    (fixed, *others), free = found["cells"], found["free"]
-    rows: list[Sequence[object]] = [(f"`{fixed['meet']}`", *_bound(fixed), "baseline", "")]
+    fixed, *others = found["cells"]
+    rows = [(f"`{fixed['meet']}`", *_bound(fixed), "baseline")]
     for cell in others:
         gain = Estimate.of_difference(cell["against_fixed"])
-        gap, closed = gain.value - cell["against_free"]["difference"], "none"
-        if gain.low > 0 and gap:
-            closed = "{:.0f} ({:.0f} to {:.0f})".format(
-                *(100 * points / gap for points in (gain.value, gain.low, gain.high))
-            )
-        rows.append((f"`{cell['meet']}`", *_bound(cell), gain, closed))
-    whole_gap = -100 * fixed["against_free"]["difference"]
-    rows.append(("`free`", *_bound(free), f"{whole_gap:+.2f}", "100"))
-    header = ("`--meet`", *_BOUND, "Difference, points", "Gap closed, %")
-    return table(header, rows, _bound_note(found))
+        rows.append((f"`{cell['meet']}`", *_bound(cell), str(gain)))
+    return table(("`--meet`", *_BOUND, "Difference, points"), rows, _bound_note(found))
 
 
 _BOUND = ("Deals", "Undecided", "Win rate, %")
@@ -251,7 +262,7 @@ def _bound_note(found: Record) -> str:
     exceptions = "".join(f"; {nodes:,} for {', '.join(meets)}" for nodes, meets in others.items())
     return (
         f"Seeds from {found['first_seed']} on, with {usual:,} nodes a deal{exceptions}. "
-        f"{checked(found['free'], *found['cells'])}"
+        f"{unchecked(found['free'], *found['cells'])}"
     )
 
 
@@ -274,31 +285,25 @@ def burying(found: Record) -> str:
     ]
     header = ("`--meet`", "Winnable deals", "Lost by a low card, %", "Lost by a high card, %")
     note = f"Seeds {found['seeds']} that offer both, with {found['max_nodes']:,} nodes each."
-    return table(header, rows, f"{note} An interval allows for undecided deals going either way.")
+    return table(header, rows, note)
 
 
 # What predicts a loss
 
-BEST_FEATURES = 10
+BEST_FEATURES = 5
 
 
 @block("loss-features", "loss-features.json")
 def loss_features(model: Record) -> str:
-    figures = ("mean_won", "mean_lost", "odds_ratio")
-    rows = [
-        (f"`{f['name']}`", f["riskier"], f"{f['auc']:.3f}", *(f"{f[key]:.2f}" for key in figures))
-        for f in model["features"][:BEST_FEATURES]
-    ]
+    best = model["features"][:BEST_FEATURES]
+    rows = [(f"`{each['name']}`", each["riskier"], f"{each['auc']:.3f}") for each in best]
     training, held_out = model["training"], model["held_out"]
-    left_out = f", leaving out {held_out['undecided']:,} undecided" * bool(held_out["undecided"])
-    means = ("Mean if winnable", "Mean if unwinnable")
     return table(
-        ("Feature", "Riskier with", "AUC alone", *means, "Odds ratio"),
+        ("Feature", "Riskier with", "AUC alone"),
         rows,
-        f"The best {len(rows)} of {len(model['features'])} features. Fitted on seeds "
-        f"{training['seeds']}, and scored on {held_out['seeds']}, of which {held_out['lost']:,} "
-        f"are unwinnable{left_out}. All features together have an AUC of {model['auc']:.3f}, and "
-        f"the riskiest tenth of the deals holds "
+        f"A logistic model of all {len(model['features'])} features, fitted on seeds "
+        f"{training['seeds']}, has an AUC of {model['auc']:.3f} on the decided deals of "
+        f"{held_out['seeds']}. Its riskiest tenth holds "
         f"{share(model['risk_groups'][-1]['lost'], held_out['lost'])} of the losses.",
     )
 
@@ -332,10 +337,9 @@ def difference(pair: Record) -> Estimate:
 def bracket(played: Record) -> str:
     fair, solved = (Estimate.of_rate(played["standard"][side]) for side in ("fair", "thoughtful"))
     return (
-        f"With the reserve and the stock face down, the best play wins between "
-        f"**{fair.lead('%')}**, as our fair player does\n(95 % interval {fair.detail('%')}), and "
-        f"**{solved.lead('%')}**, the winnable share of the same "
-        f"{played['standard']['fair']['deals']:,} deals ({solved.detail('%')})."
+        f"Our fair player, who sees only the face-up cards but all three of each turn, wins "
+        f"**{fair.lead('%')}**\n({fair.detail('%')}) of "
+        f"{played['standard']['fair']['deals']:,} deals, of which {solved.lead('%')} are winnable."
     )
 
 
@@ -347,27 +351,25 @@ def fair_play(played: Record) -> str:
             passes,
             game["fair"]["deals"],
             *(Estimate.of_rate(game[side]) for side in ("fair", "thoughtful")),
-            game["gap"]["only_a"],
             difference(game["gap"]),
         )
         for passes, game in games.items()
     ]
-    cpu = played["cpu"]
     return table(
-        ("Passes", "Deals", "Fair player, %", "Winnable, %", "Given up", "Gap, points"),
+        ("Passes", "Deals", "Fair player, %", "Winnable, %", "Gap, points"),
         rows,
-        f"Seeds from {played['standard']['seeds'].partition('..')[0]}. A standard game takes "
-        f"{1000 * cpu['seconds']:.0f} ms of CPU, over the first {cpu['games']}.",
+        f"Seeds from {played['standard']['seeds'].partition('..')[0]}.",
     )
 
 
 @block("fair-losses", "fair-play.json")
 def fair_losses(played: Record) -> str:
     lost = {int(size): games for size, games in played["losses"]["by_reserve"].items()}
-    groups = {"13": [13], "12": [12], "11": [11], "10": [10], "7 to 9": range(7, 10)}
-    groups["Fewer"] = range(7)
-    games = [sum(lost.get(size, 0) for size in sizes) for sizes in groups.values()]
-    return table(("Cards in the reserve", *groups), [("Wins thrown away", *games)])
+    early = sum(games for size, games in lost.items() if size >= 10)
+    return (
+        f"Of the {sum(lost.values()):,} standard wins that it threw away, {early:,} went with ten "
+        f"or more cards still in the reserve."
+    )
 
 
 @block("upper-bound", "fair-play.json")
@@ -375,10 +377,8 @@ def upper_bound(played: Record) -> str:
     forced, deals = played["losses"]["forced"], played["standard"]["fair"]["deals"]
     cost = Estimate(forced["games"] / deals, forced["low"], forced["high"])
     return (
-        f"For {forced['examined']} of the wins thrown away by the first plan, every first plan "
-        f"could be tried. They account for\n{forced['games']} games that no choice could have "
-        f"saved, or {cost} points.\nSo the best play wins **less than the winnable "
-        f"share**, by at least the low end of that interval."
+        f"Trying every first plan in {forced['examined']} of these games gives an estimate of "
+        f"{cost} points that\nno player could save."
     )
 
 
@@ -394,11 +394,8 @@ def tips(measured: Record) -> str:
 
 @block("tip-worth", "tips.json")
 def tip_worth(measured: Record) -> str:
-    rows = [
-        (tip, difference(pair), pair["only_a"], pair["only_b"])
-        for tip, pair in measured["worth"].items()
-    ]
-    return table(("Tip", "Worth, points", "Won only with it", "Won only without"), rows)
+    rows = [(tip, difference(pair)) for tip, pair in measured["worth"].items()]
+    return table(("Tip", "Worth, points"), rows)
 
 
 @block("grades", "grades.json")
@@ -409,15 +406,8 @@ def grades(graded: Record) -> str:
             each["deals"],
             wins_of(each["winnable"], each["deals"], each["unknown"]),
             wins_of(each["fair"], each["deals"]),
-            wins_of(each["fair"], each["winnable"]) if each["winnable"] else "",
         )
         for grade, each in graded["grades"].items()
     ]
-    hardest = graded["most_nodes"]
-    return table(
-        ("Grade", "Deals", "Winnable, %", "Fair player, %", "Of the winnable, %"),
-        rows,
-        f"Of the {hardest['deals']} winnable deals that took the solver most nodes, the fair "
-        f"player won {hardest['fair']}, and {hardest['easy']} are graded easy. "
-        f"Seeds {graded['seeds']}.",
-    )
+    header = ("Grade", "Deals", "Winnable, %", "Fair player, %")
+    return table(header, rows, f"Seeds {graded['seeds']}.")

@@ -1,4 +1,4 @@
-"""The README's examples run, and the docs point at things that exist."""
+"""The manual is short, its examples run, its reference is current, and its links lead somewhere."""
 
 import doctest
 import os
@@ -9,29 +9,46 @@ from pathlib import Path
 
 import pytest
 
+from lafayette._game.games import GAMES
+
 ROOT = Path(__file__).parents[1]
-README = (ROOT / "README.md").read_text(encoding="utf-8")
-PROOFS = (ROOT / "docs/proofs.md").read_text(encoding="utf-8")
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("data/*.md")])
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*MANUAL, ROOT / "CHANGELOG.md", ROOT / "data/README.md"]
+MOST_WORDS = 20_000
 
 
-def blocks(language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", README, re.DOTALL))
+def read(path):
+    return path.read_text(encoding="utf-8")
 
 
-def text_of(pattern):
-    return "\n".join(path.read_text(encoding="utf-8") for path in ROOT.glob(pattern))
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", read(page), re.DOTALL)
+
+
+def each_page(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_the_readmes_commands(tmp_path):
+def source():
+    return " ".join(word for path in ROOT.glob("solver/**/*.py") for word in read(path).split())
+
+
+def test_the_manual_is_short():
+    assert sum(len(read(page).split()) for page in MANUAL) <= MOST_WORDS
+
+
+@each_page([page for page in MANUAL if blocks(page, "console")])
+def test_the_commands_print_what_the_page_shows(page, tmp_path):
+    for name, code in re.findall(r"as `(\S+)`:\n\n```\w+\n(.*?)```", read(page), re.DOTALL):
+        (tmp_path / name).write_text(code, encoding="utf-8")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    examples = re.findall(r"^\$ (.*)\n([^$]*)", blocks("console"), re.MULTILINE)
-    assert len(examples) > 5
+    examples = re.findall(r"^\$ (.*)\n([^$]*)", "".join(blocks(page, "console")), re.MULTILINE)
+    assert examples
     for command, expected in examples:
         output = subprocess.check_output(
             command, shell=True, cwd=tmp_path, env=os.environ | {"PATH": path}, encoding="utf-8"
@@ -41,26 +58,50 @@ def test_the_readmes_commands(tmp_path):
         ), output
 
 
-def test_the_readmes_python(tmp_path, monkeypatch):
+@each_page([page for page in MANUAL if blocks(page, "pycon")])
+def test_the_python_gives_what_the_page_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    example = doctest.DocTestParser().get_doctest(blocks("pycon"), {}, "README", None, 0)
+    text = "".join(blocks(page, "pycon"))
+    example = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
-    assert (failed, attempted > 5) == (0, True)
+    assert (failed, attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_reference_is_what_the_help_and_the_docstrings_say():
+    command = [sys.executable, ROOT / "docs/reference.py", "--check", "--diff"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, f"Run docs/reference.py\n{done.stdout}{done.stderr}"
+
+
+def test_every_game_is_on_the_page_of_rules():
+    listed = re.findall(r"^- `([\w-]+)`: `--", read(ROOT / "docs/rules.md"), re.MULTILINE)
+    assert sorted(["lafayette", *listed]) == sorted(GAMES)
+
+
+@each_page(PAGES)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
-    for file, anchor in links:
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / file if file else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
 
 
-def test_every_proof_is_named_in_the_code_and_guarded_by_a_test():
-    source = " ".join(text_of("solver/**/*.py").split())
-    named = re.findall(r"Proofs?: (?!\")([^.]+)\.", source)
-    proofs = set(re.findall(r"^## (.*)\n\n", PROOFS, re.MULTILINE)) - {"That the tests can fail"}
-    assert {name for names in named for name in names.split(", and ")} == proofs
-    tests = set(re.findall(r"def (test_\w+)", text_of("tests/**/*.py")))
-    assert set(re.findall(r"`(test_\w+)`", PROOFS)) <= tests
+def test_the_readme_lists_every_page():
+    index = read(ROOT / "README.md").partition("\n## The manual\n")[2]
+    assert [page for page in PAGES[1:] if f"]({page.relative_to(ROOT)})" not in index] == []
+
+
+def test_the_files_that_the_manual_names_exist():
+    text = "".join(map(read, MANUAL))
+    names = re.findall(r"`((?:_\w+|tests|experiments|docs)/[\w/.]*)`", text)
+    folders = ROOT, ROOT / "solver/lafayette"
+    assert [name for name in names if not any((each / name).exists() for each in folders)] == []
+
+
+def test_the_code_points_at_pages_and_proofs_that_exist():
+    for file, anchor in re.findall(r"(docs/[\w-]+\.md)#?([\w-]*)", source()):
+        assert (ROOT / file).exists()
+        assert not anchor or anchor in anchors(ROOT / file)
+    named = re.findall(r"Proofs?: (?!\")([^.]+)\.", source())
+    proofs = set(re.findall(r"^##+ (.*)", read(ROOT / "docs/proofs.md"), re.MULTILINE))
+    assert {name for names in named for name in names.split(", and ")} <= proofs

@@ -5,7 +5,7 @@
 It needs only checker.py beside it and the standard library. It deals each seed itself, and has the
 checker test each proof against that deal under the rules of the header. The exit status is 0 if
 every deal is there, once, with the proof of the verdict that it claims, 1 if not, and 2 if a file
-cannot be read. docs/certificates.md has the format.
+cannot be read. docs/audit.md has the format.
 """
 
 import argparse

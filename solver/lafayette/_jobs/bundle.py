@@ -1,4 +1,4 @@
-"""A bundle: the proof of every deal of a run, for `audit.py`. docs/certificates.md has the format.
+"""A bundle: the proof of every deal of a run, for `audit.py`. docs/audit.md has the format.
 
 A run keeps no proofs, so each deal that it decided is searched again.
 """
