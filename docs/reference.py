@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
+from textwrap import fill
 
 import click
 from cogapp import Cog
@@ -18,28 +19,30 @@ from cogapp import Cog
 import lafayette
 from lafayette._cli.main import cli
 from lafayette._cli.options import rule_options, search_options
-from lafayette._game.games import GAMES
 from lafayette._game.rules import RULES
 
 FOLDER = Path(__file__).parent
 
+# Text that is marked as code already, or else a flag, a lone hyphen or an unseen card.
+_CODE = re.compile(r"(`[^`]*`)|(--[a-z][a-z-]*|(?<= )-(?=[ ,])|\?\?)")
+
 Help = tuple[str, str]  # An option's flags, and its description.
 
 
-def _markdown(text: str) -> str:
+def _markdown(text: str, indent: str = "") -> str:
     """Turn help or a docstring into paragraphs. Click marks lines to be kept with a backspace."""
     paragraphs = []
     for paragraph in inspect.cleandoc(text).replace("``", "`").split("\n\n"):
         if paragraph.startswith("\b"):
             paragraphs.append(f"```sh\n{inspect.cleandoc(paragraph[1:])}\n```")
         else:
-            words = " ".join(paragraph.split())
-            paragraphs.append(re.sub(r"(`[^`]*`)|(--[a-z][a-z-]*)", _as_code, words))
+            words = _CODE.sub(lambda code: code[1] or f"`{code[2]}`", " ".join(paragraph.split()))
+            paragraphs.append(fill(words, 98, subsequent_indent=indent, break_on_hyphens=False))
     return "\n\n".join(paragraphs)
 
 
-def _as_code(match: re.Match[str]) -> str:
-    return match[1] or f"`{match[2]}`"
+def _item(name: str, text: str) -> str:
+    return "- " + _markdown(" ".join([f"`{name}`:", *text.split()]), indent="  ")
 
 
 def _options(command: click.Command) -> list[Help]:
@@ -51,7 +54,7 @@ def _options(command: click.Command) -> list[Help]:
 def _print_options(options: Iterable[Help]) -> None:
     print()
     for flags, description in options:
-        print(f"- `{flags.replace(' / ', '/')}`: {_markdown(description)}")
+        print(_item(flags.replace(" / ", "/"), description))
     print()
 
 
@@ -101,43 +104,43 @@ def commands() -> None:
 
 
 def games(parent: str, *names: str) -> None:
-    """Print how each named game differs from `parent`. With no names, print all other games."""
+    """Print how each named game differs from `parent`."""
     base = lafayette.Rules(game=parent).to_dict()
     print()
-    for name in names or GAMES:
+    for name in names:
         rules = lafayette.Rules(game=name).to_dict()
-        if name == parent or (not names and not GAMES[name].pysolfc_name) or not rules["up_only"]:
-            continue
         changed = [rule for rule in RULES if rule != "game" and rules[rule] != base[rule]]
         flags = " ".join(f"--{RULES[rule].words(rules[rule])}" for rule in changed)
         print(f"- `{name}`: `{flags}`")
     print()
 
 
-def _heading(name: str) -> str:
-    """Return a public name, with its parameters if it is a function."""
-    found = attrgetter(name)(lafayette)
+def _parameters(found: object) -> str:
+    """Return a function's parameters without their types, and nothing for any other object."""
     if not inspect.isfunction(found) and not inspect.ismethod(found):
-        return name
+        return ""
     parameters = [
         parameter.replace(annotation=parameter.empty)
         for parameter in inspect.signature(found).parameters.values()
         if parameter.name != "self"
     ]
-    return f"{name}{inspect.Signature(parameters)}"
+    return str(inspect.Signature(parameters))
 
 
 def api(*names: str) -> None:
     """Print the docstring of each public name. A class's members follow it, as ``Class.name``."""
     for name in names:
-        text = _markdown(inspect.getdoc(attrgetter(name)(lafayette)) or "")
+        found = attrgetter(name)(lafayette)
+        text, parameters = inspect.getdoc(found), _parameters(found)
         if not text:
             raise ValueError(f"{name} has no docstring")
         if name[0].isupper() and "." in name:
-            member = _heading(name).partition(".")[2]
-            print(f"- `{member}`: {' '.join(text.split())}")
-        else:
-            print(f"\n**`{_heading(name)}`**\n\n{text}\n")
+            print(_item(name.partition(".")[2] + parameters, text))
+            continue
+        print(f"\n### {name}\n")
+        if parameters:
+            print(_markdown(f"`{name}{parameters}`"), end="\n\n")
+        print(_markdown(text), end="\n\n")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).with_name("api_examples.txt")
 def test_every_public_name_is_on_the_page():
     modules = {"": lafayette, "checker.": lafayette.checker, "testing.": lafayette.testing}
     public = {prefix + name for prefix, module in modules.items() for name in module.__all__}
-    described = re.findall(r"^\*\*`([\w.]+)", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    described = re.findall(r"^### ([\w.]+)", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
     assert public - set(described) == {"POLICIES", "__version__"}  # Values have no docstrings.
 
 

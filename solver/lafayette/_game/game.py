@@ -98,7 +98,7 @@ class Game:
         return self._seen
 
     def play(self, move: str) -> None:
-        """Make a move, or raise `IllegalMoveError`. Another than the next undone one ends redo."""
+        """Make a move, or raise `IllegalMoveError`. A new move discards those that were undone."""
         move = parse_move(move)
         self.position = self.position.play(move)
         self._record([move])
@@ -114,11 +114,11 @@ class Game:
                 raise IllegalMoveError(f"move {number}: {error}") from None
 
     def undo(self, count: int = 1) -> None:
-        """Take back so many moves, each turn of the stock counting as one."""
+        """Take back `count` moves. Each turn of the stock counts as one."""
         self.go_to(len(self.moves) - count)
 
     def redo(self, count: int = 1) -> None:
-        """Play again so many of the moves that were taken back."""
+        """Replay `count` of the moves that were taken back."""
         self.go_to(len(self.moves) + count)
 
     def go_to(self, count: int) -> None:
