@@ -47,7 +47,7 @@ _CHECKER = _AUDIT.with_name("checker.py")
     metavar="FILE",
     type=PATH,
     help="Write the proof of every deal to this gzipped bundle, for audit.py. For a sweep, "
-    "name a folder. The next four options go with this one.",
+    "name a folder. Only this uses --workers, --scheduler, --positions and --meet.",
 )
 @workers_option
 @scheduler_option

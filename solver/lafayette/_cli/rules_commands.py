@@ -163,7 +163,7 @@ def check_engine_command(
 ) -> None:
     """Check your own rules engine against ours.
 
-    COMMAND reads a position a line as JSON, and answers each with a line that maps every legal
+    COMMAND reads one JSON position from each line, and answers with a line that maps every legal
     move to the next position. The exit status is 0 if it agrees with ours, and 1 if not.
     """
     from lafayette import testing
