@@ -58,6 +58,6 @@ def test_the_key_names_each_mark_in_the_picture():
 def test_the_heading_allows_for_a_win_that_needs_a_transfer():
     analysis = lafayette.analyze(deal(106553))
     assert analysis.verdict == "winnable"
-    assert "winnable" not in analysis.heights["D"]
+    assert set(analysis.heights["D"]) == {"unwinnable"}
     assert "none may be transferred between its foundations" in str(analysis)
     assert "can meet" not in str(analysis)

@@ -19,8 +19,8 @@ foundations have passed already.
 
 # There are 56 questions, and each gets this share of the budget: more if that would be very little.
 _SHARE, _LARGEST_SHARE, _LEAST_NODES = 1000, 10, 20_000
-_QUICK_NODES = 2_000
-_BEAM_WIDTHS, _BEAM_DETOURS = (8, 32), 40
+_QUICK_NODES = 1_000
+_BEAM_WIDTH, _BEAM_DETOURS = 8, 30
 
 
 def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> HeightVerdicts | None:
@@ -36,16 +36,19 @@ def heights(position: Position, flags: SearchFlags, *, check: bool = True) -> He
 
 
 def _row(searcher: Searcher, position: Position, suit: str, check: bool) -> tuple[str | None, ...]:
-    def verdict(height: int | None) -> str:
-        return _verdict(searcher, _bound(position, suit, height), check)
-
+    """Decide a suit's heights from the top down, which is from the easiest to the hardest."""
     index = SUITS.index(suit)
     still_open = range(position.up[index], 14 - position.down[index])
-    is_lost = verdict(None) == UNWINNABLE  # A height only takes moves away.
-    return tuple(
-        None if height not in still_open else UNWINNABLE if is_lost else verdict(height)
-        for height in range(14)
-    )
+    verdicts = dict.fromkeys(still_open, UNWINNABLE)
+    # A height only takes moves away, so a position that is lost without one is lost at each.
+    if _verdict(searcher, _bound(position, suit, None), check) != UNWINNABLE:
+        for height in reversed(still_open):
+            # Below an undecided height, a long search hardly ever succeeds.
+            brief = verdicts.get(height + 1) == UNKNOWN
+            verdicts[height] = _verdict(
+                searcher, _bound(position, suit, height), check, brief=brief
+            )
+    return tuple(map(verdicts.get, range(14)))
 
 
 def _bound(position: Position, suit: str, height: int | None) -> Position:
@@ -53,14 +56,13 @@ def _bound(position: Position, suit: str, height: int | None) -> Position:
     return replace(position, rules=replace(position.rules, meet=meet))
 
 
-def _verdict(searcher: Searcher, position: Position, check: bool) -> str:
+def _verdict(searcher: Searcher, position: Position, check: bool, *, brief: bool = False) -> str:
     """Decide a position. Where a suit must go nearly all down, a beam finds most wins sooner."""
     nodes = searcher.flags.max_nodes
     verdict = verdict_of(searcher, position, check=check, nodes=min(nodes, _QUICK_NODES))
     if verdict != UNKNOWN:
         return verdict
-    search = LineSearch(searcher, position)
-    for width in _BEAM_WIDTHS:
-        if search.beam(width, _BEAM_DETOURS, nodes, few_turns=False).home == ALL_HOME:
-            return WINNABLE
-    return verdict_of(searcher, position, check=check)
+    line = LineSearch(searcher, position).beam(_BEAM_WIDTH, _BEAM_DETOURS, nodes, few_turns=False)
+    if line.home == ALL_HOME:
+        return WINNABLE
+    return UNKNOWN if brief else verdict_of(searcher, position, check=check)
