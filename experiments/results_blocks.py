@@ -106,12 +106,7 @@ def headline_run(stats: Record) -> str:
 @block("family", "family.json")
 def family(measured: Record) -> str:
     rows = [
-        (
-            f"`{name}`",
-            game["seeds"],
-            game["unknown"],
-            Estimate.of_rate(game | {"rate": game["winnable"] / game["deals"]}),
-        )
+        (f"`{name}`", game["seeds"], game["unknown"], Estimate.of_rate(game))
         for name, game in measured["games"].items()
     ]
     budgets = [game["max_nodes"] for game in measured["games"].values()]

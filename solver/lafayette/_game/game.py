@@ -27,10 +27,6 @@ class Game:
 
     `position` is where `moves` lead from `start`, and `view` is the part of it that the player
     has seen. `undone` holds the moves that `redo` would play, next first.
-
-    A game with real cards starts from a position with ``??`` for the cards that nobody has
-    seen yet. `known` then holds the cards that were known before the first move, and `name`
-    fills in the others as they turn up. In any other game `known` is None.
     """
 
     def __init__(
@@ -57,7 +53,11 @@ class Game:
 
     @staticmethod
     def with_real_cards(start: Position) -> "Game":
-        """Start a game in which the player knows only the cards that `start` names."""
+        """Start a game with real cards, whose `start` has ``??`` for those not yet seen.
+
+        `known` holds the cards that were known before the first move, and `name` fills in the
+        others as they turn up. In any other game `known` is None.
+        """
         return Game(start, known=named_cards(start))
 
     def __repr__(self) -> str:
