@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "bd041899fca1d025"
+SIGNATURE = "8d6a2aa4399b88b3"
 
 SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}
@@ -24,6 +24,11 @@ SETTINGS = [
     {"rules": Rules(build="any-suit")},
     {"rules": Rules(build="same-suit", space_runs=False)},
     {"rules": Rules(meet=8)},
+    {"rules": Rules(game="canfield-pysolfc")},
+    {"rules": Rules(game="canfield-strict")},
+    {"rules": Rules(game="superior-canfield")},
+    {"rules": Rules(game="storehouse")},
+    {"rules": Rules(game="chameleon")},
     {"plain": True},
 ]
 

@@ -4,7 +4,7 @@ docs/certificates.md has the format.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, islice
 from typing import Any
 
@@ -12,7 +12,6 @@ from lafayette import checker
 from lafayette._engine.flags import UNWINNABLE, WINNABLE
 from lafayette._engine.packing import card_numbers
 from lafayette._errors import IllegalMoveError, SolverError
-from lafayette._game.game import after
 from lafayette._game.moves import COLUMNS, DRAW, REDEAL, SIDES, Move, card_move
 from lafayette._game.position import Position
 from lafayette._kernel.cardsets import LANE_SUITS, parts_of
@@ -33,7 +32,7 @@ def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
 def require_win(position: Position, moves: list[Move]) -> list[Move]:
     """Return the moves, or raise `SolverError` unless they win in the plain engine."""
     try:
-        reached = after(position, moves)
+        reached = reduce(Position.play, moves, position)
     except IllegalMoveError as error:
         raise SolverError(f"a win does not replay ({error}) in {position.to_dict()}") from error
     if not reached.is_won:

@@ -1,17 +1,18 @@
-"""A beam search for wins, made for limited passes. If it fails, that proves nothing.
+"""A beam search for wins. If it fails, that proves nothing.
 
 Each layer has freed one more card from the stock, the reserve or the bottom of a column.
 
-With limited passes a wrong turn shows only much later, and a search in depth is slow to take it
-back. A beam keeps the most promising states of each layer, and so has many early choices open at
+With limited passes or low meeting heights, a wrong turn shows only much later, and a depth-first
+search is slow to take it back. A beam keeps the most promising states of each layer, and so has many early choices open at
 once. Its states and moves are the prover's, of the real game.
 """
 
 from typing import NamedTuple
 
 from lafayette._kernel.budget import spend_node, start_attempt
-from lafayette._kernel.cardsets import ALL_CARDS, LANE, STEP_BITS, STEP_MASK, STRIDE
+from lafayette._kernel.cardsets import ALL_CARDS, STEP_BITS, STEP_MASK
 from lafayette._kernel.context import Context, Layout
+from lafayette._kernel.evaluation import evaluate, note_buriers
 from lafayette._kernel.machine import (
     compiled,
     count_bits,
@@ -20,7 +21,7 @@ from lafayette._kernel.machine import (
     lowest_bit,
     words_at,
 )
-from lafayette._kernel.prover.games import automatic_move
+from lafayette._kernel.order import apply_policy
 from lafayette._kernel.prover.groups import finish_line, prepend_step
 from lafayette._kernel.prover.moves import (
     DOWN,
@@ -28,50 +29,25 @@ from lafayette._kernel.prover.moves import (
     WAYS,
     after_move,
     moves_of,
+    next_home,
     reachable_cards,
     step_of_move,
+    uncovered,
 )
 from lafayette._kernel.prover.sketch import (
     Sketch,
     awaits_refill,
     hash_of,
     opening_sketch,
+    optional_bottoms,
     reaches_goal,
     refilled,
     stuck_bottoms,
     waiting_cards,
 )
 from lafayette._kernel.prover.slots import Slots, find_slots
-from lafayette._kernel.rules import barred_from_home
+from lafayette._kernel.rules import parents_of
 from lafayette._kernel.stock import load_piles
-
-# How promising a state is, among those with as many cards left to free.
-#
-# The weights were fitted on won deals with two and three passes. Forty more features, and a small
-# neural network over them, won hardly more deals and took twice the time.
-
-_REDEAL = 400
-_IN_WASTE = -12
-_IN_LAST_WASTE = -25
-_IN_RESERVE = 8  # Rather than in the stock, whose cards must be played as they come.
-_BOTTOM_HEIGHT = 3
-_READY = 6  # A card of the stock that no pinned card keeps from going home.
-
-
-@inlined
-def points_of(ctx: Context, state: Sketch) -> int:
-    points = _REDEAL * state.redeals + _IN_RESERVE * state.reserve
-    points += (_IN_WASTE if state.redeals else _IN_LAST_WASTE) * state.waste
-    waiting, bottoms = waiting_cards(ctx, state), state.bottoms
-    blocked = barred_from_home(ctx, waiting | bottoms)
-    points += _READY * count_bits(state.front & ~blocked)
-    while bottoms:
-        points += _BOTTOM_HEIGHT * (lowest_bit(bottoms) % STRIDE)
-        bottoms &= bottoms - 1
-    for lane in range(4):  # A suit that lags far behind is worse than several that lag a little.
-        points -= count_bits((waiting | state.tableau) >> STRIDE * lane & LANE) ** 2
-    return points
-
 
 # The beam's memory. It is all on the stack, so the prover's tables outlast it.
 #
@@ -83,6 +59,8 @@ def points_of(ctx: Context, state: Sketch) -> int:
 # A *row* is a state and its link. A *link* is `place in the trail of its parent << 12 | step`.
 
 LARGEST_GROUP = 12
+_GROUP_ROOM = LARGEST_GROUP + 52  # One line of moves home is always followed to its end.
+_MOST_LAYERS = 120  # At the end any move is a layer, so the beam could wander.
 NO_ROW = 0
 
 _LINK, _HOMEWARD, _BUILDERS, _ROW = range(11, 15)  # Words. Only a group uses the middle two.
@@ -102,13 +80,13 @@ class Beam(NamedTuple):
 
 @inlined
 def new_beam(ctx: Context, width: int) -> Beam:
-    """A beam as wide as asked, if the stack has the room. Its next layer is empty."""
+    """Return a beam as wide as asked, if the stack has the room. Its next layer is empty."""
     width = min(width, ctx.stack_words // _WORDS_A_WIDTH, _NUMBER_MASK)
     places = 32 << highest_bit(width)
     for at in range(places):
         words_at(ctx.stack)[at] = -1
     group = ctx.stack + 8 * places
-    layer, layer_bytes = group + 8 * _ROW * LARGEST_GROUP, 8 * (1 + _ROW) * width
+    layer, layer_bytes = group + 8 * _ROW * _GROUP_ROOM, 8 * (1 + _ROW) * width
     ctx.top = (layer + 2 * layer_bytes - ctx.stack) // 8
     return moved_on(Beam(width, places - 1, group, layer, layer + layer_bytes))
 
@@ -122,7 +100,7 @@ def moved_on(beam: Beam) -> Beam:
 
 @inlined
 def is_new(ctx: Context, beam: Beam, state: Sketch) -> bool:
-    """Whether the beam meets this state for the first time. Marks it as seen."""
+    """Mark the state as seen, and tell whether it was new."""
     key, seen = hash_of(state), words_at(ctx.stack)
     before, seen[key & beam.seen_mask] = seen[key & beam.seen_mask], key
     return bool(before != key)
@@ -130,9 +108,12 @@ def is_new(ctx: Context, beam: Beam, state: Sketch) -> bool:
 
 @inlined
 def offer(ctx: Context, beam: Beam, state: Sketch, link: int, points: int) -> None:
-    """The state takes the place of the next layer's worst, if it is better and new."""
+    """Put the state in the place of the next layer's worst, if it is better and new."""
     heap = words_at(beam.next_layer)
-    if points << _NUMBER_BITS <= heap[0] or not is_new(ctx, beam, state):
+    # States that differ only in their parents would crowd out the rest. `later` sets this key
+    # apart from a group's.
+    outline = state._replace(notes=(0, 0, 0, 0), later=-1)
+    if points << _NUMBER_BITS <= heap[0] or not is_new(ctx, beam, outline):
         return
     write_row(_row_of(beam, beam.next_layer, heap[0]), state, link)
     entry, at, child = points << _NUMBER_BITS | heap[0] & _NUMBER_MASK, 0, 1
@@ -185,13 +166,13 @@ def link_in(row: int) -> int:
 
 @inlined
 def earlier_movers(row: int) -> tuple[int, int]:
-    """The cards that could go home, and to a column, somewhere on the group's way to this row."""
+    """Return the cards that could go home, and to a column, earlier on the way to this row."""
     return words_at(row)[_HOMEWARD], words_at(row)[_BUILDERS]
 
 
 @inlined
 def add_to_trail(ctx: Context, link: int) -> int:
-    """The link of this state's children, but for their step."""
+    """Record a state's link, and return that of its children without their step."""
     words_at(ctx.stack)[ctx.top] = link
     ctx.top += 1
     parent: int = ctx.top - 1 << STEP_BITS
@@ -208,15 +189,20 @@ def prepend_trail(ctx: Context, link: int) -> None:
 
 @compiled
 def beam_wins(ctx: Context, layout: Layout, width: int) -> bool:
-    """Whether a beam this wide finds a win, whose line is then on the stack.
+    """Tell whether a beam this wide finds a win, whose line is then on the stack.
 
     It adds to `ctx.nodes` one for each state kept: at most `width` for each card left.
     """
     start_attempt(ctx, ctx.max_nodes)
     beam = new_beam(ctx, width)
-    offer(ctx, beam, opening_sketch(ctx, layout, load_piles(ctx, layout)), 0, 0)
+    stock = load_piles(ctx, layout)
+    apply_policy(ctx, layout)
+    note_buriers(ctx, stock)
+    offer(ctx, beam, opening_sketch(ctx, layout, stock), 0, 0)
     before = -1
-    while ctx.nodes > before:
+    for _ in range(_MOST_LAYERS):
+        if ctx.nodes == before:
+            break
         beam, before = moved_on(beam), ctx.nodes
         for at in range(beam.width):
             row = layer_row(beam, at)
@@ -237,35 +223,54 @@ def _expand(ctx: Context, beam: Beam, kept: Sketch, link: int) -> None:
     """Offer each move that frees a card, from the state or from the nearest of its group."""
     state, slots, link = _settled(ctx, kept, link)
     if reaches_goal(ctx, state):
-        offer(ctx, beam, state, link, points_of(ctx, state))
+        offer(ctx, beam, state, link, evaluate(ctx, state))
         return
     if state.tableau != kept.tableau and not is_new(ctx, beam, state):
         return
     write_row(group_row(beam, 0), state, link, 0, 0)
-    at, size = 0, 1
+    at, size, homing = 0, 1, 0
     while at < size:
         row = group_row(beam, at)
-        size = _follow_moves(
-            ctx, beam, row, find_slots(ctx, state_in(row), 0) if at else slots, size
-        )
-        at += 1
+        slots = _real_slots(ctx, state_in(row)) if at else slots
+        size, next_homing = _follow_moves(ctx, beam, row, slots, size, at == homing)
+        at, homing = at + 1, next_homing if at == homing else homing
+
+
+@inlined
+def _real_slots(ctx: Context, state: Sketch) -> Slots:
+    """Return a real position's slots. Where runs cannot hop, its notes say it all."""
+    if ctx.can_hop:
+        return find_slots(ctx, state, 0)
+    has_room = optional_bottoms(ctx, state.reserve) and count_bits(state.bottoms) < ctx.columns
+    return Slots(ALL_CARDS, ALL_CARDS, 1 if has_room else 0, 0, 1)
 
 
 @inlined
 def _settled(ctx: Context, state: Sketch, link: int) -> tuple[Sketch, Slots, int]:
+    """Send home the built cards that can come back, or that no card still needs as a parent."""
     while True:
-        slots = find_slots(ctx, state, 0)
-        card, way = automatic_move(ctx, state, slots)
-        if card < 0:
+        slots = _real_slots(ctx, state)
+        up, down = next_home(ctx, state, 0)
+        needed = parents_of(ctx, (waiting_cards(ctx, state) | state.bottoms) & ~(up | down))
+        ready = state.tableau & ~stuck_bottoms(ctx, state) & uncovered(ctx, state, slots)
+        ready &= (up | down) & (ctx.returning | ~needed)
+        if not ready:
             break
+        card, way = lowest_bit(ready), UP if ready & -ready & up else DOWN
         link = add_to_trail(ctx, link) | step_of_move(ctx, card, way)
         state = after_move(ctx, state, card, way)
     return state, slots, link
 
 
 @compiled
-def _follow_moves(ctx: Context, beam: Beam, row: int, slots: Slots, size: int) -> int:
-    """Returns the group's new size. A card that could be freed earlier in it is passed over."""
+def _follow_moves(
+    ctx: Context, beam: Beam, row: int, slots: Slots, size: int, is_homing: bool
+) -> tuple[int, int]:
+    """Offer the moves that free a card, and add the other moves' states to the group.
+
+    A card that could be freed earlier in the group is passed over. `is_homing` marks the row on the
+    line that sends cards home for good. Returns the group's new size, and that line's next row.
+    """
     state, parent = state_in(row), add_to_trail(ctx, link_in(row))
     moves, pinned = moves_of(ctx, state, slots, 0), _pinned(ctx, state)
     were_homeward, were_builders = earlier_movers(row)
@@ -275,24 +280,29 @@ def _follow_moves(ctx: Context, beam: Beam, row: int, slots: Slots, size: int) -
     were_builders |= homeward & ctx.returning  # What can go home can come back from there.
     wanted = pinned & (homeward & ~were_homeward | builders & ~were_builders)
     wanted = reachable_cards(ctx, state, wanted)
-    undoable = ALL_CARDS & ~pinned if size < LARGEST_GROUP else 0
+    next_homing = 0
     for way in range(WAYS):
-        cards = moves[way] & (wanted & ~(were_builders if way > DOWN else were_homeward) | undoable)
+        cards = moves[way] & (wanted & ~(were_builders if way > DOWN else were_homeward) | ~pinned)
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
+            goes_on = (
+                is_homing and way <= DOWN and not next_homing and not ctx.returning >> card & 1
+            )
+            if not (pinned >> card & 1 or size < LARGEST_GROUP or goes_on):
+                continue
             child, link = after_move(ctx, state, card, way), parent | step_of_move(ctx, card, way)
             if pinned >> card & 1:
                 child = refilled(ctx, child) if awaits_refill(ctx, child) else child
-                offer(ctx, beam, child, link, points_of(ctx, child))
-            elif size < LARGEST_GROUP and is_new(ctx, beam, child):
+                offer(ctx, beam, child, link, evaluate(ctx, child))
+            elif is_new(ctx, beam, child):
                 write_row(group_row(beam, size), child, link, homeward, builders)
-                size += 1
-    return size
+                next_homing, size = size if goes_on else next_homing, size + 1
+    return size, next_homing
 
 
 @inlined
 def _pinned(ctx: Context, state: Sketch) -> int:
-    """The cards whose next move is progress: it cannot be undone, or no other card is left."""
+    """Return the cards whose move is progress: it cannot be undone, or no other card is left."""
     bottoms = stuck_bottoms(ctx, state)
     return waiting_cards(ctx, state) | bottoms | (0 if waiting_cards(ctx, state) else state.tableau)

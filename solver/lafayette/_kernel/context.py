@@ -37,13 +37,14 @@ class Stage(IntEnum):
     FIRST_TRY = 1
     DIVES = 2
     BEAM = 3
-    GHOST = 4
-    SOFT_LADDER = 5
-    LOOSE_LADDER = 6
-    REAL_GAME = 7
-    EXACT = 8
-    REPLAY = 9
-    CERTIFY = 10
+    RESTARTS = 4
+    GHOST = 5
+    SOFT_LADDER = 6
+    LOOSE_LADDER = 7
+    REAL_GAME = 8
+    EXACT = 9
+    REPLAY = 10
+    CERTIFY = 11
 
 
 Context = Any  # One record of CONTEXT.
@@ -115,20 +116,22 @@ PILE = record("Pile", size=(), total=(), cards=(52,))
 MOVES_A_STEP = 24  # The stock's turns, a suit's transfers, a few hops, and the card's own move.
 
 # The numbers that steer the searches and decide no verdict. _engine/tuning.py gives their meanings
-# and values. A pair is for the other games and for the ghost game.
-_SCHEDULE = """trying_nodes first_dive quick_dives first_round dive_share ghost_share ladder_share
-    loose_from loose_share hints_from shortest_attempt jitter_real root_ghost_turns ghost_turns
-    rung_turns ladders_from first_beam beam_growth widest_beam x1 x2 x3 x4 x5 x6 group safe"""
-_DIVES = """shy_home waiting_build worry_back space uncover parent grandparent shows_home
-    shifts_home place_home place redeal early_home early_build jitter shy_share"""
-_PROVER = """patience column_home column_build reserve_home reserve_build stock_home stock_build
-    useful later home_place build_place turning last_turning home_policy build_height"""
-_PROMISE = """e_reserve e_bottoms e_built e_held e_blocked e_ready e_fits e_top e_second e_rfits e_rready e_bmoves e_stuck e_near e_deadtop e_luck e_distance e_rdistance e_height e_lag e_awkward e_wrapped e_tangled e_tangle e_shows_home e_shows e_redeal e_waste e_burying e_early e_wheld e_wready e_wfits"""
-TUNING = record(
-    "Tuning",
-    **dict.fromkeys(_SCHEDULE.split() + _DIVES.split(), ()),
-    **dict.fromkeys(_PROVER.split() + _PROMISE.split(), (2,)),
-)
+# and values.
+_TUNABLES = """
+    trying_nodes first_dive quick_dives first_round dive_share beam_from beam_share restart_share
+    shortest_restart restart_noise restart_delay ladders_from ghost_share ladder_share loose_from
+    loose_share hints_from shortest_attempt attempt_noise root_ghost_turns ghost_turns rung_turns
+
+    shy_home waiting_build worry_back space uncover parent grandparent shows_home shifts_home
+    place_home place redeal early_home early_build jitter shy_share
+
+    per_reserve per_bottom per_ready per_playable per_shown per_idle_top per_bottom_rank per_lag
+    per_awkward per_tangled per_turned per_turn per_redeal per_last_turned per_burying
+
+    patience column_home column_build reserve_home reserve_build stock_home stock_build useful
+    later home_place build_place turning last_turning home_policy build_height
+"""
+TUNING = record("Tuning", **dict.fromkeys(_TUNABLES.split(), ()))
 
 CONTEXT = record(
     "Context",
@@ -193,9 +196,8 @@ CONTEXT = record(
     parent=(CARD_BITS,),
     line=(LONGEST_DIVE,),
     forks=(LONGEST_DIVE, 10),
-    drawn_after=(4,),
-    drawn_before=(4,),
-    beam_left=(),
+    buriers=(4,),
+    is_restart=(),
     # Real moves: see realise.py and checking.py.
     moves=(),
     move_count=(),

@@ -1,4 +1,4 @@
-"""Deciding one deal: which stages run, in which order and for how long, and then the check."""
+"""The schedule for one deal: which searches run, in which order and for how long, and the check."""
 
 from lafayette._kernel.beam import beam_wins
 from lafayette._kernel.budget import begin_stage, end_stage, is_stopped
@@ -21,14 +21,16 @@ from lafayette._kernel.first_try.dives import dives_to_win
 from lafayette._kernel.machine import compiled
 from lafayette._kernel.prover.certify import certify_loss
 from lafayette._kernel.prover.schedule import prove_round, set_root, start_proof
+from lafayette._kernel.restarts import restarts_win
 
 _STREAMS_A_WORKER = 64
 _MOST_REPAIRS = 8
+_USUAL_LAYERS = 40  # A beam spends about this many nodes for each state of its width.
 
 
 @compiled
 def decide(ctx: Context, layout: Layout) -> int:
-    """The verdict, with `ctx.method` and `ctx.nodes`. A win's line is on the stack."""
+    """Return the verdict, and set `ctx.method` and `ctx.nodes`. A win's line is on the stack."""
     if ctx.plain:
         return search_exactly(ctx, layout, ANY_LENGTH, ALL_HOME)
     ctx.nodes = 0
@@ -44,7 +46,7 @@ def decide(ctx: Context, layout: Layout) -> int:
 
 @compiled
 def search_exactly(ctx: Context, layout: Layout, detours: int, goal: int) -> int:
-    """As `decide`, by the exact search alone."""
+    """Return the verdict of the exact search alone, on bringing `goal` cards home."""
     ctx.nodes, ctx.method = 0, Method.EXACT.value
     begin_stage(ctx, Stage.EXACT.value)
     verdict = search_layout(ctx, layout, detours, goal)
@@ -57,45 +59,34 @@ def search_exactly(ctx: Context, layout: Layout, detours: int, goal: int) -> int
 
 @compiled
 def prove(ctx: Context, layout: Layout, front: int) -> int:
-    """As `decide`, by the prover alone, with only `front` cards of the stock kept in order."""
+    """Return the verdict of the prover alone, with only `front` talon cards kept in order."""
     ctx.nodes = 0
     start_proof(ctx, layout, front)
     return _rounds(ctx, layout, False)
 
 
 @compiled
-def _rounds(ctx: Context, layout: Layout, bold: bool) -> int:
-    """Rounds of the prover that double. If `bold`, other searches look for a win in between."""
-    steady = tuning(ctx).ladders_from > 0 and ctx.variation <= 1
-    number, nodes, verdict = 0, tuning(ctx).first_round, OPEN
+def _rounds(ctx: Context, layout: Layout, seeks_wins: bool) -> int:
+    """Run the prover in rounds that double, each after the searches that only look for a win."""
+    number, nodes = 0, tuning(ctx).first_round
     while True:
         nodes = min(nodes, ctx.max_nodes)
-        verdict = _steady_round(ctx, nodes) if steady else _shared_round(ctx, nodes)
+        if seeks_wins and _finds_win(ctx, layout, number, nodes):
+            ctx.method = Method.RESTARTS.value
+            return WON
+        verdict = _prover_round(ctx, nodes)
         ctx.was_full |= ctx.has_dropped
         if verdict != OPEN:
-            break
+            return verdict
         if ctx.nodes >= ctx.max_nodes or is_stopped(ctx):
             ctx.method = Method.NODE_LIMIT.value
-            break
-        if bold and (_dives_win(ctx, layout, number, nodes) or _beam_wins(ctx, layout, number)):
-            verdict, ctx.method = WON, Method.RESTARTS.value
-            break
+            return OPEN
         number, nodes = number + 1, 2 * nodes
-    return verdict
 
 
 @compiled
-def _steady_round(ctx: Context, nodes: int) -> int:
-    """A round for few passes, where a loss seldom has a knot for a relaxed game to find."""
-    verdict = prove_round(ctx, 0, nodes)
-    if verdict == OPEN and nodes >= tuning(ctx).ladders_from:
-        return prove_round(ctx, nodes // 4, 0)
-    return verdict
-
-
-@compiled
-def _shared_round(ctx: Context, nodes: int) -> int:
-    """A round for the ladders and the real game alike. Workers on one deal lean each way."""
+def _prover_round(ctx: Context, nodes: int) -> int:
+    """Share a round between the relaxations and the real game. Rival workers lean each way."""
     if not ctx.variation:
         return prove_round(ctx, nodes, nodes)
     if ctx.variation % 2:
@@ -104,31 +95,29 @@ def _shared_round(ctx: Context, nodes: int) -> int:
 
 
 @compiled
-def _beam_wins(ctx: Context, layout: Layout, number: int) -> bool:
-    plan = tuning(ctx)
-    width = plan.first_beam
-    for _ in range(number):
-        width = min(width * plan.beam_growth // 16, plan.widest_beam + 1)
-    if not 0 < width <= plan.widest_beam:
-        return False
-    begin_stage(ctx, Stage.BEAM.value)
-    wins = beam_wins(ctx, layout, width)
-    end_stage(ctx, wins)
-    return wins
-
-
-@compiled
-def _dives_win(ctx: Context, layout: Layout, number: int, nodes: int) -> bool:
-    nodes = min(nodes * tuning(ctx).dive_share // 16, ctx.max_nodes - ctx.nodes)
-    begin_stage(ctx, Stage.DIVES.value)
-    wins = dives_to_win(ctx, layout, nodes, _STREAMS_A_WORKER * ctx.variation + number + 1) > 0
-    end_stage(ctx, wins)
+def _finds_win(ctx: Context, layout: Layout, number: int, nodes: int) -> bool:
+    """Give each search for wins its share of a round. The first try was the dives' first share."""
+    plan, wins = tuning(ctx), False
+    if ctx.wrap:
+        begin_stage(ctx, Stage.RESTARTS.value)
+        wins = restarts_win(ctx, layout, nodes * plan.restart_share // 16)
+        end_stage(ctx, wins)
+    if number and not wins:
+        begin_stage(ctx, Stage.DIVES.value)
+        share = min(nodes * plan.dive_share // 16, ctx.max_nodes - ctx.nodes)
+        wins = dives_to_win(ctx, layout, share, _STREAMS_A_WORKER * ctx.variation + number) > 0
+        end_stage(ctx, wins)
+    width = nodes * plan.beam_share // (16 * _USUAL_LAYERS)
+    if width and nodes >= plan.beam_from and not wins:
+        begin_stage(ctx, Stage.BEAM.value)
+        wins = beam_wins(ctx, layout, width)
+        end_stage(ctx, wins)
     return wins
 
 
 @compiled
 def checked(ctx: Context, layout: Layout, verdict: int) -> int:
-    """The verdict that `decide` has just given, once the checker has accepted it.
+    """Return the verdict that `decide` has just given, once the checker has accepted it.
 
     A refusal raises `ValueError`. A loss whose proof is out of reach is OPEN, with the limit as its
     method. A won layout is played on.
@@ -142,7 +131,7 @@ def checked(ctx: Context, layout: Layout, verdict: int) -> int:
 
 @compiled
 def certified(ctx: Context, layout: Layout, output: int, room: int) -> int:
-    """As `checked`, for a loss. Its proof goes to `output`: see `certify_loss`.
+    """Return LOST once the checker has accepted the last loss, whose proof goes to `output`.
 
     The exact search learns nothing, so the prover goes over its losses, on a budget of its own.
     """
@@ -162,7 +151,7 @@ def certified(ctx: Context, layout: Layout, output: int, room: int) -> int:
 
 @compiled
 def _is_proof_whole(ctx: Context, layout: Layout, output: int, room: int) -> bool:
-    """Whether the checker has accepted every state. What a full table dropped is learnt again."""
+    """Have the checker accept every state, learning again what a full table has dropped."""
     for _ in range(_MOST_REPAIRS):
         begin_stage(ctx, Stage.CERTIFY.value)
         missing = certify_loss(ctx, layout, output, room)

@@ -4,7 +4,7 @@ The higher a move's score, the sooner it is tried. These scores favour a quick a
 """
 
 from lafayette._kernel.cardsets import LANE, SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
-from lafayette._kernel.context import POLICIES, Context, Layout
+from lafayette._kernel.context import POLICIES, Context, Layout, tuning
 from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
 
 COLUMN_HOME = 800
@@ -54,21 +54,29 @@ def bonus(ctx: Context, step: int) -> int:
 
 
 @compiled
-def deal_bonuses(ctx: Context, jitter: int) -> None:
-    """Give each card its policy's bonus and a random one below `jitter`, for a whole attempt.
-
-    Noise drawn anew for each move would sooner or later pick a fatal move that is always on offer.
-    """
+def deal_bonuses(ctx: Context) -> None:
+    """Give each card its policy's bonus for the exact search, with noise if this is a restart."""
+    noise = tuning(ctx).restart_noise if ctx.is_restart else 0
+    delay = tuning(ctx).restart_delay if ctx.is_restart else 0
     for lane in range(4):
         for height in range(13):
-            ctx.random = wrapping_product(ctx.random, 0x5851F42D4C957F2D)
-            home = (ctx.random >> 47 & 0xFFFF) * jitter >> 16
-            build = (ctx.random >> 31 & 0xFFFF) * jitter >> 16
+            home, build = random_points(ctx, noise)
             upward = _PER_RANK_FROM_MEETING * (ctx.meeting_height[lane] - height)
             card = STRIDE * lane + height
-            ctx.bonus[_UP][card], ctx.bonus[_DOWN][card] = home + upward, home - upward
-            ctx.luck[0][card], ctx.luck[1][card] = home, build
+            ctx.bonus[_UP][card] = home - delay + upward
+            ctx.bonus[_DOWN][card] = home - delay - upward
             ctx.bonus[_BUILD][card] = build + _DETOUR * ctx.counting_moves
+
+
+@inlined
+def random_points(ctx: Context, most: int) -> tuple[int, int]:
+    """Return random points for a card's move home and for its move to a column.
+
+    A card keeps them for a whole attempt. Noise that was drawn anew for each move would sooner or
+    later pick a fatal move that is always on offer.
+    """
+    ctx.random = wrapping_product(ctx.random, 0x5851F42D4C957F2D)
+    return (ctx.random >> 47 & 0xFFFF) * most >> 16, (ctx.random >> 31 & 0xFFFF) * most >> 16
 
 
 # Up or down: which foundation to feed. A policy only orders moves, so it decides no verdict.
@@ -99,6 +107,9 @@ def apply_policy(ctx: Context, layout: Layout) -> None:
             ctx.meeting_height[lane] = (
                 13 if policy == _UP_FIRST else 0 if policy == _DOWN_FIRST else SEVEN
             )
+    ctx.meant_for_up = 0
+    for lane in range(4):
+        ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
 
 
 @inlined

@@ -29,6 +29,13 @@ def load_piles(ctx: Context, layout: Layout) -> int:
 
 
 @inlined
+def top_of_reserve(ctx: Context, reserve: int) -> int:
+    """Return the top card of a reserve of this size as a set, which is empty if the reserve is."""
+    top: int = ctx.reserve_cards[reserve] ^ ctx.reserve_cards[max(reserve - 1, 0)]
+    return top
+
+
+@inlined
 def place_in_stock(ctx: Context, stock: int, card: int) -> int:
     """How many cards are drawn before this one: the waste's length once it is played."""
     return count_bits(stock & ctx.stock_before[card])

@@ -44,7 +44,7 @@ def search_layout(ctx: Context, layout: Layout, most_detours: int, goal: int) ->
     ctx.out_of_memory, ctx.most_home = False, 0
     stock = load_piles(ctx, layout)
     apply_policy(ctx, layout)
-    deal_bonuses(ctx, 0)
+    deal_bonuses(ctx)
     start_attempt(ctx, ctx.max_nodes)
     forget_visits(ctx)
     push_frame(ctx, key_of(ctx, exact_state(ctx, layout, stock)), 0, 0)

@@ -1,7 +1,7 @@
 """One dive in the policy's order, and then a few in orders varied at random."""
 
 from lafayette._kernel.budget import is_stopped
-from lafayette._kernel.cardsets import CARD_BITS, LANE, STEP_MASK, STRIDE, TO_UP, card_of, step_of
+from lafayette._kernel.cardsets import CARD_BITS, STEP_MASK, STRIDE, TO_UP, card_of, step_of
 from lafayette._kernel.context import LONGEST_DIVE, MOST_IN_TALON, Context, Layout, tuning
 from lafayette._kernel.first_try.choice import (
     BUILD,
@@ -48,9 +48,8 @@ def dives_to_win(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
 @inlined
 def _set_order(ctx: Context, variation: int) -> None:
     """Give each card its points for one dive. Variation 0 is the policy's own order."""
-    weights, ctx.meant_for_up = tuning(ctx), 0
+    weights = tuning(ctx)
     for lane in range(4):
-        ctx.meant_for_up |= LANE >> 13 - ctx.meeting_height[lane] << STRIDE * lane
         for height in range(13):
             card, ranks = STRIDE * lane + height, abs(ctx.meeting_height[lane] - height)
             ctx.points[HOME][card] = weights.early_home * ranks

@@ -159,11 +159,11 @@ def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
     entry's cases needs the entry of that case, which a full table may have dropped.
     """
     piles = mixed(required_bottoms(ctx, state), state.reserve)
-    entry = _find_by_front(ctx, piles, state.front, state, refused_cases)
-    if not entry and not state.redeals:
+    entry = 0
+    if not state.redeals:
         in_order = state.front & ~loose_cards(ctx, state)
-        return _find_by_front(ctx, piles + 1, in_order, state, refused_cases)
-    return entry
+        entry = _find_by_front(ctx, piles + 1, in_order, state, refused_cases)
+    return entry or _find_by_front(ctx, piles, state.front, state, refused_cases)
 
 
 @inlined
@@ -353,7 +353,7 @@ def _drop_cheaper_half(ctx: Context) -> None:
 # The sketches that a relaxed game is known to win, so that it does not try them again.
 #
 # Only a hash is kept, and a newer one takes its place. A mistake either way costs time alone, since
-# a relaxed game's win supports no verdict. They have the last quarter of the arena.
+# a relaxed game's win supports no verdict. They have the seventh eighth of the arena.
 
 _FEWEST_PLACES = 1024
 
@@ -375,7 +375,7 @@ def is_alive(ctx: Context, key: int) -> bool:
 def note_alive(ctx: Context, key: int) -> None:
     words, places = words_at(ctx.alive), ctx.alive_places
     ctx.alive_count += 1
-    if 4 * ctx.alive_count > places and 2 * places <= ctx.arena_words // 4:
+    if 4 * ctx.alive_count > places and 2 * places <= ctx.arena_words // 8:
         for at in range(places):  # Each is now in its right place, and in one where none looks.
             words[places + at] = words[at]
         ctx.alive_places = 2 * places

@@ -76,7 +76,7 @@ def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -
         tableau = child.tableau & (state.tableau | 1 << card)
         notes, bottoms = kept_notes(child.notes, child.home), required_bottoms(ctx, child)
         child = child._replace(bottoms=bottoms, tableau=tableau, notes=notes)
-    return child._replace(home=0, notes=(0, 0, 0, 0)) if game == GHOST else child
+    return child._replace(home=state.home, notes=(0, 0, 0, 0)) if game == GHOST else child
 
 
 @inlined
@@ -96,25 +96,29 @@ def _lightest_ghost(ctx: Context, state: Sketch) -> Sketch:
         cut = front_length(ctx, state.front, count_bits(state.front) - 1)
         if not state.front & (up | down) & ~ctx.stock_front[cut]:
             break
-        state = cut_short(ctx, state, cut, state.tableau | state.later)
+        state = cut_short(ctx, state, cut, state.tableau | state.later | state.home)
     return state
 
 
 @inlined
-def ghost_of(ctx: Context, state: Sketch, stock: Facts) -> Sketch:
-    return reduced(ctx, state, Facts(stock.cut, stock.cards | state.tableau, 0))
+def ghost_cards(ctx: Context, state: Sketch) -> int:
+    """Return the cards whose pile a ghost keeps: the tableau, and those that stay at home."""
+    cards: int = state.tableau | state.home & ~ctx.returning
+    return cards
+
+
+@inlined
+def ghost_of(ctx: Context, state: Sketch, talon: Facts) -> Sketch:
+    """Return the state's ghost, which keeps these facts about the talon."""
+    return reduced(ctx, state, Facts(talon.cut, talon.cards | ghost_cards(ctx, state), 0))
 
 
 @compiled
-def easier_ghost(ctx: Context, state: Sketch, game: int) -> Sketch:
-    """The state's ghost with a short front, which shows most dead ends at little cost."""
+def short_ghost(ctx: Context, state: Sketch) -> Sketch:
+    """Return the state's ghost with a short front, which shows most dead ends at little cost."""
     # In the last pass the waste is a stack, and most dead ends lie in it.
     size = ctx.ghost_front if state.redeals else state.waste
-    if game == GHOST:
-        if state.later or not state.front or not state.redeals:
-            return state
-        size = (count_bits(state.front) - 1) // size * size
-    return cut_short(ctx, state, front_length(ctx, state.front, size), state.tableau)
+    return cut_short(ctx, state, front_length(ctx, state.front, size), ghost_cards(ctx, state))
 
 
 @inlined

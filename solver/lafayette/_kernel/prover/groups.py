@@ -114,9 +114,7 @@ def mark_closed(ctx: Context, at: int, number: int) -> None:
 
 
 @compiled
-def take_best_move(
-    ctx: Context, at: int, state: Sketch, facts: Facts, ghost: int
-) -> tuple[int, int]:
+def take_best_move(ctx: Context, at: int, state: Sketch, facts: Facts) -> tuple[int, int]:
     """The card and the way of the likeliest untried move of these cards. With none, -1."""
     frame = words_at(_frame(ctx, at))
     untried = frame[_UNTRIED]
@@ -135,13 +133,13 @@ def take_best_move(
             card = lowest_bit(cards)
             cards &= cards - 1
             if way <= DOWN:
-                score = _home_score(ctx, state, card, ghost)
+                score = _home_score(ctx, state, card)
                 upward = ctx.meeting_height[card // STRIDE] - card % STRIDE
-                score += tuning(ctx).home_policy[ghost] * (upward if way == UP else -upward)
+                score += tuning(ctx).home_policy * (upward if way == UP else -upward)
             else:
-                score = _build_score(ctx, state, card, ghost)
-                score += tuning(ctx).useful[ghost] * (useful >> card & 1)
-                score += tuning(ctx).build_height[ghost] * (card % STRIDE)
+                score = _build_score(ctx, state, card)
+                score += tuning(ctx).useful * (useful >> card & 1)
+                score += tuning(ctx).build_height * (card % STRIDE)
             score += ctx.luck[0 if way <= DOWN else 1][card]
             if best_card < 0 or score > best:
                 best, best_card, best_way = score, card, way
@@ -152,7 +150,7 @@ def take_best_move(
 
 @inlined
 def _cards_that_matter(ctx: Context, state: Sketch, facts: Facts) -> tuple[int, int]:
-    """Return the cards that the facts speak of, and those whose move to a column would alter one."""
+    """Return the cards that the facts speak of, and those whose move to a column alters a fact."""
     always = ctx.reserve_cards[state.reserve] | required_bottoms(ctx, state)
     in_order = state.front & ctx.stock_front[facts.cut] & ~loose_cards(ctx, state)
     cards: int = always | free_cards(ctx, state) | in_order | facts.cards
@@ -160,33 +158,33 @@ def _cards_that_matter(ctx: Context, state: Sketch, facts: Facts) -> tuple[int, 
 
 
 @inlined
-def _home_score(ctx: Context, state: Sketch, card: int, ghost: int) -> int:
+def _home_score(ctx: Context, state: Sketch, card: int) -> int:
     points, place = tuning(ctx), place_in_stock(ctx, state.front, card)
-    in_stock = points.stock_home[ghost] + points.home_place[ghost] * place
-    in_stock += points.later[ghost] * (state.later >> card & 1) - _turning(ctx, state, place, ghost)
-    on_view = points.column_home[ghost] if state.tableau >> card & 1 else points.reserve_home[ghost]
+    in_stock = points.stock_home + points.home_place * place
+    in_stock += points.later * (state.later >> card & 1) - _turning(ctx, state, place)
+    on_view = points.column_home if state.tableau >> card & 1 else points.reserve_home
     score: int = in_stock if (state.front | state.later) >> card & 1 else on_view
     return score
 
 
 @inlined
-def _build_score(ctx: Context, state: Sketch, card: int, ghost: int) -> int:
+def _build_score(ctx: Context, state: Sketch, card: int) -> int:
     points, place = tuning(ctx), place_in_stock(ctx, state.front, card)
-    in_stock = points.stock_build[ghost] + points.build_place[ghost] * place
-    in_stock -= _turning(ctx, state, place, ghost)
-    on_view = points.column_build[ghost] if state.bottoms >> card & 1 else UNDOABLE
+    in_stock = points.stock_build + points.build_place * place
+    in_stock -= _turning(ctx, state, place)
+    on_view = points.column_build if state.bottoms >> card & 1 else UNDOABLE
     if ctx.reserve_cards[state.reserve] >> card & 1:
-        on_view = points.reserve_build[ghost]
+        on_view = points.reserve_build
     score: int = in_stock if (state.front | state.later) >> card & 1 else on_view
     return score
 
 
 @inlined
-def _turning(ctx: Context, state: Sketch, place: int, ghost: int) -> int:
+def _turning(ctx: Context, state: Sketch, place: int) -> int:
     """The points that it costs to turn the stock until the card at this place shows."""
     ahead = place + 1 - state.waste
     is_this_pass = ctx.every_turn << state.waste >> place + 1 & 1
-    points = tuning(ctx).turning[ghost] if state.redeals else tuning(ctx).last_turning[ghost]
+    points = tuning(ctx).turning if state.redeals else tuning(ctx).last_turning
     cost: int = points * (ahead if is_this_pass else 35 + ahead)
     return cost
 

@@ -7,9 +7,9 @@ that turn out not to be needed.
 
 from typing import NamedTuple
 
-from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE, above, below
-from lafayette._kernel.context import Context, tuning
-from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
+from lafayette._kernel.cardsets import ALL_CARDS, LANE, STRIDE
+from lafayette._kernel.context import Context
+from lafayette._kernel.machine import compiled, count_bits, inlined
 from lafayette._kernel.prover.moves import (
     DOWN,
     WAYS,
@@ -30,11 +30,10 @@ from lafayette._kernel.prover.sketch import (
     reaches_goal,
     reduced,
     required_bottoms,
-    waiting_cards,
     waste_cards,
 )
 from lafayette._kernel.prover.slots import find_slots
-from lafayette._kernel.rules import parents_of
+from lafayette._kernel.stock import first_cards
 
 
 class _Claim(NamedTuple):
@@ -62,9 +61,8 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
     if not _breaches(ctx, state, facts, claim):
         return facts
     out_of_reach = _breaches(ctx, state, Facts(facts.cut, ALL_CARDS, ALL_CARDS), claim)
-    if out_of_reach & loose_cards(ctx, state):
-        buried = out_of_reach & loose_cards(ctx, state)
-        return facts._replace(cards=facts.cards | _card_over(ctx, state, buried & -buried))
+    if out_of_reach & loose_cards(ctx, state):  # The waste's top card buries these.
+        return facts._replace(cards=facts.cards | _last_drawn(ctx, state, state.waste))
     if out_of_reach:  # Only the order of the stock bars these. A front's last card is never barred.
         wanted = state.front if out_of_reach & sketch.front else out_of_reach
         cut = _cut_with(ctx, facts.cut, wanted & ~loose_cards(ctx, state))
@@ -77,9 +75,8 @@ def _with_unmet_goal(ctx: Context, state: Sketch, facts: Facts) -> Facts:
     """Add a fact that keeps the sketch short of the goal."""
     loose = loose_cards(ctx, state)
     if loose & ctx.goal_waiting:
-        return facts._replace(
-            cards=facts.cards | _hardest_card(ctx, state, loose & ctx.goal_waiting)
-        )
+        card = _last_drawn(ctx, state._replace(front=loose & ctx.goal_waiting), 1)
+        return facts._replace(cards=facts.cards | card)
     if state.front & ctx.goal_waiting:
         return facts._replace(cut=_cut_with(ctx, facts.cut, state.front & ~loose))
     goal = state.later & ctx.goal_waiting or state.tableau & ctx.goal_tableau
@@ -89,40 +86,9 @@ def _with_unmet_goal(ctx: Context, state: Sketch, facts: Facts) -> Facts:
 
 
 @inlined
-def _card_over(ctx: Context, state: Sketch, buried: int) -> int:
-    """Return a card that lies over this one in the waste, and is likely to stay there."""
-    over = waste_cards(ctx, state) & ~(ctx.stock_before[lowest_bit(buried)] | buried)
-    return _hardest_card(ctx, state, over)
-
-
-@compiled
-def _hardest_card(ctx: Context, state: Sketch, cards: int) -> int:
-    """Return the one of these that waits for the most cards before it can be played."""
-    waiting, best, most = waiting_cards(ctx, state), 0, -1000
-    points = tuning(ctx)
-    while cards:
-        card = cards & -cards
-        cards ^= card
-        earlier = ctx.stock_before[lowest_bit(card)] | ctx.reserve_cards[state.reserve]
-        up = (
-            99
-            if card & ctx.only_down
-            else count_bits(below(card) & waiting)
-            + points.x1 * count_bits(below(card) & waiting & earlier)
-        )
-        down = (
-            99
-            if card & ctx.only_up
-            else count_bits(above(card) & waiting)
-            + points.x1 * count_bits(above(card) & waiting & earlier)
-        )
-        score = 4 * min(up, down) + points.x2 * count_bits(
-            parents_of(ctx, card) & (waiting & earlier | state.home)
-        )
-        score += points.x3 * count_bits(earlier & waiting) // 4
-        if score > most:
-            best, most = card, score
-    return best
+def _last_drawn(ctx: Context, state: Sketch, size: int) -> int:
+    """Return the last of the front's first `size` cards."""
+    return first_cards(ctx, state.front, size) ^ first_cards(ctx, state.front, size - 1)
 
 
 @compiled
@@ -147,7 +113,7 @@ def needs_before(
     if ctx.draw == 1 and child.redeals < state.redeals and needs.cards & child.front:
         # Only a card over it in the waste shows that a pass was spent.
         over = waste_cards(ctx, state) & ~(ctx.stock_before[card] | 1 << card)
-        cards |= 0 if cards & over else _hardest_card(ctx, state, over)
+        cards |= 0 if cards & over else _last_drawn(ctx, state, state.waste)
     elif cut and child.redeals < state.redeals:  # Only the order shows that a pass was spent.
         cut = max(cut, _cut_with(ctx, count_bits(ctx.stock_before[card]) + 1, state.front))
     return Facts(cut, cards & ~ctx.reserve_cards[state.reserve], noted)
@@ -186,9 +152,7 @@ def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> F
     )
     home, tableau = state.home & ~known.cards, state.tableau & ~required & ~known.cards
     notes = (noted_cards(state) | state.bottoms ^ required) & ~known.noted
-    heads = notes & state.bottoms if tuning(ctx).x4 else 0
     facts = Facts(known.cut, known.cards | later | home | tableau, known.noted | notes)
-    notes ^= heads
     while notes:
         fewer = facts._replace(noted=facts.noted & ~notes)
         if not _breaches(ctx, state, fewer, claim):
@@ -208,11 +172,6 @@ def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> F
             while cards:
                 facts = _without(ctx, state, facts, claim, cards & -cards)
                 cards &= cards - 1
-    heads &= facts.cards
-    while heads:
-        fewer = facts._replace(noted=facts.noted ^ heads & -heads)
-        facts = facts if _breaches(ctx, state, fewer, claim) else fewer
-        heads &= heads - 1
     return facts._replace(noted=facts.noted & facts.cards)
 
 

@@ -1,7 +1,7 @@
-"""Which game is searched when, and for how long. All lengths are in nodes."""
+"""One round of the prover: which relaxation is searched when, and for how many nodes."""
 
 from lafayette._kernel.budget import begin_stage, end_stage, start_attempt
-from lafayette._kernel.cardsets import ALL_CARDS
+from lafayette._kernel.cardsets import ALL_CARDS, CARD_BITS
 from lafayette._kernel.context import (
     LOST,
     MOST_IN_TALON,
@@ -14,26 +14,28 @@ from lafayette._kernel.context import (
     tuning,
 )
 from lafayette._kernel.machine import compiled, highest_bit, inlined, variable
-from lafayette._kernel.order import apply_policy, deal_bonuses
+from lafayette._kernel.order import apply_policy, random_points
 from lafayette._kernel.prover.dead import forget_alive, forget_dead
-from lafayette._kernel.prover.games import GHOST, REAL, RELAXED
+from lafayette._kernel.prover.games import GHOST, REAL, RELAXED, ghost_cards
 from lafayette._kernel.prover.groups import clear_groups
 from lafayette._kernel.prover.search import refute
 from lafayette._kernel.prover.sketch import Facts, Sketch, cut_short, opening_sketch, reduced
 from lafayette._kernel.stock import load_piles
 
-# The two ladders. Beyond the front, a soft rung leaves the stock free, and a loose one keeps its
-# cards as later ones. The first is quicker, and the second refutes more.
+# A ladder is a series of relaxed games, each of which keeps more of the talon in order. The soft
+# ladder forgets the other talon cards. The loose one keeps them as `later` cards, which is slower
+# but refutes more.
 _SOFT, _LOOSE = range(2)
+_NOISE_A_WORKER = 300  # So that workers on one deal search in different orders.
 
 
 @compiled
 def start_proof(ctx: Context, layout: Layout, front: int) -> None:
-    """Forget the deal before. This one is the root, with `front` stock cards kept in order."""
+    """Empty the tables, and make this layout the root, with `front` talon cards kept in order."""
     stock = load_piles(ctx, layout)
     ctx.random, ctx.ghost_front = 2 * ctx.variation + 1, tuning(ctx).ghost_turns * _rung_step(ctx)
     apply_policy(ctx, layout)
-    deal_bonuses(ctx, tuning(ctx).jitter_real if ctx.variation else 0)
+    _vary_order(ctx, _NOISE_A_WORKER * ctx.variation)
     forget_dead(ctx)
     forget_alive(ctx)
     clear_groups(ctx)
@@ -45,7 +47,7 @@ def start_proof(ctx: Context, layout: Layout, front: int) -> None:
 
 @inlined
 def set_root(ctx: Context, root: Sketch) -> None:
-    """The sketch to refute next. What has been learnt of the deal stays."""
+    """Set the sketch to refute next. What has been learnt of the deal stays."""
     ctx.rungs[_SOFT] = ctx.rungs[_LOOSE] = 0
     for at, word in enumerate((*root[:8], *root.notes)):
         ctx.root[at] = word
@@ -60,11 +62,9 @@ def _root(ctx: Context) -> Sketch:
 
 @compiled
 def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
-    """The root's verdict, with `ctx.method`, or OPEN. The next round goes on from what this learnt.
-
-    With no nodes for the ladders, the real game is searched in one attempt and a steady order.
-    """
+    """Return the root's verdict, or OPEN, and set `ctx.method`. What is learnt is kept."""
     root, plan = _root(ctx), tuning(ctx)
+    ladder_nodes = ladder_nodes if ladder_nodes >= plan.ladders_from else 0
     # Hints end some deals at once and only slow the others, so long rounds take turns.
     is_due = ladder_nodes < 8 * plan.hints_from or highest_bit(ladder_nodes) % 3 == 0
     ctx.ghost_hints = ladder_nodes >= plan.hints_from and is_due
@@ -77,10 +77,7 @@ def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
         if _ladder_refutes(ctx, root, ladder, ladder_nodes * share // 16):
             return LOST
     ctx.method = Method.MERGED.value
-    length = (
-        min(real_nodes, plan.shortest_attempt + real_nodes // 16) if ladder_nodes else real_nodes
-    )
-    return _search_real_game(ctx, root, real_nodes, length, plan.jitter_real if ladder_nodes else 0)
+    return _search_real_game(ctx, root, real_nodes)
 
 
 @compiled
@@ -100,7 +97,7 @@ def _start_attempt(ctx: Context, nodes: int) -> None:
 
 @inlined
 def _rung_step(ctx: Context) -> int:
-    """The cards between rungs: whole turns, since a front's last card can always be played."""
+    """Return the cards between rungs: whole turns, since a front's last card can always be played."""
     step: int = (ctx.draw + 2) // ctx.draw * ctx.draw
     return step
 
@@ -109,18 +106,19 @@ def _rung_step(ctx: Context) -> int:
 def _ghost_refutes(ctx: Context, root: Sketch, nodes: int) -> bool:
     _start_attempt(ctx, nodes)
     cut = min(tuning(ctx).root_ghost_turns * _rung_step(ctx), MOST_IN_TALON)
-    return _refutes(ctx, cut_short(ctx, root, cut, root.tableau), GHOST, Stage.GHOST.value)
+    ghost = cut_short(ctx, root, cut, ghost_cards(ctx, root))
+    return _refutes(ctx, ghost, GHOST, Stage.GHOST.value)
 
 
 @compiled
 def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool:
-    """Climb while rungs are won, short of the one that would be the root itself."""
+    """Search ever stricter relaxations until one is lost, or the next would be the real game."""
     _start_attempt(ctx, nodes)
     kept = ALL_CARDS if ladder == _LOOSE else root.tableau | root.home
     while not ctx.cut_off and ctx.rungs[ladder] < MOST_IN_TALON:
         rung = cut_short(ctx, root, ctx.rungs[ladder], kept)
         is_last = rung.front == root.front
-        if is_last and ctx.can_hop:
+        if is_last and ctx.can_hop:  # Otherwise the last one is still relaxed, by hops.
             break
         if _refutes(ctx, rung, RELAXED, Stage.SOFT_LADDER.value + ladder):
             return True
@@ -130,13 +128,20 @@ def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool
 
 
 @compiled
-def _search_real_game(ctx: Context, root: Sketch, nodes: int, length: int, jitter: int) -> int:
-    """Search the real game in attempts, each in another order. They grow, so any group ends."""
-    for _ in range(nodes // max(length, 1)):
+def _search_real_game(ctx: Context, root: Sketch, nodes: int) -> int:
+    """Search the real game, with restarts in other orders. They grow, so every group ends."""
+    length = max(min(nodes, tuning(ctx).shortest_attempt + nodes // 16), 1)
+    for _ in range(nodes // length):
         _start_attempt(ctx, length)
         if _refutes(ctx, root, REAL, Stage.REAL_GAME.value):
             return LOST
         if not ctx.cut_off:
             return WON
-        deal_bonuses(ctx, jitter)
+        _vary_order(ctx, tuning(ctx).attempt_noise + _NOISE_A_WORKER * ctx.variation)
     return OPEN
+
+
+@compiled
+def _vary_order(ctx: Context, noise: int) -> None:
+    for card in range(CARD_BITS):
+        ctx.luck[0][card], ctx.luck[1][card] = random_points(ctx, noise)

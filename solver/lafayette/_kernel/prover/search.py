@@ -26,10 +26,10 @@ from lafayette._kernel.prover.games import (
     cases_due,
     child_in_game,
     counted,
-    easier_ghost,
     ghost_of,
     is_won,
     looked_at,
+    short_ghost,
 )
 from lafayette._kernel.prover.groups import (
     FRAME,
@@ -121,18 +121,16 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
     add_member(ctx, state, slots, -1, 0)
     facts, ghost_tried = Facts(0, 0, 0), Facts(-1, 0, 0)
     facts_round, at, dead = 0, first, 0  # A new fact starts a new round of all the members.
-    ghost = 1 if game == GHOST else 0
-    patience = tuning(ctx).patience[ghost]
+    patience = -1 if game == GHOST else tuning(ctx).patience
     while at < ctx.top and not dead:
         if 0 <= patience <= ctx.nodes - nodes:  # A state that is soon decided needs no ghost.
-            easier, patience = easier_ghost(ctx, state, game), -1
-            dead = refute(ctx, easier, variable(GHOST)) if not ghost or easier != state else 0
+            dead, patience = refute(ctx, short_ghost(ctx, state), variable(GHOST)), -1
             continue
         member, known = member_at(ctx, at, state), facts
         if round_at(ctx, at) == facts_round:
             at += FRAME
             continue
-        card, way = take_best_move(ctx, at, member, facts, ghost)
+        card, way = take_best_move(ctx, at, member, facts)
         if card < 0:
             facts = with_reasons(ctx, member, facts, moves_at(ctx, at))
             mark_closed(ctx, at, facts_round)
