@@ -30,9 +30,10 @@ class Facts(NamedTuple):
 
     reserve: int
     talon: list
-    shows: list  # For each card of the talon, the most redeals left when it shows, or -1.
+    waste: int
     redeals: int
     bottoms: int
+    must_list: int  # Those of the bottoms that every sketch lists.
     tableau: int
     home: int
     up: int
@@ -44,9 +45,13 @@ class Facts(NamedTuple):
 def facts(position):
     rules, base = position.rules, position.base
     columns = [column for column in position.tableau if column]
-    bottoms = [column[0] for column in columns]
-    if not position.reserve and rules.space_runs and not rules.whole_columns:
-        bottoms = [card for card in bottoms if not rules.any_space and card[0] != "7"]
+    bottoms = must_list = [column[0] for column in columns]
+    is_strict = rules.whole_columns or rules.waste_spaces or not rules.space_runs
+    if not is_strict and not (position.reserve and rules.refill):
+        if rules.any_space:
+            must_list = []
+        elif rules.run_moves == "any" and not rules.wrap:
+            must_list = [card for card in bottoms if card[0] != "7"]
     up, down = (
         sum(bits(foundation(position, side, suit), base) for suit in SUITS)
         for side in ("up", "down")
@@ -55,15 +60,17 @@ def facts(position):
     on = tuple(bits([card for parent, card in pairs if parent[1] == suit], base) for suit in SUITS)
     cards = [bits([card], base) for card in talon(position)]
     redeals = UNLIMITED if position.redeals is None else position.redeals
-    shows = turned(len(cards), len(position.waste), redeals, rules.draw)
     tableau = sum(bits(column, base) for column in columns)
-    piles = bits(bottoms, base), tableau, up | down, up, down, on
-    return Facts(len(position.reserve), cards, shows, redeals, *piles)
+    piles = bits(bottoms, base), bits(must_list, base), tableau, up | down, up, down, on
+    return Facts(len(position.reserve), cards, len(position.waste), redeals, *piles)
 
 
 @lru_cache(maxsize=50_000)
 def turned(cards, waste, redeals, draw):
-    """Goes through this pass and the next, after which nothing new shows."""
+    """For each card of a talon, the most redeals left when it shows, or -1.
+
+    Goes through this pass and the next, after which nothing new shows.
+    """
     shows = [-1] * (cards + 1)
     for start, left in (0, redeals - (redeals < UNLIMITED)), (waste, redeals):
         for size in (*range(start, cards, draw), cards):
@@ -71,16 +78,31 @@ def turned(cards, waste, redeals, draw):
     return shows[1:]
 
 
+def stands_for_talon(sketch, cards, waste, redeals, draw):
+    """The cards that come before one of the front, and are not in it, must be set aside."""
+    places = [place for place, card in enumerate(cards) if card & sketch.front]
+    end = places[-1] + 1 if places else 0
+    if sum(cards[:end]) & sketch.front != sketch.front or sketch.later & ~sum(cards[end:]):
+        return False
+    aside = [place for place in range(end) if place not in places]
+    if aside and draw > 1:
+        while waste <= places[0]:  # The waste is empty but for cards that are set aside.
+            waste = min(waste + draw, len(cards))
+        if redeals or aside[-1] >= waste:
+            return False
+    waste -= sum(place < waste for place in aside)
+    shows = turned(len(cards) - len(aside), waste, redeals, draw)
+    allowed = turned(len(places), sketch.waste, sketch.redeals, draw)
+    return redeals <= sketch.redeals and all(map(int.__le__, shows, allowed))
+
+
 def stands_for(sketch, position):
-    real, size = facts(position), sketch.front.bit_count()
-    known = [(getattr(sketch, pile), getattr(real, pile)) for pile in PILES]
-    known += [(sketch.later, sum(real.talon[size:])), *zip(sketch.on, real.on, strict=True)]
-    if (sketch.reserve, sketch.bottoms) != (real.reserve, real.bottoms):
+    real = facts(position)
+    known = [(getattr(sketch, pile), getattr(real, pile)) for pile in ("bottoms", *PILES)]
+    known += [(real.must_list, sketch.bottoms), *zip(sketch.on, real.on, strict=True)]
+    if sketch.reserve != real.reserve or any(said & ~true for said, true in known):
         return False
-    if any(said & ~true for said, true in known) or sketch.front != sum(real.talon[:size]):
-        return False
-    allowed = turned(size, sketch.waste, sketch.redeals, position.rules.draw)
-    return real.redeals <= sketch.redeals and all(map(int.__le__, real.shows, allowed))
+    return stands_for_talon(sketch, real.talon, real.waste, real.redeals, position.rules.draw)
 
 
 def blurred(rng, sketch, position):
@@ -90,12 +112,14 @@ def blurred(rng, sketch, position):
     def some(cards):
         return sum(card for card in each(cards) if rng.random() >= share)
 
-    tableau, home = some(sketch.tableau) | sketch.bottoms, some(sketch.home)
-    size = sketch.front.bit_count()
-    front = sum(facts(position).talon[: rng.choice([size, rng.randint(0, size)])])
+    real, size = facts(position), sketch.front.bit_count()
+    bottoms = real.must_list | some(rng.choice([sketch.bottoms, real.bottoms]))
+    tableau, home = some(sketch.tableau) | bottoms, some(sketch.home)
+    front = sum(real.talon[: rng.choice([size, rng.randint(0, size)])])
     vague = sketch._replace(
         front=front,
         later=some(sketch.front & ~front | sketch.later),
+        bottoms=bottoms,
         tableau=tableau,
         home=home,
         up=some(sketch.up & home),
@@ -103,5 +127,10 @@ def blurred(rng, sketch, position):
         on=tuple(some(cards & tableau) for cards in sketch.on),
     )
     redeals = rng.choice([sketch.redeals, min(sketch.redeals + 1, UNLIMITED), UNLIMITED])
-    turned_otherwise = vague._replace(waste=rng.randint(0, size), redeals=redeals)
-    return turned_otherwise if share and stands_for(turned_otherwise, position) else vague
+    waste = sum(real.talon[: real.waste])
+    kept = some(front) | front & rng.choice([0, ~waste])
+    others = [
+        vague._replace(waste=rng.randint(0, size), redeals=redeals),
+        vague._replace(front=kept, waste=(kept & waste).bit_count()),
+    ]
+    return rng.choice([vague, *(other for other in others if stands_for(other, position))])

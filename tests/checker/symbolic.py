@@ -17,6 +17,7 @@ OPERATORS = BITWISE | {
     **{ast.Gt: operator.gt, ast.GtE: operator.ge},
 }
 SHIFTS = {ast.LShift: operator.lshift, ast.RShift: operator.rshift}
+COUNTS = {"columns", "carried", "orphans", "more"}
 
 
 class Listing(list):
@@ -38,6 +39,10 @@ def as_set(value):
         assert z3.is_app_of(value, z3.Z3_OP_ITE)
         return z3.If(value.arg(0), as_set(value.arg(1)), as_set(value.arg(2)))
     return z3.BitVecVal(value.as_long() if is_term(value) else value, 64)
+
+
+def any_set():
+    return z3.FreshConst(z3.BitVecSort(64))
 
 
 def truth(value):
@@ -123,7 +128,12 @@ class Path:
 
 
 class Machine:
-    """`stand_ins` replace functions by name. `after_turn` gets the path after a loop's turn."""
+    """Runs the functions of a source text.
+
+    `stand_ins` replace functions, or `bit_count`, by name. `after_turn` gets the path after each
+    turn of a `for` loop. A `while` loop needs an `invariant`, a function of the variables; that
+    it holds at first and after any turn is added to `obligations`.
+    """
 
     def __init__(self, source):
         self.module = {"__name__": "copy"}
@@ -132,8 +142,10 @@ class Machine:
         self.functions = {node.name: node for node in tree.body if type(node) is ast.FunctionDef}
         self.using()
 
-    def using(self, after_turn=None, **stand_ins):
-        self.stand_ins, self.after_turn, self.reached = stand_ins, after_turn, True
+    def using(self, after_turn=None, invariant=None, **stand_ins):
+        self.stand_ins = {"bit_count": bit_count, "sum": sum} | stand_ins
+        self.after_turn, self.invariant = after_turn, invariant
+        self.reached, self.obligations = True, []
         return self
 
     def call(self, name, *values):
@@ -154,17 +166,17 @@ class Machine:
         function, results = self.functions[name], []
         names = zip([argument.arg for argument in function.args.args], values, strict=True)
         caller = self.reached
-        self.block(function.body, Path(caller, names), results, None)
+        self.block(function.body, Path(caller, names), results)
         self.reached = caller
         return results
 
-    def block(self, statements, path, results, breaks):
+    def block(self, statements, path, results):
         for statement in statements:
             if path.reached is not False:
-                path = self.step(statement, path, results, breaks)
+                path = self.step(statement, path, results)
         return path
 
-    def step(self, statement, path, results, breaks):
+    def step(self, statement, path, results):
         names, self.reached = path.names, path.reached
         match statement:
             case ast.Expr(ast.Constant()):
@@ -180,29 +192,42 @@ class Machine:
             case ast.Return(value):
                 results.append((path.reached, self.value(value, names)))
                 return path.given(False)
-            case ast.Break():
-                breaks.append(path)
-                return path.given(False)
             case ast.If(test, body, otherwise):
                 holds = truth(self.value(test, names))
-                yes = self.block(body, path.given(holds), results, breaks)
-                no = self.block(otherwise, path.given(negated(holds)), results, breaks)
+                yes = self.block(body, path.given(holds), results)
+                no = self.block(otherwise, path.given(negated(holds)), results)
                 return yes.joined(holds, no)
             case ast.For(target, items, body, []):
                 return self.loop(target, Listing.of(self.value(items, names)), body, path, results)
+            case ast.While(test, body, []):
+                return self.induction(test, body, path, results)
             case _:
                 raise NotImplementedError(ast.unparse(statement))
         return path
 
     def loop(self, target, items, body, path, results):
-        breaks = []
         for there, item in items:
             turn = path.given(there)
             self.assign(target, item, turn.names)
-            path = self.block(body, turn, results, breaks).joined(there, path.given(negated(there)))
+            path = self.block(body, turn, results).joined(there, path.given(negated(there)))
             if self.after_turn:
                 self.after_turn(path)
-        return reduce(lambda rest, broken: broken.joined(broken.reached, rest), breaks, path)
+        return path
+
+    def induction(self, test, body, path, results):
+        """The variables that the body assigns start a turn with any values that the invariant
+        allows. Those that count must be named in `COUNTS`."""
+        self.obligations.append(z3.Implies(path.reached, self.invariant(path.names)))
+        nodes = [node for statement in body for node in ast.walk(statement)]
+        for node in nodes:
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                is_count = node.id in COUNTS
+                path.names[node.id] = z3.FreshInt() if is_count else any_set()
+        path = path.given(self.invariant(path.names))
+        holds = truth(self.value(test, path.names))
+        turn = self.block(body, path.given(holds), results)
+        self.obligations.append(z3.Implies(turn.reached, self.invariant(turn.names)))
+        return path.given(negated(holds))
 
     def assign(self, target, value, names):
         if isinstance(target, ast.Name):
@@ -255,7 +280,8 @@ class Machine:
                     choice(holds, of(yes), of(no)) if is_term(holds) else of(yes if holds else no)
                 )
             case ast.Call(ast.Attribute(owner, "bit_count"), []):
-                return bit_count(cards) if is_term(cards := of(owner)) else cards.bit_count()
+                cards = of(owner)
+                return self.call("bit_count", cards) if is_term(cards) else cards.bit_count()
             case ast.Call(ast.Attribute(owner, "_replace"), [], changes):
                 return of(owner)._replace(**{change.arg: of(change.value) for change in changes})
             case ast.Call(ast.Name(name), arguments, []):

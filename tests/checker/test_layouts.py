@@ -12,14 +12,14 @@ from lafayette._game.cards import DECK, builds_on, height
 
 
 def layouts(cards, optional, columns, rules, may_head):
-    """Every way to lay the cards, which come highest first, on these columns or in new ones."""
+    """Every way to lay the cards, which come parents first, on these columns or in new ones."""
     if not cards:
         yield columns
         return
     card, rest = cards[0], cards[1:]
-    ways = [columns] * (card in optional)
+    ways = [columns] if card in optional else []
     for index, column in enumerate(columns):
-        if builds_on(card, column[-1], "A", rules.build):
+        if builds_on(card, column[-1], "A", rules.build, rules.wrap):
             ways.append([*columns[:index], (*column, card), *columns[index + 1 :]])
     if len(columns) < rules.columns and may_head(card):
         ways.append([*columns, (card,)])
@@ -38,17 +38,25 @@ def any_case(rng):
         build=rng.choice(BUILDS),
         any_space=rng.random() < 0.5,
         space_runs=rng.random() < 0.85,
+        wrap=rng.random() < 0.3,
+        refill=rng.random() < 0.7,
     )
     lowest, reserve = rng.choice([4, 5, 5, 5, 6, 0, 10, rng.randrange(11)]), rng.random() < 0.15
-    near = [card for card in DECK if 0 <= height(card) - lowest < rng.choice([3, 4])]
-    cards = sorted(rng.sample(near, rng.randint(1, 8)), key=height, reverse=True)
+    lowest = rng.choice([10, 11, 12, lowest]) if rules.wrap else lowest
+
+    def above_lowest(card):
+        return (height(card) - lowest) % 13
+
+    near = [card for card in DECK if above_lowest(card) < rng.choice([3, 4])]
+    cards = sorted(rng.sample(near, rng.randint(1, 8)), key=above_lowest, reverse=True)
     free = [card for card in cards if rng.random() < 0.4]
 
     def is_unlisted(card):
-        return not reserve and rules.space_runs and (rules.any_space or card[0] == "7")
+        takes_space = rules.any_space or (card[0] == "7" and not rules.wrap)
+        return not (reserve and rules.refill) and rules.space_runs and takes_space
 
-    bottoms = [card for card in cards if card not in free and not is_unlisted(card)]
-    bottoms = {card for card in bottoms if rng.random() < 0.6}
+    bottoms = [card for card in cards if card not in free]
+    bottoms = {card for card in bottoms if rng.random() < (0.2 if is_unlisted(card) else 0.6)}
     every = layouts(cards, free, [], rules, lambda card: card in bottoms or is_unlisted(card))
     real = [one for one in every if bottoms <= {column[0] for column in one}]
     tableau = bits(cards) - bits(free)
@@ -77,3 +85,24 @@ def test_a_layout_exists_just_when_the_checker_says_so(count):
 def test_each_card_is_in_just_one_chain(build):
     cards = [card for chain in checker.CHAINS[build] for card in checker.cards_of(chain)]
     assert sorted(cards) == checker.cards_of(checker.DECK)
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_cards_that_are_carried_round_the_ranks_are_counted_once(build):
+    """Columns long enough to pass the base rank, each with its bottom listed or not."""
+    rng = random.Random(8)
+    for _ in range(100):
+        rules = Rules(wrap=True, any_space=True, build=build, reserve=0, columns=rng.randint(1, 4))
+        unused, columns = list(DECK), []
+        for _ in range(rules.columns):
+            column, fitting = [], unused
+            while fitting and len(column) < rng.choice([20, 30, 30, 30]):
+                column.append(unused.pop(unused.index(rng.choice(fitting))))
+                fitting = [one for one in unused if builds_on(one, column[-1], "A", build, True)]
+            columns += [column] if column else []
+        cards = [card for column in columns for card in column]
+        bottoms = bits(column[0] for column in columns if rng.random() < 0.5)
+        free = bits(card for card in cards if rng.random() < 0.3) & ~bottoms
+        sketch = checker.Sketch(0, 0, 0, 0, 0, bottoms, bits(cards) - free, 0, 0, 0, (0,) * 4)
+        for column in columns:
+            assert checker.can_show(rules_of_play(rules), sketch, free, bits(column[-1:]))

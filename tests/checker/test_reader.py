@@ -54,6 +54,13 @@ def test_stored_certificates_still_pass(path):
         assert checker.check(certificate) == certificate["verdict"]
 
 
+@pytest.mark.parametrize("name", ["set-aside-draw-1", "set-aside-last-pass"])
+def test_these_stored_certificates_need_cards_set_aside(name, monkeypatch):
+    monkeypatch.setattr(checker, "set_aside", lambda deal, sketch, cards: sketch)
+    with pytest.raises(ValueError, match="does not cover"):
+        checker.check(checker.read(STORED / f"{name}.json.gz"))
+
+
 def digest(sketches):
     return zlib.crc32(json.dumps(sketches).encode())
 
@@ -81,7 +88,7 @@ def test_the_checker_works_copied_out_alone(tmp_path):
 
 
 def test_the_checker_stays_short():
-    assert len(Path(checker.__file__).read_text(encoding="utf-8").splitlines()) <= 650
+    assert len(Path(checker.__file__).read_text(encoding="utf-8").splitlines()) <= 750
 
 
 def test_it_prints_the_position_that_it_proves(tmp_path, capsys):
@@ -242,7 +249,7 @@ def test_a_value_of_another_type_is_refused_anywhere(certificate):
         ({"verdict": "unknown"}, "the certificate: its verdict must be"),
         ({"verdict": "winnable"}, "the certificate: it has the unknown field 'st"),
         ({"moves": []}, "the certificate: it has the unknown field 'moves'"),
-        ({"position": LOSS["position"] | {"rules": {"wrap": 1}}}, "the position: rules has the"),
+        ({"position": LOSS["position"] | {"rules": {"deck": 1}}}, "the position: rules has the"),
         ({"position": LOSS["position"] | {"base": "A2"}}, "the position: the base is not a rank"),
         ({"position": {"rules": {"columns": 8}}}, "the position: columns must be from 1 to 7"),
         ({"states": [{"pool": ""}]}, "state 0: a state has the unknown field 'pool'"),

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import pytest
@@ -17,16 +17,21 @@ from checker.meaning import opening
 from checker.samples import lost_endgames, searcher, slow, with_verdict
 from lafayette import InputError, Position, Rules, checker
 from lafayette import deal as dealt
+from lafayette._game.games import GAMES
 
 
 @cache
-def stored():
-    certificates = checker.read(Path(__file__).parent / "format-1/assorted.json.gz")
+def stored(name="assorted"):
+    certificates = checker.read(Path(__file__).parent / f"format-1/{name}.json.gz")
     return [(Position.from_dict(one["position"]), one) for one in certificates]
 
 
 def some_stored():
-    return stored()[::4]
+    return stored()[::4] + stored("new-rules")[::4]
+
+
+def family():
+    return stored("family")
 
 
 @cache
@@ -93,7 +98,7 @@ def test_the_forger_can_succeed_with_a_true_loss():
     assert sum(is_accepted(with_best_hints(one)) for _, one in some_stored()) > 5
 
 
-@pytest.mark.parametrize(("losses", "least"), [(some_stored, 30), slow(fresh, 2000)])
+@pytest.mark.parametrize(("losses", "least"), [(some_stored, 30), slow(family, 100), slow(fresh, 2000)])
 def test_two_cards_swapped_to_make_a_win(losses, least):
     assert len(winnable_swaps(losses)) >= least
     for position, certificate, pair in winnable_swaps(losses):
@@ -105,11 +110,15 @@ def loosened(position):
     loosest = {"draw": 1, "passes": None, "build": "any-suit", "any_space": True}
     loosest |= {"worry_back": True, "transfer": True, "space_runs": True}
     loosest |= {"whole_columns": False, "up_only": False, "meet": None}
-    fixed = ("worry_back", "up_only") if position.rules.game == "canfield" else ()
+    loosest |= {"wrap": True, "run_moves": "any", "refill": False, "waste_spaces": False}
     for name, value in loosest.items():
-        if getattr(position.rules, name) != value and name not in fixed:
-            rules = replace(position.rules, **{name: value})
-            yield name, replace(position, rules=rules, redeals=rules.passes and position.redeals)
+        if getattr(position.rules, name) != value:
+            with suppress(InputError):
+                rules = replace(position.rules, **{name: value})
+                yield (
+                    name,
+                    replace(position, rules=rules, redeals=rules.passes and position.redeals),
+                )
     if position.rules.passes and position.redeals + 1 < position.rules.passes:
         yield "redeals", replace(position, redeals=position.redeals + 1)
 
@@ -124,10 +133,36 @@ def winnable_loosenings(losses):
     ]
 
 
-@pytest.mark.parametrize(("losses", "kinds"), [(some_stored, 4), slow(fresh, 8)])
+@pytest.mark.parametrize(("losses", "kinds"), [(some_stored, 4), (family, 6), slow(fresh, 12)])
 def test_looser_rules_that_make_a_win(losses, kinds):
     assert len({name for name, _, _ in winnable_loosenings(losses)}) >= kinds
     for _, position, certificate in winnable_loosenings(losses):
+        assert_refused(position, certificate)
+
+
+@pytest.mark.slow
+def test_the_forgeries_start_from_a_loss_of_every_game():
+    games = {position.rules.game for position, _ in family()}
+    assert games == GAMES.keys() - {"lafayette"}
+    assert games == {position.rules.game for position, _, _ in winnable_swaps(family)}
+
+
+@cache
+def winnable_relabellings():
+    """The same cards under the name of another game, in which they can be won."""
+    found = []
+    for (position, certificate), game in product(family(), GAMES):
+        data = position.to_dict() | {"rules": {"game": game}, "redeals": None}
+        with suppress(InputError):
+            winnable = with_verdict("winnable", [Position.from_dict(data)])
+            found += [(position.rules.game, one, certificate) for one in winnable]
+    return found
+
+
+def test_a_loss_relabelled_as_a_game_in_which_it_is_won():
+    games = {game for game, _, _ in winnable_relabellings()}
+    assert games == GAMES.keys() - {"lafayette", "chameleon"}  # No other has three columns.
+    for _, position, certificate in winnable_relabellings():
         assert_refused(position, certificate)
 
 
@@ -177,18 +212,25 @@ def last_card(rules):
         ({"home": "AC", "waste": 1}, {}, "it may be won"),
         *(({pile: "KC"}, {}, "a move has no hint") for pile in ("front", "later")),
         ({"tableau": "7C"}, {}, "a move has no hint"),
-        ({"reserve": 1}, {}, "the reserve has no such length"),
+        ({"reserve": 1}, {}, "no such length"),
         ({"front": "KC", "bottoms": "KH"}, {}, "not in the tableau"),
         *(({"front": "KC", f"on{s}": "2H"}, {}, "not in the tableau") for s in "CDHS"),
-        *(({"tableau": "2H", f"on{s}": "2H"}, {}, "only with whole columns") for s in "CDHS"),
+        *(({"tableau": "2H", f"on{s}": "2H"}, {}, "parents are not noted") for s in "CDHS"),
         *(({"front": "KC", side: "2H"}, {"transfer": False}, "at home") for side in ("up", "down")),
         *(({"front": "KC", "home": "2H", side: "2H"}, {}, "transfers") for side in ("up", "down")),
     ],
 )
 def test_a_state_that_the_theorem_does_not_allow(state, rules, fault):
-    position = last_card(Rules(**rules))
-    with pytest.raises(ValueError, match=fault):
-        checker.check_state(opening(position)[0], checker.read_state(state, 0)[0], [], [])
+    certificate = heading(last_card(Rules(**rules)), "unwinnable")
+    with pytest.raises(ValueError, match=f"^state 0: .*{fault}"):
+        checker.check(certificate | {"start": [1], "states": [state, {"front": "KC"}]})
+
+
+def test_a_state_from_the_kernel_cannot_have_a_negative_count():
+    deal, exact = opening(last_card(Rules()))
+    for count in ("waste", "reserve"):
+        with pytest.raises(ValueError, match="no such length"):
+            checker.check_form(deal, exact._replace(**{count: -1}))
 
 
 def test_a_case_split_must_list_every_case():
@@ -214,7 +256,7 @@ def test_a_case_split_must_list_every_case():
 def test_a_state_with_a_column_left_empty_covers_nothing():
     for position, _ in some_stored():
         deal, exact = opening(position)
-        if position.reserve:
+        if position.reserve and position.rules.refill:
             short = exact._replace(bottoms=exact.bottoms & exact.bottoms - 1)
             for owed in (exact, *checker.successors(deal, exact)):
                 with pytest.raises(ValueError, match="does not cover"):

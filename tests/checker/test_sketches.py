@@ -9,9 +9,10 @@ from itertools import combinations, permutations, product
 import pytest
 
 from checker.maker import TooLargeError, loss
-from checker.meaning import UNLIMITED, blurred, each, facts, opening, stands_for, turned
+from checker.meaning import UNLIMITED, bits, blurred, each, facts, opening, stands_for, turned
 from checker.samples import positions, slow
 from lafayette import Position, Rules, checker
+from lafayette._game.cards import DECK
 from lafayette._game.piles import lies_on, talon
 from lafayette._game.position import turnings
 from reference_cases import judged_positions
@@ -42,7 +43,8 @@ def test_what_turning_shows_is_what_the_plain_engine_shows():
         for _, after in turnings(position):
             if after.waste:
                 shows[len(after.waste) - 1] = facts(after).redeals
-        assert facts(position).shows == shows
+        real = facts(position)
+        assert turned(len(shows), real.waste, real.redeals, position.rules.draw) == shows
 
 
 def test_redeals_left_is_what_turning_gives():
@@ -65,11 +67,15 @@ def test_every_real_move_is_followed(count):
         assert_followed(deal, blurred(rng, exact, position), later)
 
 
+def every_bottom_listed(position):
+    return opening(position)[1]._replace(bottoms=facts(position).bottoms)
+
+
 @pytest.mark.parametrize("count", [100, slow(1000)])
 def test_a_sketch_covers_another_only_if_it_stands_for_its_positions(count):
     rng, covered = random.Random(2), 0
     for position in positions(count):
-        deal, exact = opening(position)
+        deal = opening(position)[0]
         near = [position, *following(position)[:4], *following(position)[-2:]]
         sketches = [(opening(one)[1], one) for one in near]
         sketches += [(blurred(rng, sketch, one), one) for sketch, one in sketches]
@@ -77,9 +83,39 @@ def test_a_sketch_covers_another_only_if_it_stands_for_its_positions(count):
             if checker.covers(deal, wide, narrow):
                 assert stands_for(wide, one)
                 covered += wide != narrow
+        # In the last pass, a sketch may set aside cards that have yet to be turned.
+        ahead = [one for _, one in turnings(position)] if position.redeals == 0 else [position]
+        full = [every_bottom_listed(one) for one in ahead]
         for wide, _ in sketches:
-            assert checker.covers(deal, wide, exact) == stands_for(wide, position)
+            if stands_for(wide, position):
+                assert any(checker.covers(deal, wide, narrow) for narrow in full)
     assert covered > count
+
+
+def long_runs(rng):
+    """A column that goes round the ranks, so that its own top card would take part of it."""
+    build, runs = rng.choice(["any-suit", "same-suit", "alternate"]), rng.choice(["any", "whole"])
+    rules = Rules(wrap=True, any_space=True, reserve=0, columns=2, build=build, run_moves=runs)
+    suits = {"any-suit": "C" * 13 + "D" * 13, "same-suit": "C" * 13}.get(build, "CD" * 13)
+    ranks, size = "KQJT98765432A" * 3, min(rng.choice([13, 14, 26]), len(suits))
+    column = list(map(str.__add__, ranks[rng.randrange(13) :], suits[:size]))
+    stock = [card for card in DECK if card not in column and card[1] in "CD"]
+    data = {"tableau": [column, []], "stock": stock, "up": {"H": 13, "S": 13}}
+    return Position.from_dict(data, rules)
+
+
+def test_a_run_does_not_move_onto_its_own_top_card():
+    rng, refused = random.Random(4), 0
+    for position in (long_runs(rng) for _ in range(20)):
+        deal, exact = opening(position)
+        column = [bits([card]) for card in position.tableau[0]]
+        for depth, card in enumerate(column):
+            assert checker.run_of(deal.rules, exact, card) == sum(column[depth:])
+            refused += bool(checker.parents(deal.rules, card) & column[-1])
+        assert all(one.bottoms & column[0] for one in checker.successors(deal, exact))
+        assert_followed(deal, exact, position)
+        assert_followed(deal, blurred(rng, exact, position), position)
+    assert refused > 10
 
 
 def test_a_cover_is_refused_for_any_one_false_fact():
@@ -154,17 +190,19 @@ def arrangements(cards, rules):
             if list(cuts) == sorted(cuts) and columns[0] >= columns[1]:
                 position = Position(reserve, tuple(columns), stock, waste, up, down, "A", rules)
                 pairs = [(one[i + 1], one[i]) for one in columns for i in range(len(one) - 1)]
-                if all(lies_on(position, *pair) for pair in pairs) and (columns[1] or not reserve):
+                is_filled = columns[1] or not reserve or not rules.refill
+                if is_filled and all(lies_on(position, *pair) for pair in pairs):
                     yield position
 
 
 def vaguer_sketches(exact, position):
     """Each front, with each choice of tableau cards, with all or none of the other cards."""
-    loose, cards = each(exact.tableau & ~exact.bottoms), facts(position).talon
+    loose, cards = each(exact.tableau & ~facts(position).must_list), facts(position).talon
     choices = [sum(some) for size in range(len(loose) + 1) for some in combinations(loose, size)]
     for size, gone in product(range(len(cards) + 1), choices):
         on = tuple(lying & ~gone for lying in exact.on)
         sketch = exact._replace(front=sum(cards[:size]), tableau=exact.tableau & ~gone, on=on)
+        sketch = sketch._replace(bottoms=exact.bottoms & ~gone)
         yield from (sketch._replace(later=sum(cards[size:])), sketch._replace(home=0, up=0, down=0))
 
 
@@ -179,6 +217,12 @@ def vaguer_sketches(exact, position):
         ("AS 2S 2C", {"build": "any-suit", "any_space": True, "space_runs": False}),
         ("QS KS KH", {"up_only": True, "any_space": True}),
         ("6S 7H 8C", {"meet": {"C": 7, "D": 7, "H": 7, "S": None}}),
+        ("6S 7H 7D 8C", {"run_moves": "whole", "any_space": True, "refill": False}),
+        ("6S 7H 8C", {"run_moves": "none"}),
+        ("6S 7H 8C", {"run_moves": "whole", "waste_spaces": True, "any_space": True}),
+        ("6S 7H 8C", {"refill": False}),
+        ("QS KH AS", {"wrap": True, "any_space": True, "space_runs": False}),
+        ("KH AS 2D", {"wrap": True, "any_space": True}),
     ],
 )
 def test_every_move_of_a_small_deck_is_followed(cards, variant):

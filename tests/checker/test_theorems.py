@@ -18,10 +18,15 @@ from lafayette._game.position import moved_cards
 pytestmark = pytest.mark.slow
 
 counting = partial(theorems.counting, build="alternate")
+going_round = partial(theorems.going_round, build="alternate")
 layouts = partial(theorems.layouts, build="alternate")
-showing = partial(theorems.showing, build="alternate", cards=["7H"])
+showing = partial(theorems.showing, build="alternate", cards=["7H", "AC"])
+running = partial(theorems.running, build="alternate", cards=["7H"])
 following = partial(theorems.following, build="alternate", cards=["7H"])
+wrapping = partial(theorems.following, build="alternate", cards=["KH"])
 turning = partial(theorems.turning, draw=3)
+setting_aside = partial(theorems.setting_aside, draw=3)
+covering = partial(theorems.covering, draw=3)
 
 
 @pytest.mark.parametrize(
@@ -44,26 +49,61 @@ def test_the_moves_of_a_sample_of_cards_are_proved_to_be_followed(build, card):
 FAULTS = [
     (counting, "((cards | free) & twins)", "(cards & twins)"),
     (counting, "housed + uncovered)", "housed + uncovered + 1)"),
-    (counting, "rank == SEVEN", "rank == SEVEN + 1"),
-    (counting, "(1 if heads < 0", "(2 if heads < 0"),
-    (layouts, "range(spare + 1)", "range(spare)"),
-    (layouts, "needed <= spare", "needed < spare"),
-    (layouts, "if s.reserve or lists_all(rules):", "if s.reserve or rules.transfer:"),
+    (counting, "columns += orphans - housed", "columns += orphans"),
+    (counting, "chain & (s.tableau | bare)", "s.tableau | bare"),
+    (counting, "chain & heads, chain & bare", "chain & heads, bare"),
+    (going_round, "while orphans != carried:", "while orphans > carried:"),
+    (going_round, "columns += more", "columns += more + orphans"),
+    (going_round, "        if other:", "        if False:"),
+    (going_round, "tally(other, s, free, s.bottoms,", "tally(other, s, free, 0,"),
+    (layouts, "return spare >= 0", "return spare > 0"),
+    (layouts, "s.bottoms | may_head", "s.bottoms"),
+    (layouts, "spare if may_head else min(spare, 0)", "min(spare, 0)"),
+    (layouts, "rules.chains[0].bit_count() == 26", "False"),
+    (layouts, "if chain and rules.wrap:", "if chain and not rules.wrap:"),
+    (layouts, "return not reserve or not rules.refill", "return not reserve"),
     (showing, "card & (s.tableau | free) != 0", "card & s.tableau != 0"),
-    (showing, "(ACES << height(card)) >> 1", "ACES << height(card)"),
-    (following, "(lists_all(rules) or not fits)", "not fits"),
+    (showing, "(height(card) + 12) % 13", "height(card)"),
+    (running, "s.on[suit_number(card)] & ACES", "s.tableau & ACES"),
+    (running, "run | card, child & -child", "run | ~card, child & -child"),
+    (following, "if not fits or lists_all(rules) or notes", "if not fits or notes"),
     (following, "if s.home & (card << 1", "if DECK & (card << 1"),
-    (following, "free if lists_all(rules) and not s.reserve else 0", "0"),
+    (following, "free if lists_all(rules) and stays_empty(rules, s.reserve) else 0", "0"),
     (following, "waste=s.front.bit_count()", "waste=s.waste"),
     (following, "require(not (s.up | s.down) & ~s.home,", "require(True,"),
     (following, "card & may_go(rules, side) != 0", "card & may_go(rules, UP) != 0"),
     (following, "~may_go(rules, side))", "~may_go(rules, UP + DOWN - side))"),
+    (following, "s.home & ~rules.fixed", "s.home & rules.fixed"),
+    (following, "card & (s.front | s.later | free) != 0", "card & (s.front | s.later) != 0"),
+    (following, "rules.run_moves != NO_RUN or can_show", "rules.run_moves == ANY_RUN or can_show"),
+    (following, "elif (on != s.on or lists_all(rules))", "elif lists_all(rules)"),
+    (following, "(is_alone or rules.run_moves == ANY_RUN)", "is_alone"),
+    (following, "is_alone or (rules.run_moves == ANY_RUN and rules.space_runs)", "is_alone"),
+    (following, "(notes_parents(rules) or not fits)", "(rules.whole_columns or not fits)"),
+    (following, "& ~run_of(rules, s, card)", "& run_of(rules, s, card)"),
+    (following, "not rules.space_runs or rules.waste_spaces", "not rules.space_runs"),
+    (following, "is_strict or (notes_parents(rules) and not rules.any_space)", "is_strict"),
+    (wrapping, "ACES & chain >> 1 if", "ACES & chain if"),
     (turning, "else s.redeals - 1", "else s.redeals - 2"),
     (turning, "place == s.front.bit_count() or ", ""),
+    (
+        setting_aside,
+        "deal.rules.draw > 1 and s.redeals > 0",
+        "deal.rules.draw > 1 and s.redeals > 1",
+    ),
+    (setting_aside, "s.front if deal.rules.draw == 1 else turned", "s.front"),
+    (setting_aside, "waste=s.waste - (gone & turned).bit_count()", "waste=s.waste"),
+    (partial(theorems.setting_aside, draw=1), "(gone & turned).bit_count()", "gone.bit_count()"),
     (theorems.refilling, "s.bottoms.bit_count() >= deal", "s.bottoms.bit_count() > deal"),
-    (theorems.covering, " | a.later & a.front", ""),
-    (theorems.covering, "if sooner or not card & rest:", "if not card & rest:"),
-    (theorems.covering, "return rest == 0", "return True"),
+    (theorems.refilling, "if stays_empty(deal.rules, s.reserve) or", "if not s.reserve or"),
+    (covering, " | a.later & a.front", ""),
+    (covering, "~(a.front | a.later))", "~a.front)"),
+    (covering, "a.bottoms & ~x.bottoms | ", ""),
+    (covering, " & ~unlisted(deal.rules, a.reserve)", " & ~takes_space(deal.rules)"),
+    (covering, "x.waste if x.waste else deal.rules.draw", "x.waste + deal.rules.draw"),
+    (covering, "soonest >= size", "soonest + 1 >= size"),
+    (covering, "soonest) >= x.redeals", "soonest) >= 0"),
+    (covering, " and a.front == first_cards(deal, x.front, size)", ""),
 ]
 
 
@@ -96,6 +136,11 @@ def plain(value):
     return bool(value) if z3.is_bool(value) else value.as_long()
 
 
+def can_show(rules, sketch, free, card):
+    """The machine also asks where Python would not have come, and so about no card."""
+    return card != 0 and checker.can_show(rules, sketch, free, card)
+
+
 def test_the_machine_computes_what_python_does():
     """On constants disguised as terms, so that it takes both sides of the branches."""
     rng, machine = random.Random(5), Machine(SOURCE)
@@ -109,9 +154,8 @@ def test_the_machine_computes_what_python_does():
         disguised, known = as_terms(sketch), deal._replace(rules=rules)
 
         card = rng.choice(each(exact.tableau or checker.DECK))
-        machine.using(range=lambda *ends: Listing.of(range(*map(plain, ends))))
-        open_rules = rules._replace(any_space=deal.rules.any_space)
-        found = machine.run("can_show", open_rules, disguised, as_set(free), card)
+        machine.using(columns_in_ring=lambda *values: checker.columns_in_ring(*map(plain, values)))
+        found = machine.run("can_show", rules, disguised, as_set(free), card)
         assert plain(found) == checker.can_show(deal.rules, sketch, free, card)
 
         found = machine.using().run("covers", known, disguised, as_terms(exact))
@@ -120,6 +164,8 @@ def test_the_machine_computes_what_python_does():
         machine.using(
             cards_of=lambda cards: Listing.of(checker.cards_of(plain(cards))),
             has_layout=lambda *values: z3.BoolVal(checker.has_layout(*map(plain, values))),
+            can_show=lambda *values: z3.BoolVal(can_show(*map(plain, values))),
+            run_of=lambda *values: as_set(checker.run_of(*map(plain, values))),
             free_cards=lambda _, s, deal=deal: as_set(checker.free_cards(deal, plain(s))),
         )
         found = machine.run("successors", known, disguised._replace(reserve=sketch.reserve))
@@ -128,12 +174,11 @@ def test_the_machine_computes_what_python_does():
 
 def table_of(position):
     real = facts(position)
-    heads = bits([column[0] for column in position.tableau if column], position.base)
-    return theorems.Table(real.reserve, real.tableau, heads, real.on, real.up, real.down)
+    return theorems.Table(real.reserve, real.tableau, real.bottoms, real.on, real.up, real.down)
 
 
-def model_of(position):
-    """A solver in which the model's variables have this position's values."""
+def model_of(position, run):
+    """A solver in which the model's variables have this position's values, with `run` lifted."""
     table, rules, solver = table_of(position), position.rules, z3.SimpleSolver()
     reserve = [bits([card], position.base) for card in position.reserve]
     tops = bits([column[-1] for column in position.tableau if column], position.base)
@@ -143,6 +188,9 @@ def model_of(position):
     solver.add(theorems.FIRST_OF_RESERVE(len(reserve)) == sum(reserve))
     solver.add(theorems.FIRST_OF_RESERVE(len(reserve) - 1) == sum(reserve[:-1]))
     solver.add([term == getattr(rules, name) for name, term in vars(theorems.SWITCH).items()])
+    fixed = bits(card for card in DECK if card[0] == "A" and rules.has_base)
+    solver.add(theorems.RUNS[rules.run_moves], fixed == theorems.FIXED)
+    solver.add(bits(run, position.base) == theorems.RUN)
     for side, term in theorems.MAY_GO.items():
         solver.add(term == bits(one for one in DECK if rules.may_go(side, one[1], height(one))))
     assert solver.check() == z3.sat
@@ -153,10 +201,13 @@ def test_the_model_has_the_plain_engines_positions_and_moves():
     sources = {"r": "reserve", "w": "talon", "t": "column", "u": "up", "d": "down"}
     rng, seen = random.Random(6), set()
     for position in positions(120):
-        model, build = model_of(position), position.rules.build
-        assert model.eval(theorems.listed(theorems.REAL)) == facts(position).bottoms
-        moves = [move for move in position.legal_moves() if move.target]
+        build, moves = (
+            position.rules.build,
+            [move for move in position.legal_moves() if move.target],
+        )
         for move in rng.sample(moves, min(2, len(moves))):
+            model = model_of(position, moved_cards(position, move))
+            assert model.eval(theorems.must_list(theorems.REAL)) == facts(position).must_list
             moved, after = moved_cards(position, move)[0], table_of(position.play(move))
             card = card_at(height(moved, position.base), moved[1])
             assert model.eval(z3.And(theorems.is_a_position(build, card)))

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import pytest
 
@@ -10,9 +11,11 @@ from checker.maker import heading
 from checker.meaning import bits
 from checker.samples import positions, slow
 from lafayette import InputError, Position, Rules, checker, deal
-from lafayette._game.cards import DECK
+from lafayette._game.cards import DECK, card_at
+from lafayette._game.games import GAMES
 from lafayette._game.moves import MOVES
 from lafayette._game.piles import foundation
+from lafayette._game.rules import rules_from
 
 SOURCES = ["w", "r", *(f"t{n}" for n in range(1, 8))]
 SOURCES += [side + suit for side in ("up", "down") for suit in "CDHS"]
@@ -46,20 +49,63 @@ def test_the_same_moves_are_legal_and_do_the_same(count):
         for move in SINGLE + runs:
             after = list(map(list, piles))
             try:
-                checker.play(rules, after, *checker.read_move(move, rules.columns))
+                checker.play(rules, after, *checker.read_move(move))
             except ValueError:
                 continue
             accepted[move] = after
         assert accepted == outcomes(position), str(position)
 
 
+def test_no_other_numbers_make_a_move():
+    """The compiled replay passes numbers, which no notation has limited."""
+    for position in positions(300)[:40]:
+        rules, piles, _, _ = checker.read_position(position.to_dict())
+        legal = {checker.read_move(move): after for move, after in outcomes(position).items()}
+        for source, target, size in product(range(-2, 20), range(-2, 20), (-1, 0, 1)):
+            after = list(map(list, piles)) + [[] for _ in range(9)]
+            try:
+                checker.play(rules, after, source, target, size)
+            except ValueError:
+                continue
+            assert after[: len(piles)] == legal[source, target, size]
+
+
+def test_the_games_are_those_of_the_plain_engine():
+    assert checker.GAMES.keys() - {"canfield"} == GAMES.keys()
+    for game in GAMES:
+        assert checker.every_rule({"game": game}) == Rules(game=game).to_dict()
+    assert checker.GAMES["canfield"] == checker.GAMES["canfield-solvitaire"]
+
+
+def test_the_same_mixes_of_rules_make_sense():
+    choices = {
+        "start": ["none", "first", "aces", "twos"],
+        "up_only": [False, True],
+        "any_space": [False, True],
+        "meet": [None, 0, 9, 13],
+    }
+    for values in product(*choices.values()):
+        stated = dict(zip(choices, values, strict=True))
+        is_read = is_accepted(checker.read_rules, checker.every_rule(stated), ValueError)
+        assert is_read == is_accepted(rules_from, stated, InputError), stated
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_start_has_its_own_base_and_keeps_its_cards_at_home(game):
+    rules = {"game": game, "reserve": 0}
+    for base, at_home in product("A2K", (0, 1, 13)):
+        stock = [] if at_home == 13 else [card_at(n, "C", base) for n in range(at_home, 13)]
+        data = {"tableau": [[]] * Rules(game=game).columns, "stock": stock, "rules": rules}
+        data |= {"base": base, "up": {"C": at_home, "D": 13, "H": 13, "S": 13}}
+        assert is_accepted(checker.read_position, data, ValueError) == is_valid(data), data
+
+
 def test_every_notation_is_read_and_nothing_like_one():
-    rules = checker.read_position(deal(1, Rules(columns=7)).to_dict())[0]
-    assert len({checker.read_move(move, rules.columns) for move in map(str, MOVES)}) == len(MOVES)
-    wrong = ["t1-t2:1", "t1-t2:14", "t1-t2:02", "t0-t1", "t8-t1", "up-t1", "w-upH", "w-r", "W-up"]
+    assert len({checker.read_move(move) for move in map(str, MOVES)}) == len(MOVES)
+    wrong = ["t1-t2:1", "t1-t2:60", "t1-t2:02", "t0-t1", "t8-t1", "up-t1", "w-upH", "w-r", "W-up"]
     for move in (*wrong, "w-up\n", " draw", "t\u0661-up", ""):
         with pytest.raises(ValueError, match="move"):
-            checker.read_move(move, rules.columns)
+            checker.read_move(move)
 
 
 def endgame(**rules):
@@ -116,18 +162,20 @@ def damaged(rng, data):
 
 
 SETTINGS = {
-    "game": ["lafayette", "canfield", "klondike"],
+    "game": [*GAMES, "canfield", "klondike"],
     "build": ["alternate", "any-suit", "same-suit", "any"],
     "draw": [0, 1, 7, 8, True],
     "passes": [0, 1, 2, None, 10**6, 10**6 + 1],
     "reserve": [-1, 0, 1, 2, 12, 14, 20, 21],
     "columns": [0, 1, 3, 5, 7, 8],
-    "wrap": [False],
+    "start": ["none", "first", "aces", "twos", "kings", None],
+    "run_moves": ["any", "whole", "none", "some", 0],
+    "jokers": [False],
     "meet": [
         *(None, -1, 0, 6, 7, 13, 14, True, [9] * 4, {}, {"C": 9}, dict.fromkeys("CDHSX")),
         *(dict.fromkeys("CDHS") | {suit: n} for suit in "CDHS" for n in (0, 6, 13, 14)),
     ],
-    **{name: [False, True, 0, None] for name in ("worry_back", "any_space", "up_only")},
+    **{name: [False, True, 0, None] for name in (*checker.SWITCHES, "up_only", "open_reserve")},
 }
 
 
@@ -144,14 +192,21 @@ def judged_damage(count):
     rng = random.Random(4)
     starts = [*positions(count), *(deal(n, one.rules) for n, one in enumerate(positions(100), 1))]
     damage = [damaged(rng, position.to_dict()) for position in starts for _ in range(4)]
-    return [(data, is_accepted(Position.from_dict, data, InputError)) for data in damage]
+    return [(data, is_valid(data)) for data in damage]
+
+
+def is_valid(data):
+    """The engine can tell the base from a start of Aces or Twos, but the checker must be told."""
+    if not is_accepted(Position.from_dict, data, InputError):
+        return False
+    return "base" in data or not Position.from_dict(data).rules.has_base
 
 
 @pytest.mark.parametrize("count", [300, slow(2000)])
 def test_the_same_positions_are_valid(count):
-    for data, is_valid in judged_damage(count):
-        assert is_accepted(checker.read_position, data, ValueError) == is_valid, data
-    assert {is_valid for _, is_valid in judged_damage(count)} == {False, True}
+    for data, expected in judged_damage(count):
+        assert is_accepted(checker.read_position, data, ValueError) == expected, data
+    assert {expected for _, expected in judged_damage(count)} == {False, True}
 
 
 @pytest.mark.parametrize("suit", "CDHS")

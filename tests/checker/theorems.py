@@ -3,13 +3,13 @@
     PYTHONPATH=tests python -m checker.theorems
 
 proves them all. Each function yields claims. A position is modelled card by card, and its moves
-are those of docs/rules.md, with the switches, the columns and the meeting heights left open.
+are those of docs/rules.md, with every rule but the build and the draw left open.
 """
 
 import operator
 import sys
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,6 +22,7 @@ from checker.meaning import SUITS, UNLIMITED, bits
 from checker.symbolic import (
     Listing,
     Machine,
+    any_set,
     as_set,
     bit_count,
     choice,
@@ -76,6 +77,9 @@ def count(cards, among):
 
 SWITCH = SimpleNamespace(**{name: Bool(name) for name in checker.SWITCHES})
 COLUMNS, SPACES, RESERVE = z3.Ints("columns spaces reserve")
+RUN_MOVES = Int("run_moves")
+RUNS = {name: checker.RUN_MOVES[name] == RUN_MOVES for name in ("any", "whole", "none")}
+FIXED = BitVec("fixed", 64)  # Any set of cards that never leave a foundation.
 # Any two sets of cards, which is more than `--meet` and `--up-only` can ask for.
 MAY_GO = {side: BitVec(f"may_go_{side}", 64) for side in ("up", "down")}
 
@@ -101,12 +105,22 @@ def lies_on(card, parent):
 
 @cache
 def parents(card, build):
-    return [parent for parent in DECK if builds_on(card, parent, "A", build)]
+    return [parent for parent in DECK if builds_on(card, parent, "A", build, wrap=True)]
+
+
+def may_build(card):
+    """Whether the rules let this card lie on its parents."""
+    return SWITCH.wrap if height(card) == 12 else z3.BoolVal(True)
+
+
+@cache
+def children(parent, build):
+    return [card for card in DECK if parent in parents(card, build)]
 
 
 @cache
 def children_on(parent, build):
-    return [lies_on(card, parent) for card in DECK if builds_on(card, parent, "A", build)]
+    return [lies_on(card, parent) for card in children(parent, build)]
 
 
 @cache
@@ -122,6 +136,7 @@ def card_lies_well(card, build):
     return And(
         has(REAL.tableau, BIT[card]) == Or(places),
         z3.AtMost(*places, 1),
+        Implies(Or(places[1:]), may_build(card)),
         *(Not(has(REAL.on[SUITS.index(suit)], BIT[card])) for suit in sorted(suits)),
         *(Implies(child, has(REAL.tableau, BIT[card])) for child in children_on(card, build)),
         z3.AtMost(z3.BoolVal(False), *children_on(card, build), 1),
@@ -129,6 +144,7 @@ def card_lies_well(card, build):
 
 
 UNCOVERED = BitVec("uncovered", 64)
+RUN = BitVec("run", 64)  # The cards that a move lifts.
 
 
 def columns_lie_well(build, cards):
@@ -136,23 +152,33 @@ def columns_lie_well(build, cards):
     tops = [has(UNCOVERED, BIT[card]) == is_uncovered(card, build) for card in cards]
     general = [within(REAL.heads, REAL.tableau), within(REAL.tableau, ALL)]
     general += [within(some, REAL.tableau) for some in (UNCOVERED, *REAL.on)]
-    general += [SPACES >= 0, RESERVE >= 0]
+    general += [SPACES >= 0, RESERVE >= 0, Or(*RUNS.values())]
     return [*general, *tops, *(card_lies_well(card, build) for card in cards)]
 
 
 def lists_all(table):
-    return Or(table.reserve > 0, SWITCH.whole_columns, Not(SWITCH.space_runs))
+    return Or(
+        And(SWITCH.refill, table.reserve > 0),
+        SWITCH.whole_columns,
+        SWITCH.waste_spaces,
+        Not(SWITCH.space_runs),
+        And(Not(SWITCH.any_space), Or(SWITCH.wrap, Not(RUNS["any"]))),
+    )
 
 
-def listed(table):
+def must_list(table):
     return If(lists_all(table), table.heads, If(SWITCH.any_space, as_set(0), table.heads & ~SEVENS))
+
+
+def has_bottoms(s, table):
+    return And(within(must_list(table), s.bottoms), within(s.bottoms, table.heads))
 
 
 def stands_for(s, table):
     """But for the talon, which has claims of its own."""
     known = [(s.tableau, table.tableau), (s.home, table.up | table.down), (s.up, table.up)]
     known += [(s.down, table.down), *zip(s.on, table.on, strict=True)]
-    same = [s.reserve == table.reserve, as_set(s.bottoms) == listed(table)]
+    same = [s.reserve == table.reserve, has_bottoms(s, table)]
     return And(*same, *(within(said, true) for said, true in known))
 
 
@@ -168,70 +194,126 @@ def talon_of(s):
 
 def any_rules(machine, build):
     stated = vars(SWITCH) | {f"may_go_{side}": cards for side, cards in MAY_GO.items()}
-    return checker.Rules(Int("draw"), COLUMNS, machine.module["CHAINS"][build], **stated)
+    chains = machine.module["CHAINS"][build]
+    return checker.Rules(chains, Int("draw"), COLUMNS, RUN_MOVES, FIXED, **stated)
 
 
 # The tableau lemma.
 
 
-def counting_applies(chain, cards, free, bottoms, bare, heads):
-    """What `unlisted_columns` may assume, and the number that it must then not exceed."""
-    unlisted = REAL.heads & ~bottoms
-    real = count(unlisted, [card for card in DECK if BIT[card] & chain])
-    premise = And(
-        within(cards, REAL.tableau),
-        within(REAL.tableau, cards | free),
-        within(bottoms, REAL.heads),
+def members(chain, rank=None):
+    return [card for card in DECK if BIT[card] & chain and rank in (None, height(card))]
+
+
+def lower_cards(chain, rank, build):
+    """The cards that may lie on the chain's cards of this rank."""
+    return children(members(chain, rank)[0], build)
+
+
+def excess(orphans, cards):
+    """By how much a count exceeds the number of these cards that really lie on a parent."""
+    over = orphans - count(REAL.tableau & ~REAL.heads, cards)
+    return If(over > 0, over, 0)
+
+
+def counting_applies(s, free, bare):
+    return And(
+        within(s.tableau, REAL.tableau),
+        within(REAL.tableau, s.tableau | free),
         within(bare, UNCOVERED),
-        Or(heads == -1, And(heads >= real, within(unlisted, SEVENS))),
     )
-    return premise, If(heads == -1, real, heads)
+
+
+def tally_is_bounded(build, chain, heads, carried, result):
+    """The columns counted are real, unless too many orphans were carried in.
+
+    So with none carried in, or as many as come out after a whole ring, they are a lower bound.
+    """
+    (columns, orphans), real = result, count(REAL.heads & ~heads, members(chain))
+    before, after = (
+        excess(carried, lower_cards(chain, 0, build)),
+        excess(orphans, members(chain, 12)),
+    )
+    return And(columns >= 0, orphans >= 0, columns + after <= real + before)
 
 
 def counting(machine, build):
-    """`unlisted_columns` is a lower bound, by induction over the ranks of each chain."""
-    for chain, any_head in product(filter(None, machine.module["CHAINS"][build]), (False, True)):
-        yield from counting_in_chain(machine, build, chain, -1 if any_head else Int("sevens"))
+    """`tally` and `unlisted_columns` are bounded, by induction over the ranks of each chain."""
+    for chain in filter(None, machine.module["CHAINS"][build]):
+        yield from counting_in_chain(machine, build, chain)
 
 
-def counting_in_chain(machine, build, chain, heads):
-    cards, free, bottoms, bare = sets("cards free bottoms bare")
-    premise, bound = counting_applies(chain, cards, free, bottoms, bare, heads)
-    premises = [premise, heads >= 0] if is_term(heads) else [premise]
-    members = [card for card in DECK if BIT[card] & chain]
-    name, claims, known = f"counting, {build}, chain {chain:x}, heads {heads}", [], []
-
-    below, steps = z3.IntVector("unlisted_below", 14), []
-    for rank in range(14):
-        here = count(REAL.heads & ~bottoms, [card for card in members if height(card) == rank - 1])
-        steps.append(below[rank] == (below[rank - 1] + here if rank else 0))
+def counting_in_chain(machine, build, chain):
+    s, (free, heads, bare), carried = any_sketch("s"), sets("free listed bare"), Int("carried")
+    name, claims, known = f"counting, {build}, chain {chain:x}", [], [carried >= 0]
+    allowed = z3.IntVector("allowed", 14)  # The bound so far, before each rank.
+    here = [count(REAL.heads & ~heads, members(chain, rank)) for rank in range(13)]
+    steps = [allowed[rank + 1] == allowed[rank] + here[rank] for rank in range(13)]
+    first = allowed[0] == excess(carried, lower_cards(chain, 0, build))
 
     def invariant(rank, columns, orphans):
-        twins = [card for card in members if height(card) == rank]
-        if is_term(heads):
-            return And(columns == heads, orphans <= count(REAL.tableau & ~REAL.heads, twins))
-        lower = below[rank]
-        here = count(REAL.tableau & ~bottoms, twins)
-        return And(columns <= lower, columns + orphans <= lower + here)
+        total = columns + excess(orphans, members(chain, rank))
+        return And(columns >= 0, orphans >= 0, total <= allowed[rank + 1])
 
     def after_turn(path):
         names, rank = path.names, path.names["rank"]
-        near = columns_lie_well(build, [card for card in DECK if 0 <= rank - height(card) <= 1])
+        near = columns_lie_well(build, members(chain, rank) + lower_cards(chain, rank, build))
+        premises = [counting_applies(s, free, bare), *near, *known, steps[rank], first]
         holds = invariant(rank, names["columns"], names["orphans"])
-        claims.append(Claim(f"{name}, rank {rank}", [*premises, *near, *known, steps[rank]], holds))
+        claims.append(Claim(f"{name}, rank {rank}", premises, holds))
         names["columns"], names["orphans"] = z3.Ints(f"columns{rank} orphans{rank}")
         known[:] = [invariant(rank, names["columns"], names["orphans"])]
 
-    arguments = chain, cards, free, bottoms, bare, heads
-    result = machine.using(after_turn).run("unlisted_columns", *arguments)
-    return [*claims, Claim(name, [*premises, *known, *steps], result <= bound)]
+    result = machine.using(after_turn).run("tally", chain, s, free, heads, bare, carried)
+    bounded = tally_is_bounded(build, chain, heads, carried, result)
+    return [*claims, Claim(name, [*known, *steps, first], bounded)]
+
+
+def proved_tally(build, premises):
+    """A stand-in for `tally`, which adds to the premises all that `counting` proves of it."""
+
+    def tally(chain, s, free, heads, bare, carried):
+        result = z3.FreshInt(), z3.FreshInt()
+        applies = And(counting_applies(s, free, bare), carried >= 0)
+        premises.append(Implies(applies, tally_is_bounded(build, chain, heads, carried, result)))
+        return result
+
+    return tally
+
+
+def rings(machine, build):
+    """Each chain, with the other whose cards lie on its base rank, or else with 0."""
+    chains = list(filter(None, machine.module["CHAINS"][build]))
+    for chain in chains:
+        king = BIT[lower_cards(chain, 0, build)[0]]
+        yield chain, 0 if king & chain else next(other for other in chains if king & other)
+
+
+def unlisted_heads(s, chains):
+    return [count(REAL.heads & ~s.bottoms, members(chain)) for chain in chains if chain]
+
+
+def going_round(machine, build):
+    """`columns_in_ring` is a lower bound, given what `counting` proves."""
+    s, (free, bare) = any_sketch("s"), sets("free bare")
+    for ring in rings(machine, build):
+        premises, real = [counting_applies(s, free, bare)], unlisted_heads(s, ring)
+
+        def invariant(names, real=real):
+            is_last = names["orphans"] == names["carried"]
+            return And(names["orphans"] >= 0, Implies(is_last, names["columns"] <= sum(real)))
+
+        machine.using(invariant=invariant, tally=proved_tally(build, premises))
+        [(reached, result)] = machine.returns("columns_in_ring", *ring, s, free, bare)
+        holds = And(*machine.obligations, Implies(reached, result <= sum(real)))
+        yield Claim(f"columns_in_ring, {build}, chain {ring[0]:x}", premises, holds).for_any(real)
 
 
 def layout_exists(s, free, bare, empty):
     """The real tableau is one of those that `has_layout` is asked about."""
     return And(
         s.reserve == RESERVE,
-        as_set(s.bottoms) == listed(REAL),
+        has_bottoms(s, REAL),
         within(s.tableau, REAL.tableau),
         within(REAL.tableau, s.tableau | free),
         within(bare, UNCOVERED),
@@ -253,7 +335,7 @@ def with_heads_counted(claim, s, chains):
     sums += [one >= 0 for one in ones]
     yield Claim(f"{claim.name}, card by card", claim.premises[:1], And(sums))
 
-    unlisted = [count(parts[1], [card for card in DECK if BIT[card] & one]) for one in chains]
+    unlisted = unlisted_heads(s, chains)
     totals = [bit_count(s.bottoms) + sum(unlisted) + SPACES == COLUMNS, bit_count(s.bottoms) >= 0]
     totals += [And(one >= 0, Implies(lists_all(REAL), one == 0)) for one in unlisted]
     sums.append(count(REAL.heads, DECK) + SPACES == COLUMNS)
@@ -263,33 +345,28 @@ def with_heads_counted(claim, s, chains):
 
 
 def layouts(machine, build):
-    """`has_layout` is true of every real tableau, given what `counting` proves."""
-    for any_space in (False, True):
-        yield from layouts_with(machine, build, any_space)
+    """`has_layout` is true of every real tableau, given what the last two theorems prove."""
+    for wrap in (False, True):
+        yield from layouts_with(machine, build, wrap)
 
 
-def layouts_with(machine, build, any_space):
+def layouts_with(machine, build, wrap):
     s, (free, bare), empty = any_sketch("s"), sets("free bare"), Int("empty")
     premises = [And(*columns_lie_well(build, []), layout_exists(s, free, bare, empty))]
-    premises += [COLUMNS >= 1, COLUMNS <= 7, SWITCH.any_space == any_space]
-    name, short_enough = f"has_layout, {build}, any space {any_space}", []
+    premises += [SWITCH.wrap == wrap, *(card_lies_well(king, build) for king in members(ALL, 12))]
 
-    def unlisted_columns(*arguments):
-        (premise, bound), result = counting_applies(*arguments), z3.FreshInt()
-        premises.append(Implies(premise, result <= bound) if arguments[0] else True)
+    def columns_in_ring(chain, other, s, free, bare):
+        result = z3.FreshInt()
+        if (chain, other) in rings(machine, build):
+            is_bounded = result <= sum(unlisted_heads(s, (chain, other)))
+            premises.append(Implies(counting_applies(s, free, bare), is_bounded))
         return result
 
-    def up_to(*ends):
-        if not is_term(ends[0]):
-            return range(*ends)
-        short_enough.append(ends[0] <= 8)
-        return Listing((number < ends[0], number) for number in range(8))
-
-    rules = any_rules(machine, build)._replace(any_space=any_space)
-    machine.using(unlisted_columns=unlisted_columns, range=up_to)
+    rules = any_rules(machine, build)._replace(wrap=wrap)
+    machine.using(tally=proved_tally(build, premises), columns_in_ring=columns_in_ring)
     result = machine.run("has_layout", rules, s, free, bare, empty)
-    claim = Claim(name, premises, And(result, *short_enough))
-    return with_heads_counted(claim, s, filter(None, rules.chains))
+    claim = Claim(f"has_layout, {build}, wrap {wrap}", premises, result)
+    return with_heads_counted(claim, s, rules.chains)
 
 
 def proved_layout(rules, s, free, bare, empty):
@@ -308,8 +385,46 @@ def showing(machine, build, cards=DECK):
         yield Claim(f"can_show, {build}, {card}", premises, result)
 
 
+def is_one_of(card, cards):
+    card = as_set(card)
+    return And(card != 0, card & (card - 1) == 0, within(card, cards))
+
+
+def proved_showing(rules, s, free, card):
+    """All that `showing` proves of `can_show`."""
+    applies = And(stands_for(s, REAL), within(REAL.tableau, s.tableau | free))
+    return Or(And(applies, is_one_of(card, UNCOVERED)), z3.FreshBool())
+
+
 def neighbours(card):
-    return [other for other in DECK if abs(height(other) - height(card)) <= 1]
+    return [other for other in DECK if (height(other) - height(card)) % 13 in (12, 0, 1)]
+
+
+def running(machine, build, cards=DECK):
+    """`run_of` gives only cards that are lifted with the card, by induction up the column."""
+    s, first = any_sketch("s"), BitVec("first", 64)
+    for card in cards:
+        above = [Implies(lies_on(one, card), has(RUN, BIT[one])) for one in children(card, build)]
+        premises = [*columns_lie_well(build, neighbours(card)), stands_for(s, REAL), *above]
+        result = machine.using().run("lying_on", s, BIT[card])
+        yield Claim(f"lying_on, {build}, {card}", premises, within(result, RUN))
+
+    def invariant(names):
+        card = as_set(names["card"])
+        return And(within(names["run"], RUN), Or(card == 0, is_one_of(card, RUN)))
+
+    def lying_on(s, card):
+        return If(is_one_of(card, RUN), any_set() & RUN, any_set())
+
+    machine.using(invariant=invariant, lying_on=lying_on)
+    [(reached, result)] = machine.returns("run_of", any_rules(machine, build), s, first)
+    holds = And(*machine.obligations, Implies(reached, within(result, RUN)))
+    yield Claim(f"run_of, {build}", [is_one_of(first, RUN)], holds)
+
+
+def proved_run(rules, s, card):
+    """All that `running` proves of `run_of`."""
+    return If(And(stands_for(s, REAL), has(RUN, card)), any_set() & RUN, any_set())
 
 
 # The step from positions to sketches.
@@ -345,7 +460,7 @@ def is_a_position(build, card):
     facts += [reserve | TALON | REAL.tableau | REAL.up | REAL.down == ALL]
     facts += [If(RESERVE > 0, And(reserve == below | TOP, below & TOP == 0), reserve == 0)]
     facts += [within(REAL.up, MAY_GO["up"]), within(REAL.down, MAY_GO["down"])]
-    facts += [Implies(RESERVE > 0, SPACES == 0)]
+    facts += [Implies(And(SWITCH.refill, RESERVE > 0), SPACES == 0)]
     for side, other in product(("up", "down"), (one for one in DECK if one[1] == card[1])):
         pile = getattr(REAL, side)
         facts.append(Implies(has(pile, BIT[other]), within(under(other, side), pile)))
@@ -367,7 +482,9 @@ def lifted(card, source):
         )
     pile, suit = getattr(REAL, source), under(card, "up") | under(card, "down") | bit
     is_top = pile & suit == under(card, source) | bit
-    return And(SWITCH.worry_back, is_top), REAL._replace(**{source: pile & ~bit})
+    return And(SWITCH.worry_back, Not(has(FIXED, bit)), is_top), REAL._replace(
+        **{source: pile & ~bit}
+    )
 
 
 def moves(build, card, source):
@@ -381,13 +498,18 @@ def moves(build, card, source):
         is_legal = And(is_legal, has(MAY_GO[side], bit))
         yield is_legal, left._replace(**{side: getattr(left, side) | bit})
     if source == "column":
-        is_there = And(is_there, Implies(SWITCH.whole_columns, has(REAL.heads, bit)))
+        is_whole = has(REAL.heads, bit)
+        may_move = Or(is_single, RUNS["any"], And(RUNS["whole"], is_whole))
+        is_there = And(is_there, may_move, Implies(SWITCH.whole_columns, is_whole))
     left = left._replace(tableau=left.tableau | bit)
     for parent in parents(card, build):
         on = [cards | bit * (suit == parent[1]) for suit, cards in zip(SUITS, left.on, strict=True)]
-        yield And(is_there, is_uncovered(parent, build)), left._replace(on=tuple(on))
+        is_elsewhere = And(has(RUN, bit), Not(has(RUN, BIT[parent])))
+        takes = And(may_build(card), is_uncovered(parent, build), is_elsewhere)
+        yield And(is_there, takes), left._replace(on=tuple(on))
     fits = And(SPACES > 0, Or(SWITCH.any_space, card[0] == "7"), Or(SWITCH.space_runs, is_single))
-    yield And(is_there, fits), left._replace(heads=left.heads | bit)
+    is_allowed = Or(Not(SWITCH.waste_spaces), source == "talon")
+    yield And(is_there, is_allowed, fits), left._replace(heads=left.heads | bit)
 
 
 def well_formed(machine, deal, s):
@@ -411,6 +533,8 @@ def answers_for(machine, deal, s, card):
 
     machine.using(
         has_layout=proved_layout,
+        can_show=proved_showing,
+        run_of=proved_run,
         redeals_left=lambda rules, s, place: REDEALS_LEFT(place),
         sum=lambda cards: cards,
         cards_of=cards_of,
@@ -462,40 +586,103 @@ def are_equal(*tables):
     return And(*map(operator.eq, *parts))
 
 
+class Talon(NamedTuple):
+    """The counts that decide what shows: of a real talon, or of a sketch's front."""
+
+    size: object
+    waste: object
+    redeals: object
+
+
+def left(machine, draw, talon, place):
+    """`redeals_left`, which is exact for a real talon."""
+    front = SimpleNamespace(bit_count=lambda: talon.size)
+    sketch = any_sketch("s")._replace(front=front, waste=talon.waste, redeals=talon.redeals)
+    return machine.using().run("redeals_left", SimpleNamespace(draw=draw), sketch, place)
+
+
+def allows(machine, draw, said, real, place):
+    """What a sketch says of the card at this place, of a talon from which cards were set aside."""
+    no_sooner = left(machine, draw, real, place) <= left(machine, draw, said, place)
+    shows = Implies(And(place >= 1, place <= said.size), no_sooner)
+    return And(
+        shows, real.redeals <= said.redeals, said.redeals <= UNLIMITED, said.size <= real.size
+    )
+
+
+def any_talons():
+    real, said = (
+        Talon(*z3.Ints("size waste redeals")),
+        Talon(*z3.Ints("front its_waste its_redeals")),
+    )
+    return real, said, [real.waste <= real.size, *(number >= 0 for number in (*real, *said))]
+
+
 def turning(machine, draw):
     """For a talon of any length, turning and playing never do more than the sketch allows."""
-    cards, waste, redeals, front, place = z3.Ints("cards waste redeals front place")
-    rules, s = any_rules(machine, "alternate")._replace(draw=draw), any_sketch("s")
-    real, said = (cards, waste, redeals), (front, s.waste, s.redeals)
-
-    def left(talon, place):
-        size = SimpleNamespace(bit_count=lambda: talon[0])
-        sketch = s._replace(front=size, waste=talon[1], redeals=talon[2])
-        return machine.using().run("redeals_left", rules, sketch, place)
-
-    def allows(said, real, place):
-        shows = Implies(And(place >= 1, place <= said[0]), left(real, place) <= left(said, place))
-        return And(shows, real[2] <= said[2], said[2] <= UNLIMITED, said[0] <= real[0])
-
-    premises = [waste >= 0, waste <= cards, redeals >= 0, front >= 0, s.waste >= 0]
-    premises += [allows(said, real, place), allows(said, real, waste)]
-    drawn = cards, If(waste + draw < cards, waste + draw, cards), redeals
-    redealt = cards, z3.IntVal(0), If(redeals == UNLIMITED, redeals, redeals - 1)
-    played, answer = (cards - 1, waste - 1, redeals), (front - 1, waste - 1, left(said, waste))
+    (real, said, premises), place = any_talons(), Int("place")
+    (size, waste, redeals), front, holds = real, said.size, partial(allows, machine, draw)
+    premises += [holds(said, real, place), holds(said, real, waste)]
+    drawn = real._replace(waste=If(waste + draw < size, waste + draw, size))
+    redealt = Talon(size, z3.IntVal(0), If(redeals == UNLIMITED, redeals, redeals - 1))
+    played = Talon(size - 1, waste - 1, redeals)
+    answer = Talon(front - 1, waste - 1, left(machine, draw, said, waste))
     in_front = And(waste >= 1, waste <= front)
     for name, condition, conclusion in (
-        ("draw", waste < cards, allows(said, drawn, place)),
-        ("redeal", And(waste == cards, redeals > 0), allows(said, redealt, place)),
-        ("play beyond the front", waste > front, allows(said, played, place)),
-        ("play a later card", waste > front, allows((front, front, s.redeals), played, place)),
-        ("play from the front", in_front, And(answer[2] >= 0, allows(answer, played, place))),
+        ("draw", waste < size, holds(said, drawn, place)),
+        ("redeal", And(waste == size, redeals > 0), holds(said, redealt, place)),
+        ("play beyond the front", waste > front, holds(said, played, place)),
+        ("play a later card", waste > front, holds(said._replace(waste=front), played, place)),
+        ("play from the front", in_front, And(answer.redeals >= 0, holds(answer, played, place))),
     ):
         yield Claim(f"turning, draw {draw}, {name}", [*premises, condition], conclusion)
 
 
+SIZE = z3.Function("size", z3.BitVecSort(64), z3.IntSort())
+FIRST_CARDS = z3.Function("first_cards", z3.BitVecSort(64), z3.IntSort(), z3.BitVecSort(64))
+
+
+def first_cards(deal, cards, size):
+    return FIRST_CARDS(cards, size)
+
+
+def setting_aside(machine, draw):
+    """`set_aside` forgets only cards that may be set aside, and still allows all that shows."""
+    s, cards = any_sketch("s"), BitVec("cards", 64)
+    deal = checker.Deal(SimpleNamespace(draw=draw), None, None)
+    result = machine.using(first_cards=first_cards, bit_count=SIZE).run("set_aside", deal, s, cards)
+    gone, turned = s.front & ~result.front, FIRST_CARDS(s.front, s.waste)
+    holds = [within(result.front, s.front), within(gone, cards)]
+    holds += [result.waste == s.waste - SIZE(gone & turned)]
+    holds += [Or(draw == 1, gone == 0, And(s.redeals == 0, within(gone, turned)))]
+    holds += [result._replace(front=s.front, waste=s.waste) == s]
+    premises = [within(turned, s.front), SIZE(as_set(0)) == 0, s.redeals >= 0]
+    yield Claim(f"set_aside, draw {draw}, which cards", premises, And(holds))
+
+    (real, said, premises), place = any_talons(), Int("place")
+    before = z3.Function("gone_before", z3.IntSort(), z3.IntSort())  # Among so many first cards.
+    ends = [z3.IntVal(0), said.waste, real.waste, said.size]
+    premises += [before(0) == 0]
+    for one, other in product(ends, repeat=2):
+        most = If(other < said.size, other, said.size) - If(one < said.size, one, said.size)
+        more = before(other) - before(one)
+        premises.append(Implies(one <= other, And(more >= 0, more <= most)))
+    total = before(said.size)
+    if draw > 1:  # An empty waste has been turned first, which `turning` allows.
+        premises += [said.redeals == 0, before(said.waste) == total, real.waste >= 1]
+    for at in (z3.IntVal(1), real.waste, place + total):
+        premises.append(allows(machine, draw, said, real, at))
+    said_after, real_after = (
+        Talon(size - total, waste - before(waste), redeals) for size, waste, redeals in (said, real)
+    )
+    in_waste = Or(draw == 1, And(real.redeals == 0, before(real.waste) == total))
+    holds = And(in_waste, allows(machine, draw, said_after, real_after, place))
+    yield Claim(f"set_aside, draw {draw}, what shows", premises, holds)
+
+
 def refilling(machine):
     """`refilled` stands for the position after the refill, if the sketch did before it."""
-    s, is_due = any_sketch("s"), And(RESERVE > 0, SPACES > 0)
+    s, is_due = any_sketch("s"), And(SWITCH.refill, RESERVE > 0, SPACES > 0)
     deal = checker.Deal(any_rules(machine, "alternate"), Reserve(TOP), None)
     refill = If(is_due, TOP, as_set(0))
     after = Table(RESERVE - one_if(is_due), REAL.tableau | refill, REAL.heads | refill)
@@ -506,50 +693,33 @@ def refilling(machine):
     return with_heads_counted(claim, s, [ALL])
 
 
-def covering(machine):
-    """A cover stands for all that the covered sketch does, by induction along the talon.
+def covering(machine, draw):
+    """A cover stands for all that the covered sketch does, once that has set cards aside."""
+    a, x, place, forgotten = any_sketch("a", Int("a_reserve")), any_sketch("x"), Int("place"), []
+    deal = checker.Deal(any_rules(machine, "alternate")._replace(draw=draw), None, None)
+    less = x._replace(front=BitVec("kept", 64), waste=Int("kept_waste"))
 
-    The cards' names play no part in `covers`, so one order of the talon serves for all.
-    """
-    a, x = any_sketch("a", Int("a_reserve")), any_sketch("x")
-    left = {id(s): z3.FreshFunction(z3.IntSort(), z3.IntSort()) for s in (a, x)}
-    deal = checker.Deal(any_rules(machine, "alternate"), None, tuple(BIT.values()))
-    premises, claims = [stands_for(x, REAL)], []
-    later = And(within(a.later, x.front | x.later), a.later & a.front == 0)
-    shown, seen, place = And(stands_for(a, REAL), a.redeals >= x.redeals, later), 0, 0
+    def set_aside(deal, s, cards):
+        assert s is x
+        forgotten.append(cards)
+        return less
 
-    def after_turn(path):
-        nonlocal shown, seen, place
-        if "card" not in path.names:
-            return
-        card, before, place = path.names["card"], place, z3.FreshInt()
-        counted = place == before + one_if(has(x.front, card))
-        no_sooner = left[id(x)](place) <= left[id(a)](place)
-        in_order = And(has(x.front, card), within(x.front & seen, a.front), no_sooner)
-        goal, seen = And(shown, Implies(has(a.front, card), in_order)), seen | card
-
-        def invariant(so_far):
-            rest, its_place = path.names["rest"], path.names["place"]
-            in_step = And(its_place == place, within(x.front & seen, a.front))
-            is_right = And(so_far, rest == a.front & ~seen, Implies(rest != 0, in_step))
-            return Or(rest & seen != 0, is_right)  # A card that was passed over stays in `rest`.
-
-        known = [*premises, counted, path.reached]
-        claims.append(Claim(f"covers, card {card.bit_length()}", known, invariant(goal)))
-        shown = z3.FreshBool()  # The goal so far, which mentions nothing that changes.
-        path.names |= {"rest": z3.FreshConst(a.front.sort()), "place": z3.FreshInt()}
-        path.reached = invariant(shown)
-
-    machine.using(after_turn, redeals_left=lambda rules, s, place: left[id(s)](place))
-    is_true = Or([And(*result) for result in machine.returns("covers", deal, a, x)])
-    return [*claims, Claim("covers", [*premises, is_true], And(shown, within(a.front, ALL)))]
+    machine.using(set_aside=set_aside, first_cards=first_cards, bit_count=SIZE)
+    is_true = machine.run("covers", deal, a, x)
+    wide, narrow = (Talon(SIZE(s.front), s.waste, s.redeals) for s in (a, less))
+    is_first_part = a.front == FIRST_CARDS(less.front, wide.size)
+    premises = [is_true, stands_for(x, REAL), within(REAL.heads, ALL), Or(*RUNS.values())]
+    premises += [Implies(is_first_part, wide.size <= narrow.size), a.redeals <= UNLIMITED]
+    premises += [number >= 0 for number in (*wide, *narrow, RESERVE)]
+    holds = [stands_for(a, REAL), is_first_part, allows(machine, draw, wide, narrow, place)]
+    holds += [within(a.later, (x.front & ~forgotten[0] | x.later) & ~a.front)]
+    yield Claim(f"covers, draw {draw}", premises, And(holds))
 
 
 THEOREMS = [
-    *product((counting, layouts, showing, following), BUILDS),
-    *product([turning], range(1, 8)),
+    *product((counting, going_round, layouts, showing, running, following), BUILDS),
+    *product((turning, setting_aside, covering), range(1, 8)),
     (refilling,),
-    (covering,),
 ]
 
 
