@@ -99,6 +99,9 @@ def bit_count(cards):
 
 
 def operated(sign, left, right):
+    if isinstance(left, tuple):
+        assert isinstance(sign, ast.NotEq)
+        return either(*(operated(sign, *pair) for pair in zip(left, right, strict=True)))
     if not is_term(left) and not is_term(right):
         return (OPERATORS | SHIFTS | {ast.FloorDiv: operator.floordiv})[type(sign)](left, right)
     if type(sign) in BITWISE:

@@ -98,7 +98,9 @@ def test_the_forger_can_succeed_with_a_true_loss():
     assert sum(is_accepted(with_best_hints(one)) for _, one in some_stored()) > 5
 
 
-@pytest.mark.parametrize(("losses", "least"), [(some_stored, 30), slow(family, 100), slow(fresh, 2000)])
+@pytest.mark.parametrize(
+    ("losses", "least"), [(some_stored, 30), slow(family, 100), slow(fresh, 2000)]
+)
 def test_two_cards_swapped_to_make_a_win(losses, least):
     assert len(winnable_swaps(losses)) >= least
     for position, certificate, pair in winnable_swaps(losses):

@@ -221,7 +221,7 @@ def vaguer_sketches(exact, position):
         ("6S 7H 8C", {"run_moves": "none"}),
         ("6S 7H 8C", {"run_moves": "whole", "waste_spaces": True, "any_space": True}),
         ("6S 7H 8C", {"refill": False}),
-        ("QS KH AS", {"wrap": True, "any_space": True, "space_runs": False}),
+        ("QD KS AH", {"wrap": True, "any_space": True, "space_runs": False}),
         ("KH AS 2D", {"wrap": True, "any_space": True}),
     ],
 )

@@ -77,6 +77,7 @@ FAULTS = [
     (following, "card & (s.front | s.later | free) != 0", "card & (s.front | s.later) != 0"),
     (following, "rules.run_moves != NO_RUN or can_show", "rules.run_moves == ANY_RUN or can_show"),
     (following, "elif (on != s.on or lists_all(rules))", "elif lists_all(rules)"),
+    (following, "if on != s.on and (is_alone", "if not on != s.on and (is_alone"),
     (following, "(is_alone or rules.run_moves == ANY_RUN)", "is_alone"),
     (following, "is_alone or (rules.run_moves == ANY_RUN and rules.space_runs)", "is_alone"),
     (following, "(notes_parents(rules) or not fits)", "(rules.whole_columns or not fits)"),
@@ -145,7 +146,7 @@ def test_the_machine_computes_what_python_does():
     """On constants disguised as terms, so that it takes both sides of the branches."""
     rng, machine = random.Random(5), Machine(SOURCE)
 
-    for position in positions(8):
+    for position in positions(16):
         deal, exact = opening(position)
         sketch = blurred(rng, exact, position)
         sketch = sketch._replace(home=sum(each(sketch.home)[::5]), up=0, down=0)
