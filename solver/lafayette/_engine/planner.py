@@ -43,7 +43,7 @@ class Effort(NamedTuple):
 
 USUAL = Effort()
 # Without down foundations many samples are lost, and each of those uses up its whole budget.
-UP_ONLY = Effort(most_samples=48, sifting_nodes=1500)
+UP_ONLY = Effort(most_samples=60, sifting_nodes=1500)
 # With few passes a wrong move shows only much later, which a beam handles better than dives.
 FEW_PASSES = Effort(most_samples=48, winning_nodes=9000, width=8, wider=48, lines=30, challenges=4)
 # When no sample is won easily, a hard win is still better than none.
