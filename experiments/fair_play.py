@@ -125,7 +125,7 @@ def forced_share(start: Position, plan: Sequence[str], seed: int) -> float | Non
 
 
 def first_ends(start: Position) -> list[Position] | None:
-    """List every position in which the reserve's second card has just turned up, if they are few."""
+    """List the positions in which the reserve's second card has just turned up, if they are few."""
     waiting, reached, ends = [start], {alike(start)}, list[Position]()
     for position in waiting:
         for after in card_moves(position):
@@ -143,7 +143,7 @@ def alike(position: Position) -> tuple[Any, ...]:
 
 
 def card_moves(position: Position) -> Iterator[Position]:
-    """Yield the position after each move of a card. Only a move from the waste comes after turns."""
+    """Yield the position after each card move. Only a move from the waste comes after turns."""
     yield from (position.play(move) for move in position.legal_moves() if move.target)
     sizes = {len(position.waste)}
     while position.stock or position.waste:
