@@ -1,12 +1,19 @@
 """Measure the solver on fixed seeds, and print Markdown tables.
 
 Sections (default: speed):
-  speed     nodes a second, CPU a deal, undecided deals, and a signature of the node counts
-  stages    each stage's deals, nodes and CPU time, under several rules
-  proofs    the size of the certificates of losses
-  short     the length of the wins that `solve` gives
-  start     warm commands, and the first one of a wheel and of a checkout
-  peers     whole commands beside another release and Solvitaire, for each whose path is given
+  speed       nodes a second, CPU a deal, undecided deals, and a signature of the node counts
+  stages      each stage's deals, nodes and CPU time, under several rules
+  proofs      the size of the certificates of losses
+  short       the length of the wins that `solve` gives
+  start       warm commands, and the first one of a wheel and of a checkout
+  rules       the standard game and twelve changes to it, checked, beside --release
+  family      the games of the Canfield family, checked, beside the Canfield of --release
+  cliffs      every value of every rule, to find one that costs far more than its neighbour
+  heights     the undecided deals at the meeting heights 0 to 7
+  solvitaire  whole commands beside the solver --solvitaire, on its Canfield deals
+
+The last five take minutes. With --keep they go on from where they were stopped. Delete the files
+named ours-* in that folder after changing the solver.
 
 A change that is meant to leave the search as it is must leave the signature as it is.
 """
@@ -15,15 +22,17 @@ import gzip
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 import lafayette
-from bench_peers import compare_with_peers, start_up
+from bench_peers import against_solvitaire, start_up
+from bench_rules import Table, cliffs, family, low_heights, rules_against_release
 from common import ROOT, Options, Script, seeds_from
 from lafayette import Rules
 from lafayette._engine.flags import LOST, OPEN, SearchFlags
@@ -36,17 +45,16 @@ HARD_FOR_PLAIN = [
     *(3620, 4649, 4729, 4788, 4901, 5067, 5308, 5719, 5902, 7955, 8147, 8891),
 ]
 
-FAMILIES = {  # With how many times fewer deals.
+STAGE_RULES = {  # With how many times fewer deals.
     "standard deals": (Rules(), 1),
-    "of Canfield": (Rules(game="canfield-solvitaire"), 20),
+    "of Solvitaire's Canfield": (Rules(game="canfield-solvitaire"), 20),
+    "of PySolFC's Canfield": (Rules(game="canfield-pysolfc"), 200),
     "with three passes": (Rules(passes=3), 400),
 }
 
-Table = Iterator[tuple[str, ...]]
-
 
 def timed(seeds: Sequence[int], rules: Rules, flags: SearchFlags) -> tuple[pd.DataFrame, float]:
-    """Each deal's outcome, and the CPU seconds of them all."""
+    """Return each deal's outcome, and the CPU seconds of them all."""
     searcher = Searcher(rules, flags)
     list(searcher.decide(seeds[:1]))  # Loading is not to be timed.
     start = time.thread_time()
@@ -77,7 +85,7 @@ def speed(options: Options) -> Table:
 
 def stages(options: Options) -> Table:
     columns = {}
-    for name, (rules, fewer) in FAMILIES.items():
+    for name, (rules, fewer) in STAGE_RULES.items():
         searcher, seeds = Searcher(rules), seeds_from(FIRST_SEED, max(options.deals // fewer, 2))
         searcher.time_stages()
         list(searcher.decide(seeds, check=True))
@@ -124,8 +132,20 @@ def short(options: Options) -> Table:
 SECTIONS: dict[str, Callable[[Options], Table]] = {
     **{section.__name__: section for section in (speed, stages, proofs, short)},
     "start": start_up,
-    "peers": lambda options: compare_with_peers(options, FIRST_SEED),
+    "rules": rules_against_release,
+    "family": family,
+    "cliffs": cliffs,
+    "heights": low_heights,
+    "solvitaire": against_solvitaire,
 }
+
+
+def print_table(rows: Table) -> None:
+    for number, row in enumerate(rows):
+        print(f"| {' | '.join(row)} |", flush=True)
+        if number == 0:
+            print("| --- " * len(row) + "|")
+    print()
 
 
 def main(options: Options) -> None:
@@ -134,12 +154,10 @@ def main(options: Options) -> None:
             f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}"
         )
     timed(seeds_from(FIRST_SEED, 200), Rules(), SearchFlags())  # This builds the kernel.
-    for name in options.sections or ["speed"]:
-        for number, row in enumerate(SECTIONS[name](options)):
-            print(f"| {' | '.join(row)} |", flush=True)
-            if number == 0:
-                print("| --- " * len(row) + "|")
-        print()
+    with TemporaryDirectory() as scratch:
+        options.keep = options.keep or Path(scratch)
+        for name in options.sections or ["speed"]:
+            print_table(SECTIONS[name](options))
 
 
 if __name__ == "__main__":
@@ -148,8 +166,14 @@ if __name__ == "__main__":
     script.size("--deals", 100_000, 200, f"seeds, from {FIRST_SEED} on")
     script.size("--plain-nodes", 2_000_000, 2_000, "the budget for a hard deal of --plain")
     script.size("--wins", 1000, 3, "wins to shorten")
+    script.size("--percent", 100, 1, "scales the deals of rules, family, cliffs and heights")
+    script.size("--max-nodes", 20_000_000, 2_000, "nodes for each deal of rules and family")
+    script.size("--scan-nodes", 100_000, 2_000, "nodes for each deal of cliffs")
+    script.size("--height-nodes", 1_000_000, 2_000, "nodes for each deal of heights")
+    script.size("--timeout", 10_000, 100, "Solvitaire's milliseconds for each deal")
+    script.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse measurements here")
     script.add_argument(
-        "--release", type=Path, metavar="PATH", help="another release's `lafayette` program"
+        "--release", type=Path, metavar="PATH", help="another release's Python or its program"
     )
     script.add_argument("--wheel", type=Path, metavar="FILE", help="a wheel of this release")
     script.add_argument("--solvitaire", type=Path, metavar="PATH", help="Solvitaire's binary")

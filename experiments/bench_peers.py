@@ -9,15 +9,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 import lafayette
-from common import Options, seeds_from, span
+from common import Options, Record, remembered
 
-SOLVITAIRE_FLAGS = "--type canfield --classify --streamliners smart-solvability --timeout 10000"
-VARIANTS = {"--passes 2": 100, "--passes 3": 200, "--up-only": 1000}  # With how many deals.
+SOLVITAIRE_FLAGS = "--type canfield --classify --streamliners smart-solvability"
 OURS = [sys.executable, "-m", "lafayette"]
 _REPEATS = 7
 PEER_WORDS = {"solved": "winnable", "unsolvable": "unwinnable"}
@@ -32,6 +32,7 @@ class Finished(NamedTuple):
 class Score(NamedTuple):
     verdicts: list[str]
     cpu: float
+    nodes: Sequence[int] = ()
 
 
 def run_command(command: Sequence[object], **options: Any) -> Finished:
@@ -47,10 +48,28 @@ def _cpu_of_children() -> float:
     return used.ru_utime + used.ru_stime
 
 
+def release_command(options: Options) -> list[object]:
+    """Return the words that run the other release, which is given by its program or its Python."""
+    if not options.release:
+        raise lafayette.InputError("this section needs --release")
+    path = options.release.absolute()
+    return [path, "-m", "lafayette"] if path.name.startswith("python") else [path]
+
+
+def game_flag_of_canfield(program: Sequence[object]) -> str:
+    """Return the flag for Solvitaire's Canfield, which releases 1 to 3 call ``canfield``."""
+    is_new = "canfield-solvitaire" in "".join(_alone([*program, "deal", "--help"]).output.split())
+    return "--game canfield-solvitaire" if is_new else "--game canfield"
+
+
+def checked_batch(program: Sequence[object], *arguments: object) -> Score:
+    return _batch(program, "--check", *arguments)
+
+
 def start_up(options: Options) -> Iterator[tuple[str, ...]]:
-    """Warm commands, the first one of a wheel, and the build of a checkout."""
+    """Time warm commands, the first command of a wheel, and the build of a checkout."""
     yield "Measure", "Figure", "Against", "Ratio"
-    other = [options.release] if options.release else OURS
+    other = release_command(options) if options.release else OURS
     commands = [[*OURS, "solve", 32000], [*OURS, "solve", 32014], [*other, "deal", 32000]]
     times = [[_alone(command).cpu for command in commands] for _ in range(_REPEATS)]
     win, loss, deal = map(median, zip(*times, strict=True))
@@ -91,27 +110,18 @@ def _ratio_row(name: str, figure: float, against: float) -> tuple[str, ...]:
     return name, f"{figure:.3g} s", f"{against:.3g} s", f"{figure / against:.2f}"
 
 
-def compare_with_peers(options: Options, first_seed: int) -> Iterator[tuple[str, ...]]:
-    """Warm `batch --workers 1` commands."""
-    yield "Work", "Peer", "lafayette", "Ratio", "Undecided: peer, ours", "Contradictions"
-    if options.release:
-        for rules, deals in {"": 5 * options.deals, **VARIANTS}.items():
-            seeds = seeds_from(first_seed, min(deals, options.deals // 50) if rules else deals)
-            arguments, other = [*rules.split(), "--seeds"], [options.release]
-            _batch(other, *arguments, span(seeds[: 10 if rules else 200]))  # This may compile.
-            theirs = _batch(other, *arguments, span(seeds))
-            for check in ("--check", "--no-check"):
-                ours = _batch(OURS, *arguments, span(seeds), check)
-                work = f"{len(seeds):,} deals, ours `{f'{rules} {check}'.strip()}`"
-                yield _cpu_row(work, theirs, ours)
-    if options.solvitaire:
-        cases = [json.loads(line) for line in options.canfield.read_text().splitlines()]
-        positions = "\n".join(json.dumps(case["position"]) for case in cases)
-        theirs = _solvitaire(options.solvitaire, [case["solvitaire_seed"] for case in cases])
-        for check in ("--check", "--no-check"):
-            runs = [_batch(OURS, "--positions", "-", check, input=positions) for _ in range(3)]
-            work = f"{len(cases)} Canfield deals, Solvitaire, ours `{check}`"
-            yield _cpu_row(work, theirs, sorted(runs, key=lambda run: run.cpu)[1])
+def against_solvitaire(options: Options) -> Iterator[tuple[str, ...]]:
+    """Compare warm `batch --workers 1` commands with Solvitaire, on its own Canfield deals."""
+    if not options.solvitaire:
+        raise lafayette.InputError("this section needs --solvitaire")
+    yield "Work", "Solvitaire", "lafayette", "Ratio", "Undecided: theirs, ours", "Contradictions"
+    cases = [json.loads(line) for line in options.canfield.read_text().splitlines()]
+    positions = "\n".join(json.dumps(case["position"]) for case in cases)
+    theirs = _solvitaire([case["solvitaire_seed"] for case in cases], options)
+    for check in ("--check", "--no-check"):
+        runs = [_batch(OURS, "--positions", "-", check, input=positions) for _ in range(3)]
+        work = f"{len(cases)} Canfield deals, {options.timeout:,} ms for each, ours `{check}`"
+        yield _cpu_row(work, theirs, sorted(runs, key=lambda run: run.cpu)[1])
 
 
 def _cpu_row(name: str, theirs: Score, ours: Score) -> tuple[str, ...]:
@@ -133,10 +143,16 @@ def _batch(program: Sequence[object], *arguments: object, **options: Any) -> Sco
         command = [*program, "batch", "--workers", 1, "--out", folder]
         cpu = _alone([*command, *arguments], **options).cpu
         rows = lafayette.open_run(folder).to_pandas()
-    return Score(rows.verdict.tolist(), cpu)
+    return Score(rows.verdict.tolist(), cpu, rows.nodes.tolist())
 
 
-def _solvitaire(binary: Path, seeds: list[int]) -> Score:
-    runs = [run_command([binary, *SOLVITAIRE_FLAGS.split(), "--random", seed]) for seed in seeds]
-    verdicts = [PEER_WORDS.get(run.output.split(",")[-1].strip(), "unknown") for run in runs]
-    return Score(verdicts, sum(run.cpu for run in runs))
+def _solvitaire(seeds: list[int], options: Options) -> Score:
+    def measure(seed: int) -> Record:
+        flags = [*SOLVITAIRE_FLAGS.split(), "--timeout", options.timeout, "--random", seed]
+        done = run_command([options.solvitaire, *flags])
+        verdict = PEER_WORDS.get(done.output.split(",")[-1].strip(), "unknown")
+        return {"verdict": verdict, "cpu": done.cpu}
+
+    folder = options.keep / f"solvitaire-{options.timeout}"
+    runs = [remembered(folder / f"{seed}.json", partial(measure, seed)) for seed in seeds]
+    return Score([run["verdict"] for run in runs], sum(run["cpu"] for run in runs))

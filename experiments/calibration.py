@@ -21,6 +21,7 @@ from common import (
     seeds_from,
 )
 
+GAME = "canfield-solvitaire"
 VERDICTS = ("winnable", "unwinnable", "unknown")
 # Attributed to Blake and Gent, arXiv 1906.12314, but not confirmed against the paper.
 REPORTED = {"winnable": 7_124_239, "unwinnable": 2_875_241, "unknown": 520}
@@ -29,9 +30,9 @@ REPORTED = {"winnable": 7_124_239, "unwinnable": 2_875_241, "unknown": 520}
 def estimate(options: Options) -> Record:
     return lafayette.batch(
         seeds_from(FIRST_SEED, options.deals),
-        out=options.runs / RULE_RUNS / "canfield",
+        out=options.runs / RULE_RUNS / GAME,
         check=True,
-        rules=lafayette.Rules(game="canfield-solvitaire"),
+        rules=lafayette.Rules(game=GAME),
         max_nodes=options.max_nodes,
         workers=options.workers,
     ).stats()

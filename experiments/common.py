@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import lafayette
+from lafayette._game.games import GAMES
 
 ROOT = Path(__file__).resolve().parent.parent
 FIRST_SEED = 32000  # The seeds below it come from a weak generator.
@@ -17,6 +18,7 @@ QUICK_NODES = 20_000
 QUICK_DATA = "runs/quick/data"
 RULE_RUNS = "rule-values"  # The folder of a sweep, whose runs several experiments share.
 FORMAT = 1
+FAMILY = [name for name in GAMES if lafayette.Rules(game=name).has_base]  # Canfield's relatives.
 
 Options = argparse.Namespace
 Record = dict[str, Any]

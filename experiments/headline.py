@@ -3,6 +3,9 @@
 It solves a million deals at a time, replays every win, certifies every loss, and searches any that
 is undecided again on a far larger budget. Each million is held against what is published. At the
 end it writes summary.json, millions.csv and hardest.csv, and the figure of CITATION.cff.
+
+`plain_audit` in summary.json is the first seeds, as far as audit.py has accepted them all.
+--recheck extends it, and so does --audited, for an audit that was run elsewhere.
 """
 
 import hashlib
@@ -30,6 +33,7 @@ from common import (
     Record,
     read_json,
     say,
+    seeds_from,
     span,
     write_file,
     write_json,
@@ -39,11 +43,11 @@ NAME = "lafayette-standard"
 RETRY: Record = {"workers": 1, "memory": 8192}  # Deals that need a retry are too few to share.
 HARDEST = 100
 VERDICTS_STORED = range(FIRST_SEED, FIRST_SEED + 10_000_000)  # In not-won.parquet.
-SUMMED = ("deals", "winnable", "unwinnable", "unknown", "checked", "certified", "nodes")
+SUMMED = ("deals", "winnable", "unwinnable", "unknown", "checked", "certified", "audited", "nodes")
 
 
 def solve_and_check(seeds: range, folder: Path, options: Options) -> "lafayette.Run":
-    """The run of these seeds, with every deal decided and checked."""
+    """Return the run of these seeds, with every deal decided and checked."""
     run = lafayette.batch(seeds, folder, max_nodes=options.max_nodes, workers=options.workers)
     if undecided := run.stats().unknown:
         say(f"{undecided:,} deals are undecided; trying {options.largest_budget:,} nodes")
@@ -54,7 +58,7 @@ def solve_and_check(seeds: range, folder: Path, options: Options) -> "lafayette.
 
 
 def seeds_digest(seeds: Iterable[int]) -> str:
-    """What `sha256sum` gives for these seeds, one a line."""
+    """Return what `sha256sum` gives for these seeds, one a line."""
     return hashlib.sha256("".join(f"{seed}\n" for seed in seeds).encode()).hexdigest()
 
 
@@ -82,7 +86,7 @@ def hold_against_published(seeds: range, lost: list[int], published: Path) -> No
 
 
 def blocks(options: Options) -> Iterator[tuple[range, Path]]:
-    """Each million, with the file that holds its record once it is finished."""
+    """Yield each million, with the file that holds its record once it is finished."""
     for start in range(0, options.deals, options.block):
         seeds = range(FIRST_SEED + start, FIRST_SEED + min(start + options.block, options.deals))
         yield seeds, options.runs / NAME / f"{span(seeds)}.json"
@@ -102,14 +106,14 @@ def measure(seeds: range, file: Path, options: Options) -> None:
 
 
 def progress(seeds: range, lost: list[int]) -> list[list[int]]:
-    """Pairs of deals and wins within a million: many in the first, where the estimate moves."""
+    """Return pairs of deals and wins within a million. The first million has many such pairs."""
     points = 41 if seeds.start == FIRST_SEED else 1
     sizes = sorted({round(size) for size in np.geomspace(len(seeds), len(seeds) / 100, points)})
     return [[size, size - int(np.searchsorted(lost, seeds.start + size))] for size in sizes]
 
 
 def summary(records: list[Record]) -> Record:
-    """The fields of `stats` for all the millions together, and the `progress` of the count."""
+    """Return the fields of `stats` for all the millions together, and the count's `progress`."""
     every, steps = [record["stats"] for record in records], [[0, 0]]
     for record in records:
         deals, wins = steps[-1]
@@ -156,7 +160,11 @@ def publish(options: Options) -> None:
     hardest = pd.DataFrame(row for record in records for row in record["hardest"])
     write_file(out / "millions.csv", millions.to_csv(index=False).encode())
     write_file(out / "hardest.csv", hardest.nlargest(HARDEST, "nodes").to_csv(index=False).encode())
-    write_json(out / "summary.json", stats := summary(records))
+    stats, file = summary(records), out / "summary.json"
+    audited = read_json(file).get("plain_audit") if file.exists() else None
+    write_json(file, stats)
+    if audited:  # An audit proves the verdicts of its seeds, whichever release finds them again.
+        record_audit(parsed(audited["seeds"])[: stats["deals"]], options)
     if options.out.resolve() == ROOT / "data":
         write_file(ROOT / "CITATION.cff", citation(stats).encode())
     print(f"Wrote {out}: {finding(stats)}")
@@ -171,20 +179,37 @@ def finding(stats: Record) -> str:
 
 
 def citation(stats: Record) -> str:
-    """CITATION.cff, with the figure as the last sentence of its abstract."""
+    """Return CITATION.cff, with the figure as the last sentence of its abstract."""
     text = (ROOT / "CITATION.cff").read_text(encoding="utf-8")
     figure = textwrap.fill(finding(stats), 100, initial_indent="  ", subsequent_indent="  ")
     return re.sub(r"(?ms)(^  Of \d.*?)?^keywords:", f"{figure}\nkeywords:", text, count=1)
 
 
-def recheck(seeds: range, options: Options) -> None:
-    """Solve a slice, write its proofs, audit them, and hold them against what is published."""
+def require_published(seeds: range, options: Options) -> None:
     published = parsed(read_json(options.out / NAME / "summary.json")["seeds"])
     if seeds[0] not in published or seeds[-1] not in published:
         raise lafayette.InputError(f"the published seeds are {span(published)}")
+
+
+def record_audit(seeds: range, options: Options) -> None:
+    """Add audited seeds to the summary's `plain_audit`, if they extend it without a gap."""
+    require_published(seeds, options)
+    file = options.out / NAME / "summary.json"
+    stats = read_json(file)
+    audited = seeds_from(FIRST_SEED, stats.get("plain_audit", {}).get("deals", 0))
+    if audited.stop in seeds:
+        audited = range(FIRST_SEED, seeds.stop)
+        write_json(file, stats | {"plain_audit": {"seeds": span(audited), "deals": len(audited)}})
+    print(f"The summary says that the first {len(audited):,} deals had the plain audit.")
+
+
+def recheck(seeds: range, options: Options) -> None:
+    """Solve a slice, write its proofs, audit them, and hold them against what is published."""
+    require_published(seeds, options)
     folder = options.runs / f"{NAME}-{lafayette.__version__}-{span(seeds)}"
     rows = solve_and_check(seeds, folder, options).to_pandas()
-    bundle, workers = f"{folder}.jsonl.gz", [f"--workers={options.workers}"] * bool(options.workers)
+    bundle = f"{folder}.jsonl.gz"
+    workers = [f"--workers={options.workers}"] if options.workers else []
     _python("-m", "lafayette", "export", str(folder), "--certificates", bundle, *workers)
     found = json.loads(
         _python(str(Path(lafayette.__file__).with_name("audit.py")), bundle, "--json")
@@ -194,6 +219,7 @@ def recheck(seeds: range, options: Options) -> None:
         sys.exit(f"The bundle does not prove the counts of the run: {found}")
     print(f"audit.py accepts {bundle}: {found['winnable']:,} won and {len(lost):,} lost.")
     hold_against_published(seeds, lost, options.out / NAME)
+    record_audit(seeds, options)
 
 
 def _python(*arguments: str) -> bytes:
@@ -207,6 +233,9 @@ def main(options: Options) -> None:
     if options.recheck:
         recheck(parsed(options.recheck), options)
         return
+    if options.audited:
+        record_audit(parsed(options.audited), options)
+        return
     for seeds, file in [] if options.publish else blocks(options):
         if not file.exists():
             measure(seeds, file, options)
@@ -216,6 +245,7 @@ def main(options: Options) -> None:
 if __name__ == "__main__":
     script = Experiment(__doc__)
     script.add_argument("--recheck", metavar="A..B", help="prove and audit these published seeds")
+    script.add_argument("--audited", metavar="A..B", help="record that audit.py accepted these")
     script.add_argument("--publish", action="store_true", help="solve nothing; write what is done")
     script.size("--deals", 100_000_000, 600, f"seeds, from {FIRST_SEED} on")
     script.size("--block", 1_000_000, 200, "seeds to solve at a time")

@@ -32,7 +32,7 @@ Meet = int | str | None
 
 
 def solved(meet: Meet, deals: int, options: Options) -> lafayette.Run:
-    """The run of one rule. Its budget is doubled while over 1 deal in 1,000 is undecided.
+    """Return the run of one rule. Its budget is doubled while over 1 deal in 1,000 is undecided.
 
     A hard rule stays on a small budget, or it would take all the time.
     """
@@ -63,7 +63,7 @@ def difference(run: lafayette.Run, other: lafayette.Run) -> Record:
 
 
 def cell(meet: Meet, run: lafayette.Run, free: lafayette.Run) -> Record:
-    """A run's figures, and its difference from the free game on the deals that both have."""
+    """Return a run's figures, and its difference from the free game on their common deals."""
     if gained := run.versus(free).first_only_a:
         sys.exit(f"--meet {meet} wins seeds that the free game loses: {gained}")
     return {"meet": meet, **figures(run), "against_free": difference(run, free)}
@@ -89,7 +89,7 @@ def policies(options: Options) -> Record:
 
 
 def after_a_build(position: Position, ranks: str) -> Position | None:
-    """The position after the first stock card of these ranks that fits a column is built there.
+    """Build the first stock card of these ranks that fits a column, and return the position.
 
     >>> [len(p.stock + p.waste) for p in [after_a_build(lafayette.deal(32000), "89TJQ")] if p]
     [34]
@@ -103,7 +103,7 @@ def after_a_build(position: Position, ranks: str) -> Position | None:
 
 
 def burying(options: Options) -> Record:
-    """Only deals that offer both builds count, so the two are compared on the same deals."""
+    """Count the verdicts after a low and after a high build, on the deals that offer both."""
     seeds = seeds_from(FIRST_SEED, options.build_deals)
     games = [
         {"none": start, **{name: after_a_build(start, ranks) for name, ranks in BUILDS.items()}}

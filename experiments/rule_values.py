@@ -11,6 +11,9 @@ is whole. They share their runs, and a script that was stopped goes on from wher
 
 import sys
 from itertools import pairwise
+from pathlib import Path
+
+import pandas as pd
 
 import lafayette
 from common import (
@@ -25,6 +28,8 @@ from common import (
     seeds_from,
     span,
 )
+from lafayette._store.sample import CombinedRuns
+from lafayette._store.summary import compare
 
 STANDARD: Record = {}
 UP_ONLY: Record = {"up_only": True}
@@ -36,9 +41,16 @@ STRICTER: list[Record] = [
     UP_ONLY,
 ]
 LOOSER: list[Record] = [{"any_space": True}, {"build": "any-suit"}]
+PAIRED = {  # The name in a sweep's table, and that in a comparison of two runs.
+    "difference": "difference",
+    "difference_low": "low",
+    "difference_high": "high",
+    "gained": "only_a",
+    "given_up": "only_b",
+}
 FIGURES = [
     *("rules", "deals", "winnable", "unwinnable", "unknown", "checked", "certified", "max_nodes"),
-    *("low", "high", "difference", "difference_low", "difference_high", "gained", "given_up"),
+    *("low", "high", *PAIRED),
 ]
 
 
@@ -47,7 +59,7 @@ def each(rule: str, *values: object) -> list[Record]:
 
 
 PATH: dict[str, Record] = {
-    "Canfield": {"game": "canfield"},
+    "Canfield": {"game": "canfield-solvitaire"},
     "No card starts at home": {"up_only": True, "worry_back": False, "any_space": True},
     "Foundations build down too": {"worry_back": False, "any_space": True},
     "Cards may leave a foundation": {"any_space": True},
@@ -73,19 +85,27 @@ def swept(cells: list[Record], seeds: range, options: Options) -> list[Record]:
         max_nodes=options.max_nodes,
         workers=options.workers,
     )
-    rows = table[FIGURES].to_dict("records")
-    return [{"settings": cell, **row} for cell, row in zip(cells, rows, strict=True)]  # type: ignore[dict-item]
+    rows: list[Record] = table[FIGURES].to_dict("records")  # type: ignore[assignment]
+    first, *others = (CombinedRuns([Path(folder)], within=seeds) for folder in table.run)
+    for row, run in zip(rows[1:], others, strict=True):
+        if pd.isna(row["difference"]):  # The games lay out a shuffle differently: pair by seed.
+            paired = compare(run, first)
+            row.update({name: paired[field] for name, field in PAIRED.items()})
+    return [{"settings": cell, **row} for cell, row in zip(cells, rows, strict=True)]
 
 
 def path(seeds: range, options: Options) -> list[Record]:
-    """Each step is paired with the one before it."""
+    """Return the rows of the path. Each step is paired with the one before it."""
     steps = [swept(list(step), seeds, options) for step in pairwise(PATH.values())]
     rows = [steps[0][0], *(after for _, after in steps)]
     return [{"step": step, **row} for step, row in zip(PATH, rows, strict=True)]
 
 
 def against_standard(name: str, seeds: range, options: Options) -> list[Record]:
-    """A variant that only forbids moves can gain no deal, and one that only adds can lose none."""
+    """Return a table's rows, and exit if one of them contradicts the standard game.
+
+    A variant that only forbids moves can gain no deal, and one that only adds moves can lose none.
+    """
     cells = TABLES[name]
     rows = swept([cell for cell in cells if cell != UP_ONLY], seeds, options)
     if UP_ONLY in cells:  # It costs more than all the others together.
@@ -106,9 +126,8 @@ def main(options: Options) -> None:
         raise lafayette.InputError(f"no table {min(unknown)!r}; choose from {', '.join(names)}")
     for name in options.tables or names:
         say(f"Table: {name}")
-        seeds = seeds_from(
-            FIRST_SEED, options.variant_deals if name == "variants" else options.deals
-        )
+        sizes = {"variants": options.variant_deals, "passes": options.passes_deals}
+        seeds = seeds_from(FIRST_SEED, sizes.get(name, options.deals))
         rows = path(seeds, options) if name == "path" else against_standard(name, seeds, options)
         publish(options, f"rule-values/{name}.json", {"seeds": span(seeds), "cells": rows})
 
@@ -118,6 +137,7 @@ if __name__ == "__main__":
     script.add_argument("tables", nargs="*", metavar="TABLE", help="the tables to make")
     script.size("--variant-deals", 100_000, 20, f"seeds for the variants, from {FIRST_SEED} on")
     script.size("--up-only-deals", 100_000, 20, "at most this many of them for --up-only")
+    script.size("--passes-deals", 3000, 10, "seeds for the passes")
     script.size("--deals", 10_000, 10, "seeds for each other table")
     script.size("--max-nodes", 20_000_000, QUICK_NODES // 4, "nodes for each deal")
     script.run(main)

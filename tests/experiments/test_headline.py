@@ -19,6 +19,10 @@ def data(tmp_path):
     return folder
 
 
+def plain_audit(data):
+    return json.loads((data / "summary.json").read_text()).get("plain_audit")
+
+
 def test_retries_leave_every_deal_decided_and_checked(quick, data):
     done = quick("headline", "--max-nodes", 1000)
     assert done.returncode == 0, done.stderr
@@ -40,12 +44,23 @@ def test_what_is_finished_is_published_and_not_solved_again(quick, data):
     assert ("32000..32199" in done.stderr, "32200..32399" in done.stderr) == (False, True)
 
 
+def test_the_summary_keeps_only_an_unbroken_prefix_of_audited_seeds(quick, data):
+    assert quick("headline").returncode == 0
+    assert quick("headline", "--audited", "32001..32099").returncode == 0
+    assert plain_audit(data) is None
+    assert quick("headline", "--audited", "32000..99999").returncode == 2
+    for arguments in (["--audited", "32000..32049"], ["--audited", "32050..32099"], ["--publish"]):
+        assert quick("headline", *arguments).returncode == 0
+    assert plain_audit(data) == {"seeds": "32000..32099", "deals": 100}
+
+
 def test_a_slice_is_audited_and_a_wrong_verdict_is_found(quick, data):
     assert quick("headline").returncode == 0
     agreed = quick("headline", "--recheck", "32000..32299")
     assert agreed.returncode == 0, agreed.stderr
     for line in ("audit.py accepts", "All 300 verdicts", "32000..32199 have the published digest"):
         assert line in agreed.stdout
+    assert plain_audit(data) == {"seeds": "32000..32299", "deals": 300}
     assert quick("headline", "--recheck", "31999..32010").returncode == 2
 
     rows = pd.read_parquet(STORED)

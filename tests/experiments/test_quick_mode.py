@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 SCRIPTS = (
     "headline",
     "calibration",
+    "family",
     "rule_values",
     "heights",
     "fit_heights",
