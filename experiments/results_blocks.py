@@ -115,7 +115,9 @@ def family(measured: Record) -> str:
 
 @block("score", "family.json")
 def score(measured: Record) -> str:
-    best = measured["score"]
+    best = measured.get("score")
+    if not best:
+        return "Not measured: `data/family.json` has no score."
     return (
         f"In `{best['game']}`, the best line found brings home {best['mean']:.2f} cards on average "
         f"({best['low']:.2f} to {best['high']:.2f}),\non seeds {best['seeds']}. A complete search "
