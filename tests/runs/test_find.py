@@ -168,6 +168,14 @@ def test_the_score_is_that_of_solve():
         assert (row.most_home, row.most_home_proved) == (solved.most_home, solved.most_home_proved)
 
 
+def test_a_runs_scores_are_searched_with_the_budget_that_is_given(tmp_path):
+    run = lafayette.batch([32003], tmp_path, rules=Rules(game="casino-canfield"))
+    assert find(run, show=["most_home_proved"], max_nodes=10**6).most_home_proved.all()
+    assert not find(run, show=["most_home_proved"], max_nodes=5).most_home_proved.any()
+    with pytest.raises(InputError, match="search flags do not apply"):
+        find(run, show=["verdict"], max_nodes=5)
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_every_game_has_features_grades_and_positions(game):
     rules = Rules(game=game)

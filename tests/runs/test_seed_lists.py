@@ -60,6 +60,7 @@ def test_each_form_gives_the_same_seeds(tmp_path, text):
         ("32001,87\n32002\n32003,112", "line 1 .* table without a heading"),
         ("Game,Moves\n32001,87\n32002,\n32003,112", "line 2 .* table without a heading"),
         ("Deal,Game number\n1,32001\n2,32002", "line 2 .* table without a heading"),
+        ("Game,Moves\n32001,\n,87", "line 2 .* table without a heading"),
         ("Game,Nodes\n32001,40000", "line 2 .* table without a heading"),
         ("note,seed,mean\nx,32001,3\nTotal,1330584,15.5", "line 3: the row 'Total'"),
         ("note,seed\n# old,32001\nx,32002", "line 2: the row '# old'"),

@@ -123,7 +123,7 @@ def test_a_second_sweep_on_the_folder_is_refused(command, monkeypatch):
 
 
 def test_all_ten_games_are_swept_and_paired_only_on_the_same_deals(command):
-    games = [*list(GAMES)[1:], "lafayette"]
+    games = [*list(GAMES)[1:11], "lafayette"]
     arguments = "sweep", "--seeds", "32000..32004", "--max-nodes", 2000, "--out", "s"
     rows = rows_of(command(*arguments, "--vary", f"game={','.join(games)}", "--json"))
     assert [row["rules"] for row in rows] == [Rules(game=game).to_dict() for game in games]

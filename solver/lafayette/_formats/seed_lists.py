@@ -165,7 +165,10 @@ def _list_items(lines: _Lines, title: str) -> _Items:
         words = [word.strip('"') for word in _WORD.findall(line)]
         count += 1
         widths.add(len(re.split(r"\s*[,;]\s*|\s+", line)))
-        if len(words) > 1:
+        separator = next((mark for mark in ",;\t" if mark in line), None)
+        headings = [cell for cell in title.split(separator) if cell.strip()]
+        if len(words) > 1 or (separator and len(headings) > 1):
+            is_under_heading |= len(headings) >= len(words)
             if _DIGIT_GROUPS.search(re.sub(r"[^\S\t]", " ", line)):
                 raise InputError(
                     f"line {number}: {quoted(line)} may be one seed or several. "
@@ -173,8 +176,6 @@ def _list_items(lines: _Lines, title: str) -> _Items:
                 )
             first_row = first_row or number
             mixes_sizes |= len({len(word) < 5 for word in words if word.isdigit()}) > 1
-            separator = next((mark for mark in ",;\t" if mark in line), None)
-            is_under_heading |= len(title.split(separator)) >= len(words)
         yield from ((number, word) for word in words)
     if is_under_heading or (first_row and count > 1 and (len(widths) == 1 or mixes_sizes)):
         raise InputError(

@@ -125,7 +125,10 @@ def _unseen_faults(position: Piles, allow_unseen: bool) -> Iterator[str]:
         if UNSEEN not in cards:
             continue
         if not allow_unseen:
-            yield f"{name} has unseen cards (??), which only `hint`, `play` and `serve` take"
+            yield (
+                f"{name} has unseen cards (??), which only `hint`, `play` and `serve` take; "
+                f"give the deal's seed too, to fill them in"
+            )
         elif name.startswith("column"):
             yield f"{name} has an unseen card (??), but columns lie face up"
         elif name != "the stock" and cards[-1] == UNSEEN and not _is_unknown_waste(name, cards):

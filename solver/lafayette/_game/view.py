@@ -117,7 +117,7 @@ def filled_from_deal(view: Position, opening: Position) -> Position:
         raise InputError("its columns lie face up, so each of their cards needs a name")
     for card in cards_in_play(opening):
         if card not in played:
-            raise InputError(f"the {pretty(card)} was dealt face up, but is not in play")
+            raise InputError(f"the {pretty(card)} is in play from the start, but not on this table")
     reserve = tuple(card for card in opening.reserve if card not in played)
     for card, dealt in zip(reserve, opening.reserve, strict=False):
         if card != dealt:

@@ -11,7 +11,15 @@ from lafayette._analysis.losses import CAUSES, PILES, explain_loss
 from lafayette._analysis.score import best_score
 from lafayette._analysis.short_wins import short_win
 from lafayette._engine.features import FEATURE_NAMES, count_features
-from lafayette._engine.flags import METHODS, UNKNOWN, UNWINNABLE, VERDICTS, WINNABLE, SearchFlags
+from lafayette._engine.flags import (
+    DEFAULT_FLAGS,
+    METHODS,
+    UNKNOWN,
+    UNWINNABLE,
+    VERDICTS,
+    WINNABLE,
+    SearchFlags,
+)
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import current_stop
 from lafayette._errors import SolverError
@@ -116,8 +124,10 @@ class Calculator:
         return (next(positions) if is_wanted else None for is_wanted in wanted)
 
     def _searcher(self, block: Block) -> Searcher:
-        """Return a searcher whose budget is at least the one that a run gave these deals."""
-        budget = max([self._flags.max_nodes, *block.get("max_nodes", ())])
+        """Return a searcher with the budget that was asked for, or else at least the run's."""
+        budget = self._flags.max_nodes
+        if budget == DEFAULT_FLAGS.max_nodes:
+            budget = max([budget, *block.get("max_nodes", ())])
         return self._searcher_with(replace(self._flags, max_nodes=budget))
 
     def _searcher_with(self, flags: SearchFlags) -> Searcher:

@@ -47,6 +47,7 @@ _ENDLESS = 10**12  # A range of more seeds is treated as having no end.
 _STORED = dict.fromkeys(("won", "checked", "certified"), Column(TRUTH)) | {"version": Column(TEXT)}
 _FOR_RECHECKS = ("verdict", "checked", "certified", "max_nodes")
 _RESTING_ON_VERDICTS = ("verdict", "cause", "cause_card", "cause_pile")
+_SEARCHED_ANEW = {"solution", "card_moves", "most_home", "most_home_proved"}
 _PLACE, _KEY = "#place", "#key"
 
 
@@ -115,7 +116,7 @@ class Finder:
         rules = valid_rules(rules)
         source: _Run | _Seeds
         if isinstance(deals, str | os.PathLike):
-            source = _Run(Path(deals), rules, flags)
+            source = _Run(Path(deals), rules)
         else:
             source = _Seeds(deals, rules or STANDARD)
         self.rules, self.label = source.rules, next(iter(source.columns))
@@ -133,6 +134,8 @@ class Finder:
         named = (name for each in (*tests, key) if each for name in each.columns)
         self.names = list(dict.fromkeys([self.label, *named, *show]))
         lacking = set(self.names) - set(source.columns)
+        if flags != DEFAULT_FLAGS and "verdict" in source.columns and not lacking & _SEARCHED_ANEW:
+            raise InputError("a run has its verdicts already, so the search flags do not apply")
 
         def cost(test: Expression) -> int:
             needed = lacking & set(test.columns)
@@ -249,7 +252,7 @@ class _Seeds:
 class _Run:
     """A run to look in, which brings its stored columns."""
 
-    def __init__(self, folder: Path, rules: Rules | None, flags: SearchFlags) -> None:
+    def __init__(self, folder: Path, rules: Rules | None) -> None:
         from lafayette._store.parts import columns_of
         from lafayette._store.sample import RunReader
 
@@ -260,8 +263,6 @@ class _Run:
         self._manifest, self.rules, self.count = manifest, manifest.rules, manifest.deals.count
         if rules and rules != self.rules:
             raise InputError(f"{folder} is a run of {self.rules}, not of {rules}")
-        if flags != DEFAULT_FLAGS and not manifest.by_player:
-            raise InputError("a run has its verdicts already, so the search flags do not apply")
         names = manifest.deals.label, *columns_of(manifest)
         self.columns = {name: _STORED.get(name, Column(NUMBER)) for name in names}
         if self._reading.id_kind:
