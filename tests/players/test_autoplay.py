@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import lafayette
 from lafayette import Position, Rules, autoplay, deal, testing
-from lafayette._game.position import cards_left
+from lafayette._game.piles import cards_left
 from lafayette._game.view import face_up, shows_unseen, unseen_cards, view_of
 from lafayette._players.dealer import DealtGame
 from lafayette._players.fair_player import FairPlayer
