@@ -20,7 +20,7 @@ from lafayette._engine.lines import LineSearch
 from lafayette._engine.searcher import Decision, Searcher
 from lafayette._engine.threads import SearchStoppedError, current_stop
 from lafayette._formats.narration import card_moves
-from lafayette._game.position import cards_left
+from lafayette._game.piles import cards_left
 from reference_cases import judged_positions
 
 WON, LOST = 32000, 20000160
@@ -197,3 +197,9 @@ def test_shortest_is_not_claimed_without_a_proof(command):
     result = json.loads(command("solve", seed, "--shortest", "--max-nodes", 5000, "--json").stdout)
     assert not result["shortest"]
     assert 52 <= result["lower_bound"] < sum("-" in move for move in result["moves"])
+
+
+@pytest.mark.parametrize("seed", [32013, 32027])
+def test_a_win_that_only_a_wandering_search_finds_is_shortened_too(seed):
+    result = lafayette.solve(lafayette.deal(seed, Rules(game="canfield-pysolfc")))
+    assert 51 <= card_moves(result.moves) <= 230

@@ -27,7 +27,8 @@ from lafayette._errors import SolverError
 from lafayette._game.cards import SUITS
 from lafayette._game.game import Game, after
 from lafayette._game.moves import COLUMNS, FOUNDATION_NAMES, SIDES, Move
-from lafayette._game.position import Position, foundation, moved_cards, pile
+from lafayette._game.piles import foundation, pile
+from lafayette._game.position import Position, moved_cards
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 from lafayette._worded import Worded

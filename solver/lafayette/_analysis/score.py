@@ -11,7 +11,8 @@ from lafayette._engine.searcher import Searcher
 from lafayette._errors import IllegalMoveError, SolverError
 from lafayette._game.game import after
 from lafayette._game.moves import Move
-from lafayette._game.position import Position, cards_left
+from lafayette._game.piles import cards_left
+from lafayette._game.position import Position
 
 _QUICK_NODES = 2_000
 _NARROW, _WIDER = 16, (128, 1024)  # Widths of the beam.

@@ -4,6 +4,7 @@ A win is measured in card moves, and then in turns of the stock. Every card left
 any further card move is a *detour*.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from lafayette._engine.flags import WINNABLE
@@ -12,11 +13,12 @@ from lafayette._engine.searcher import Searcher
 from lafayette._formats.narration import card_moves
 from lafayette._game.game import after
 from lafayette._game.moves import Move
-from lafayette._game.position import Position, cards_left
+from lafayette._game.piles import cards_left
+from lafayette._game.position import Position
 
-_NARROW, _WIDE, _WIDEST = 24, 96, 4096  # Widths of the beam.
-_MOST_BEAM_DETOURS = 100
-_BEAM_NODES = 150_000
+_NARROW, _WIDE, _WIDER, _WIDEST = 24, 96, 768, 4096  # Widths of the beam.
+_MANY_DETOURS, _MOST_BEAM_DETOURS = 60, 250
+_BEAM_NODES = 300_000
 _PROOF_NODES = 13_000
 
 
@@ -43,7 +45,7 @@ def short_win(searcher: Searcher, position: Position) -> list[Move] | None:
 
 def shorten(search: LineSearch, moves: list[Move]) -> ShortWin:
     """Shorten a win with a small, fixed effort. The caller must replay the result."""
-    best = ShortWin(_with_shorter_end(search, moves), cards_left(search.position))
+    best = ShortWin(_rewritten(search, moves), cards_left(search.position))
     best = _with_higher_bound(search, best, _PROOF_NODES)
     if best.is_shortest:
         return best
@@ -59,14 +61,36 @@ def search_for_shortest(search: LineSearch, best: ShortWin) -> ShortWin:
     return _with_higher_bound(search, _better(best, reached), nodes - reached.nodes)
 
 
-def _with_shorter_end(search: LineSearch, moves: list[Move]) -> list[Move]:
+def _rewritten(search: LineSearch, moves: list[Move]) -> list[Move]:
     """Replace as much of a win as the beam can: all of it, or else all but its hard opening."""
-    for kept in (0, len(moves) // 8, len(moves) // 4, len(moves) // 2):
-        opening = moves[:kept]
-        rest = LineSearch(search.searcher, after(search.position, opening)) if kept else search
-        reached = rest.beam(_NARROW, _detours(rest, moves[kept:]), _BEAM_NODES)
+    if win := _with_new_end(search, moves, 0, _NARROW):
+        return win
+    is_long = _detours(search, moves) > _MANY_DETOURS
+    if is_long:
+        moves = _straightened(search, moves)
+    for eighths in range(8):
+        width = _WIDER if is_long and not eighths else _WIDE
+        if win := _with_new_end(search, moves, len(moves) * eighths // 8, width):
+            return win
+    return moves
+
+
+def _with_new_end(search: LineSearch, moves: list[Move], kept: int, width: int) -> list[Move]:
+    """Keep the first moves of a win and let the beam finish it. Return no moves if it cannot."""
+    opening = moves[:kept]
+    rest = LineSearch(search.searcher, after(search.position, opening)) if kept else search
+    reached = rest.beam(width, _detours(rest, moves[kept:]), _BEAM_NODES)
+    return min(moves, opening + reached.moves, key=_length) if reached.home == ALL_HOME else []
+
+
+def _straightened(search: LineSearch, moves: list[Move]) -> list[Move]:
+    """Look for a shorter win that plays the cards of the stock in the same order as this one."""
+    steps = zip(accumulate(moves, Position.play, initial=search.position), moves, strict=False)
+    plays = tuple(before.waste[-1] for before, move in steps if move.source == "w")
+    for width in (_WIDE, _WIDER):
+        reached = search.beam(width, _detours(search, moves), 2 * _BEAM_NODES, plays=plays)
         if reached.home == ALL_HOME:
-            return min(moves, opening + reached.moves, key=_length)
+            return min(moves, reached.moves, key=_length)
     return moves
 
 

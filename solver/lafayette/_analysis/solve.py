@@ -29,7 +29,8 @@ from lafayette._engine.threads import interruptible
 from lafayette._errors import InputError, SolverError, counted, quoted
 from lafayette._formats.narration import card_moves
 from lafayette._game.moves import Move
-from lafayette._game.position import Position, cards_left
+from lafayette._game.piles import cards_left
+from lafayette._game.position import Position
 from lafayette._game.rules import Rules
 from lafayette._game.validity import require_valid
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from lafayette._engine.certificates import moves_of
 from lafayette._engine.certificates import require_win as require_win
 from lafayette._engine.flags import LOST, METHODS, OPEN, VERDICTS, WON
-from lafayette._engine.packing import pack_positions
+from lafayette._engine.packing import card_numbers, pack_positions
 from lafayette._engine.searcher import Decision, Searcher
+from lafayette._game.cards import Pile
 from lafayette._game.moves import Move
 from lafayette._game.position import Position
 from lafayette._kernel.context import ALL_HOME as ALL_HOME
@@ -55,8 +56,16 @@ class LineSearch:
         moves = self._moves() if verdict == WON else []
         return Decision(VERDICTS[verdict], method, nodes, moves, check and verdict != OPEN)
 
-    def beam(self, width: int, detours: int, nodes: int, *, few_turns: bool = True) -> Reached:
-        """Look for the most cards home, with few detours, by a beam search."""
+    def beam(
+        self, width: int, detours: int, nodes: int, *, few_turns: bool = True, plays: Pile = ()
+    ) -> Reached:
+        """Look for the most cards home, with few detours, by a beam search.
+
+        `plays` may give the order in which all cards of the stock and waste are to be played.
+        """
+        numbers, by_size = card_numbers(self.position.base), dict(enumerate(plays[::-1], 1))
+        for size in range(len(self._context.beam_plays)):
+            self._context.beam_plays[size] = 1 << numbers[by_size[size]] if size in by_size else 0
         settings = {"max_nodes": nodes, "counting_moves": True, "counting_turns": few_turns}
         return self._line_to(self._run("beam_for_line", self._layout, width, detours, **settings))
 

@@ -174,6 +174,7 @@ CONTEXT = record(
     counting_turns=(),
     beam_width=(),
     beam_detours=(),
+    beam_plays=(MOST_IN_TALON + 1,),
     most_home=(),
     least_home=(),
     # The deal, as sets of cards: see stock.py.

@@ -93,12 +93,15 @@ def _visit(ctx: Context, row: Words) -> bool:
 @compiled
 def _expand(ctx: Context, level: int, row: Words, kinds: int) -> None:
     state, first = state_of(ctx, (row[0], row[1], row[2])), ctx.top
+    # Where `beam_plays` names a card for this size of the talon, no other may leave the waste.
+    only = ctx.beam_plays[count_bits(state.stock)]
+    barred = state.stock & ~only if only else 0
     push_children(ctx, state, kinds)
     for at in range(first, ctx.top, FRAME):
         step = frame_step(ctx, at)
         later = level + min(detours_of(ctx, state, step), _LEVELS - 1)
         turns = row[_TURNS] + _turns_to(ctx, state, card_of(step))
-        if later <= ctx.beam_detours:
+        if later <= ctx.beam_detours and not barred >> card_of(step) & 1:
             _offer(ctx, later, frame_key(ctx, at), row[_LINK] | step, turns)
     ctx.top = first
 
