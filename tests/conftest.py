@@ -7,6 +7,10 @@ import sys
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+import lafayette
+from lafayette._jobs.work import Deciding
+from runs.support import BUDGET, SEEDS
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
@@ -29,8 +33,6 @@ QUIET_BROWSER = [
 
 def pytest_sessionstart(session):
     """Build the kernel before any test, so that no command has to say that it is building."""
-    import lafayette
-
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would compile anew.
     lafayette.solve(lafayette.deal(32000), brief=True)
 
@@ -61,6 +63,44 @@ def command(tmp_path, monkeypatch):
         return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """Writes text or bytes to a file, and gives its path."""
+    path = tmp_path_factory.mktemp("typed") / "typed.txt"
+
+    def save(content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(path)
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """A run that one worker finished in one go. Tests only read it."""
+    return lafayette.batch(SEEDS, tmp_path_factory.mktemp("runs") / "calm", workers=1, **BUDGET)
+
+
+@pytest.fixture
+def run(undisturbed, tmp_path):
+    """A copy of that run, in the folder `run`."""
+    return lafayette.open_run(shutil.copytree(undisturbed.path, tmp_path / "run"))
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """The deals that batches in this process have decided."""
+    deals_done = []
+
+    def recording(worker, task, do=Deciding.__call__):
+        done = do(worker, task)
+        deals_done.extend(task.deals[: len(done.results)])
+        return done
+
+    monkeypatch.setattr(Deciding, "__call__", recording)
+    return deals_done
 
 
 @pytest.fixture

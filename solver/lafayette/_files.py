@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import Enum
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -156,6 +157,12 @@ def same_file(one: AnyPath, other: AnyPath) -> bool:
     with suppress(OSError):
         return Path(one).samefile(other)
     return os.path.realpath(one) == os.path.realpath(other)
+
+
+def unused_name(path: Path) -> Path:
+    """Return the first of ``game.json``, ``game-2.json`` and so on that names nothing."""
+    names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _column_names(path: Path, start: bytes) -> list[str]:

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from lafayette import IllegalMoveError, Position, Rules, deal
 from lafayette._game.cards import DECK, SUITS
 from lafayette._game.moves import FOUNDATION_NAMES, MOVES, SIDES
-from lafayette._game.piles import shown_cards
-from lafayette._game.position import foundation, pile, turn_until, turnings
+from lafayette._game.piles import foundation, pile, shown_cards
+from lafayette._game.position import turn_until, turnings
 from lafayette._game.validity import faults
 from lafayette.testing import end_games, reachable_positions, rules
 from reference_cases import read_cases

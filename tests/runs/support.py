@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._store.manifest import Manifest, RunPlan, unrecorded, write_manifest
 from lafayette._store.parts import PART_SIZE, RESULT_ROW, name_codes, write_part
 
+STORED = Path(__file__).parent  # Runs, sweeps and bundles, as each release wrote them.
 SEEDS = range(99_000, 101_000)  # They span two parts.
 BUDGET = {"max_nodes": 300, "memory": 16}
 BATCH = ["batch", "--seeds", "99000..100999", "--max-nodes", "300", "--memory", "16"]

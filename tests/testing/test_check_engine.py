@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lafayette import InputError, Position, Rules, testing
-from lafayette._game.position import cards_left
+from lafayette._game.piles import cards_left
 from lafayette.testing import check_engine
 from reference_cases import read_cases
 

@@ -5,7 +5,7 @@ from hypothesis import Phase, find, given, settings
 
 from lafayette import InputError, Rules
 from lafayette._game.games import GAMES
-from lafayette._game.position import cards_left
+from lafayette._game.piles import cards_left
 from lafayette._game.validity import faults
 from lafayette.testing import deals, end_games, reachable_positions, rules
 from lafayette.testing._strategies import arranged

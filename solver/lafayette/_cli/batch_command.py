@@ -11,8 +11,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from lafayette._cli.job_options import FILE, resumable, seeds_from_option, work_options
+from lafayette._cli.job_options import resumable, seeds_from_option, work_options
 from lafayette._cli.options import (
+    INPUT_FILE,
     confidence_option,
     json_option,
     precision_option,
@@ -36,7 +37,10 @@ _VALUE = re.compile(r",((?:\s*[CDHS]\s*=\s*\w+\s*,){3}[^,]*|[^,]*)", re.IGNORECA
 @click.option("--seeds", metavar="A..B", help="The seeds from A to B, both included.")
 @seeds_from_option
 @click.option(
-    "--positions", metavar="FILE", type=FILE, help="Positions as JSON Lines; - is standard input."
+    "--positions",
+    metavar="FILE",
+    type=INPUT_FILE,
+    help="Positions as JSON Lines; - is standard input.",
 )
 @click.option("--out", metavar="RUN", required=True, type=PATH, help="The run folder.")
 @work_options

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from lafayette._cli.options import Command, rule_options
+from lafayette._cli.options import INPUT_FILE, Command, rule_options
 from lafayette._cli.output import warn
 from lafayette._errors import InputError, located
 from lafayette._formats.files import file_name
@@ -20,8 +20,6 @@ from lafayette._game.game import Game
 from lafayette._game.position import Position
 from lafayette._game.rules import Rules, as_flags, rules_from
 from lafayette._game.view import named_cards, unseen_cards, view_of
-
-INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.
 
 position_option = click.option(
     "--position",

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lafayette._cli.job_options import FILE, scheduler_option, workers_option
+from lafayette._cli.job_options import scheduler_option, workers_option
+from lafayette._cli.options import INPUT_FILE
 from lafayette._cli.output import PATH, check_output, force_option, is_stdout, output, warn
 from lafayette._engine.flags import UNKNOWN, UNWINNABLE, VERDICTS, WINNABLE
 from lafayette._errors import InputError, counted
@@ -51,7 +52,9 @@ _CHECKER = _AUDIT.with_name("checker.py")
 )
 @workers_option
 @scheduler_option
-@click.option("--positions", metavar="FILE", type=FILE, help="The run's positions, if they moved.")
+@click.option(
+    "--positions", metavar="FILE", type=INPUT_FILE, help="The run's positions, if they moved."
+)
 @click.option(
     "--meet",
     metavar="MODULE:NAME",

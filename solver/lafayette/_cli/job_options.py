@@ -8,16 +8,14 @@ from pathlib import Path
 
 import click
 
-from lafayette._cli.options import Command, check_option
+from lafayette._cli.options import INPUT_FILE, Command, check_option
 from lafayette._plugins import Plugin
-
-FILE = click.Path(allow_dash=True, readable=False)  # The readers say what is wrong with it.
 
 seeds_from_option = click.option(
     "--seeds-from",
     "seeds_file",
     metavar="FILE",
-    type=FILE,
+    type=INPUT_FILE,
     help="A list of seeds, such as find prints; - is standard input.",
 )
 workers_option = click.option(

@@ -13,6 +13,7 @@ from lafayette._statistics import CONFIDENCE, valid_confidence
 
 Command = Callable[..., None]
 
+INPUT_FILE = click.Path(readable=False, allow_dash=True)  # The readers say what is wrong with it.
 
 check_option = click.option(
     "--check/--no-check",

@@ -9,18 +9,18 @@ import click
 
 from lafayette import checker
 from lafayette._cli.deal_argument import (
-    INPUT_FILE,
     deal_argument,
     moves_option,
     replayed,
     rules_clash,
 )
-from lafayette._cli.options import json_option, rule_options
+from lafayette._cli.options import INPUT_FILE, json_option, rule_options
 from lafayette._errors import InputError, counted, located
 from lafayette._formats.game_files import read_certificate, read_moves
 from lafayette._formats.move_reader import ListedGame
 from lafayette._formats.narration import card_moves
-from lafayette._game.position import Position, cards_left
+from lafayette._game.piles import cards_left
+from lafayette._game.position import Position
 from lafayette._game.rules import rules_from
 
 

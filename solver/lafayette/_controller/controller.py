@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from lafayette._controller.events import (
     CanFinish,
@@ -207,7 +208,8 @@ class Controller:
         refused: list[Event] = []
         try:
             while queue and not any(place.on_top for place in wanted):
-                if isinstance(clause := queue.popleft(), Move):
+                clause = queue.popleft()
+                if isinstance(clause, Move):
                     game.play(clause)
                     wanted = game.unnamed()
                 else:
@@ -256,7 +258,9 @@ def _wanted_on_arrival(game: Game) -> list[Place]:
 def _moved(game: Game, first: int) -> list[Moved]:
     """Describe the moves from index `first` on, naming the cards that have been seen by now."""
     position, moves = deduced(view_of(game.positions[first], game.seen)), game.moves[first:]
-    steps, number = narrate(position, moves), card_moves(game.moves[:first])
+    steps = narrate(position, moves)
     if len(moves) == 1 and not moves[0].target:
         steps = [replace(steps[0], action=describe(position, moves[0]), notes=())]
-    return [Moved(number := number + bool(step.cards), step) for step in steps]
+    numbers = accumulate(bool(step.cards) for step in steps)
+    before = card_moves(game.moves[:first])
+    return [Moved(before + number, step) for number, step in zip(numbers, steps, strict=True)]

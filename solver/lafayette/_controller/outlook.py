@@ -79,7 +79,8 @@ def _rearranged(position: Position) -> Iterator[Position]:
         for card in DECK:
             if card[1] in complete and column_takes(position, column, card):
                 with suppress(IllegalMoveError):
-                    (game := Game(position)).move(card, name)
+                    game = Game(position)
+                    game.move(card, name)
                     yield game.position
 
 

@@ -8,8 +8,7 @@ from datetime import date
 from functools import cached_property
 from itertools import islice
 
-from lafayette._analysis.difficulty import GRADES as GRADES
-from lafayette._analysis.difficulty import difficulty
+from lafayette._analysis.difficulty import GRADES, difficulty
 from lafayette._analysis.review import Judge
 from lafayette._engine.flags import WINNABLE, SearchFlags
 from lafayette._engine.searcher import Searcher

@@ -23,7 +23,8 @@ from lafayette._formats.typed import (
 from lafayette._game.cards import DECK, RANK_NAMES, SUIT_NAMES, SUITS, UNSEEN, Card, Pile, height
 from lafayette._game.games import STORED_CANFIELD
 from lafayette._game.moves import SIDES
-from lafayette._game.position import Position, foundation
+from lafayette._game.piles import foundation
+from lafayette._game.position import Position
 from lafayette._game.rules import (
     MAX_COLUMNS,
     STANDARD,

@@ -23,15 +23,8 @@ from lafayette._game.moves import (
     Move,
     parse_move,
 )
-from lafayette._game.piles import column_names, lies_on
-from lafayette._game.position import (
-    Position,
-    foundation_takes,
-    moved_cards,
-    pile,
-    pile_name,
-    turn_until,
-)
+from lafayette._game.piles import column_names, lies_on, pile, pile_name
+from lafayette._game.position import Position, foundation_takes, moved_cards, turn_until
 
 _REDEAL: tuple[str, ...] = ("turn the waste over when the stock runs out",)
 

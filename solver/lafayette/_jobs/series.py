@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING
@@ -11,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from lafayette._errors import InputError, counted
-from lafayette._files import Kind, require_output, users_file
+from lafayette._files import Kind, require_output, unused_name, users_file
 from lafayette._game.rules import Rules
 from lafayette._jobs.batch import deals_and_rules, run_batch
 from lafayette._jobs.deals import Deals
@@ -105,7 +104,8 @@ def play_series(
         vars(error)["series"] = played[-1] if played else None
         games = sum(series.deals for series in played)
         if out and games:
-            kept = _unused_name(out) if out.is_file() else out  # The old file may be complete.
+            # The old file may be complete.
+            kept = unused_name(out.with_stem(f"{out.stem}.partial")) if out.is_file() else out
             save(kept)
             notify(f"Kept the rows of {counted(games, 'game')} in {kept}.")
         raise
@@ -123,12 +123,6 @@ def write_rows(sink: IO[bytes], played: Sequence[Series], form: str) -> None:
         table = table.append_column("player", pa.array(names, pa.string()))
         table = table.take(places.argsort(kind="stable"))
     write_tables(sink, form, iter([table]), played[0].sample.rules)
-
-
-def _unused_name(out: Path) -> Path:
-    endings = (".partial" if number == 1 else f".partial-{number}" for number in count(1))
-    paths = (out.with_stem(out.stem + ending) for ending in endings)
-    return next(path for path in paths if not path.exists())
 
 
 def _series_in(folder: Path, player: str, confidence: float) -> Series:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from lafayette._statistics import lead_of, level
+from lafayette._statistics import lead_of
 
 _MOST_DECIMALS = 8
 
@@ -37,11 +37,6 @@ def _decimals(low: float, high: float) -> int:
     """Return as many decimals of a percentage as give the interval's width two digits."""
     width = 100 * (high - low)
     return next((n for n in range(_MOST_DECIMALS) if width * 10**n >= 10), _MOST_DECIMALS)
-
-
-def rate_in_words(rate: float, low: float, high: float, confidence: float) -> str:
-    """Format a share with its interval, as ``71.24 % (95 % interval: 70.95 to 71.53 %)``."""
-    return f"{observed(rate, low, high)} ({level(confidence)} interval: {from_to(low, high)})"
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
+from lafayette._analysis.difficulty import GRADES
 from lafayette._controller.controller import Controller
 from lafayette._controller.events import Event
 from lafayette._controller.questions import Questions
-from lafayette._controller.solver import GRADES, Solver, random_seed
+from lafayette._controller.solver import Solver, random_seed
 from lafayette._engine.threads import SearchStoppedError, Stop
 from lafayette._errors import IllegalMoveError, InputError, SolverError, located, quoted
 from lafayette._formats.files import parse_json

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from lafayette._analysis.difficulty import GRADES
 from lafayette._cli.deal_argument import game_so_far, moves_option, position_option
 from lafayette._cli.options import rule_options
 from lafayette._cli.output import force_option
@@ -12,7 +13,7 @@ from lafayette._cli.play.console import open_console
 from lafayette._cli.play.dialogue import Dialogue
 from lafayette._cli.play.real_cards import ask_for_table
 from lafayette._cli.play.saving import SaveFile, content_of
-from lafayette._controller.solver import GRADES, Solver
+from lafayette._controller.solver import Solver
 from lafayette._engine.flags import DEFAULT_FLAGS
 from lafayette._errors import InputError
 from lafayette._game.deals import deal

@@ -8,13 +8,14 @@ from functools import partial
 
 import click
 
+from lafayette._analysis.difficulty import GRADES
 from lafayette._cli.play.console import YES, Console, table_text
 from lafayette._cli.play.real_cards import QUIT, cards_in
 from lafayette._cli.play.saving import SaveFile, content_of, typed_path
 from lafayette._controller.controller import Controller
 from lafayette._controller.events import CanFinish, CardsWanted, Event, Notice, Stuck, Won
 from lafayette._controller.questions import Questions
-from lafayette._controller.solver import GRADES, Solver
+from lafayette._controller.solver import Solver
 from lafayette._engine.flags import UNWINNABLE
 from lafayette._errors import IllegalMoveError, InputError, counted, quoted
 from lafayette._formats.narration import describe

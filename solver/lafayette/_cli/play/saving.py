@@ -4,7 +4,6 @@ import os
 import shlex
 import tempfile
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 import click
@@ -12,7 +11,7 @@ from filelock import FileLock
 
 from lafayette._cli.output import is_forced
 from lafayette._errors import InputError
-from lafayette._files import Kind, require_output, write_whole
+from lafayette._files import Kind, require_output, unused_name, write_whole
 from lafayette._formats.game_files import read_moves
 from lafayette._formats.saved_game import from_saved, saved_text
 from lafayette._game.game import Game
@@ -72,7 +71,7 @@ class SaveFile:
         if self._is_behind and is_typed and not game.position.is_won:
             try:
                 with _turn_to_save():
-                    self._replace(_unused(_RESCUE), game)
+                    self._replace(unused_name(_RESCUE), game)
             except OSError as error:
                 click.echo(f"The game cannot be saved here: {error.strerror}. Put this in a file:")
                 click.echo(saved_text(game))
@@ -90,8 +89,10 @@ class SaveFile:
             with _turn_to_save():
                 is_ours = content_of(path) in (expected, None)
                 if not is_ours or not os.access(path, os.W_OK):
-                    require_output(path if is_ours else _unused(path), Kind.SAVED_GAME, force=True)
-                self._replace(path if is_ours else _unused(path), game)
+                    require_output(
+                        path if is_ours else unused_name(path), Kind.SAVED_GAME, force=True
+                    )
+                self._replace(path if is_ours else unused_name(path), game)
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from error
         if not is_ours:
@@ -129,12 +130,6 @@ def _goes_on_from(earlier: Game, game: Game) -> bool:
     line, earlier_line = game.moves + game.undone, earlier.moves + earlier.undone
     is_same_deal = view_of(game.start, named_cards(earlier.start)) == earlier.start
     return is_same_deal and line[: len(earlier_line)] == earlier_line
-
-
-def _unused(path: Path) -> Path:
-    """Return the first of ``game.json``, ``game-2.json`` and so on that names nothing."""
-    names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(name for name in names if not os.path.lexists(name))
 
 
 def _turn_to_save() -> FileLock:

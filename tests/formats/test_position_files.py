@@ -23,7 +23,7 @@ from lafayette._game.validity import faults
 from lafayette.testing import end_games, rules
 from reference_cases import read_cases
 
-LAYOUT = Path(__file__).with_name("small.txt").read_text()
+LAYOUT = (Path(__file__).parents[1] / "game/small.txt").read_text()
 SMALL = Position.from_dict(read_cases("positions")[0]["position"])
 JSON = json.dumps(SMALL.to_dict())
 

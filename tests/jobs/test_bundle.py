@@ -14,9 +14,8 @@ from lafayette._engine.searcher import Searcher
 from lafayette._game.games import GAMES
 from lafayette._jobs import pool
 from lafayette._jobs.proofs import audit_deal
-from runs.support import forge
+from runs.support import STORED, forge
 
-STORED = Path(__file__).parent
 COUNTS = ("deals", "winnable", "unwinnable", "unknown")
 
 

@@ -2,7 +2,6 @@ import json
 import shlex
 import shutil
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,7 @@ import lafayette
 from lafayette import InputError, Rules, report, sweep
 from lafayette._game.games import GAMES
 from lafayette._jobs.batch import run_batch
-from runs.support import forge
+from runs.support import STORED, forge
 
 SEEDS = range(32_000, 32_030)
 SWEEP = ["sweep", "--seeds", "32000..32029", "--out", "s"]
@@ -135,7 +134,7 @@ def test_all_ten_games_are_swept_and_paired_only_on_the_same_deals(command):
 
 
 def test_an_old_sweep_of_canfield_opens_and_goes_on(tmp_path, command, searched):
-    shutil.copytree(Path(__file__).with_name("sweep-format-1-canfield"), tmp_path / "s")
+    shutil.copytree(STORED / "sweep-format-1-canfield", tmp_path / "s")
     before = rows_of(command("stats", "s", "--json"))
     assert [row["settings"]["game"] for row in before] == ["lafayette", "canfield-solvitaire"]
     games = "game=lafayette,canfield-solvitaire"
@@ -303,7 +302,7 @@ def test_a_list_of_cells_that_cannot_be_trusted_is_refused(tmp_path, forged, cha
 
 @pytest.mark.parametrize("name", ["sweep-format-1", "sweep-format-2"])
 def test_a_stored_sweep_opens(command, name):
-    rows = rows_of(command("stats", Path(__file__).with_name(name), "--json"))
+    rows = rows_of(command("stats", STORED / name, "--json"))
     assert [(row["settings"], row["winnable"]) for row in rows] == [
         ({"draw": 3}, 19),
         ({"draw": 1}, 20),

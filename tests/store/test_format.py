@@ -17,7 +17,7 @@ from lafayette._jobs.deals import deals_of
 from lafayette._store.manifest import read_manifest
 from runs.support import BATCH, BUDGET, SEEDS, forge, snapshot
 
-STORED = Path(__file__).with_name("format-1")
+STORED = Path(__file__).parents[1] / "runs/format-1"
 FORMAT_2, FORMAT_3 = STORED.with_name("format-2"), STORED.with_name("format-3")
 
 
