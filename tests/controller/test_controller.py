@@ -81,7 +81,12 @@ def test_a_line_that_fails_after_it_has_turned_up_a_card_is_played_that_far():
     [
         ("4H", "t2", "the 4♥ does not go on the 9♣; it takes the 8♦ or 8♥"),
         ("4H", "up", "the up foundation does not take the 4♥; it takes the A♥"),
-        ("KD", "down", "the K♦ is not free to move: it has not been seen yet"),
+        (
+            "KD",
+            "down",
+            "the K♦ is not free to move: it has not been seen yet; "
+            "if it is in the stock, turn until it shows",
+        ),
     ],
 )
 def test_a_refusal_is_in_a_players_words(card, target, reason):

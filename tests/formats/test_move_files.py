@@ -288,3 +288,15 @@ def test_a_move_typed_from_memory_is_told_what_would_work(saved, typed):
     advice = fault.partition("what would work is `")[2].partition("`")[0]
     played = ListedGame(deal(32000), read_moves(saved(advice)))
     assert (played.fault, played.moves[-1]) == (None, "t1-up" if "ac" in typed else "w-down")
+
+
+@pytest.mark.parametrize(
+    ("seed", "advice"),
+    [
+        (32005, "`turn until KS shows, then KS down`"),
+        (32004, "`turn until 3C shows` or `turn until KH shows`"),  # No turn shows the King.
+    ],
+)
+def test_a_card_that_is_still_in_the_stock_gets_a_move_that_would_work(saved, seed, advice):
+    played = ListedGame(deal(seed), read_moves(saved("ks down")))
+    assert played.fault.endswith(f"what would work is {advice}")

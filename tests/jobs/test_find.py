@@ -143,6 +143,7 @@ def test_a_pack_of_deals_has_the_cards_and_the_wins_of_solve(command):
 def test_a_loss_has_no_length_and_sorts_last():
     seeds = range(32013, 32016)
     assert find(seeds, "card_moves < 999").seed.tolist() == [32013, 32015]
+    assert find(seeds, "solution != ''").seed.tolist() == [32013, 32015]
     for key in ("card_moves", "-card_moves"):
         assert find(seeds, sort=key).card_moves.isna().tolist() == [False, False, True]
 

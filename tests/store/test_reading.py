@@ -77,6 +77,14 @@ def test_undecided_deals_are_warned_of_when_they_set_the_width(tmp_path, undecid
     assert bool(stats.warnings) == bool(stats.next_commands) == warned
 
 
+def test_of_several_runs_only_those_with_undecided_deals_are_retried(command):
+    command("batch", "--seeds", "32000..32009", "--out", "a")
+    command("batch", "--seeds", "32010..32019", "--out", "b", "--max-nodes", 1)
+    [retry] = [line for line in command("stats", "a", "b").stderr.splitlines() if "batch" in line]
+    assert retry.endswith("--out b")
+    assert "--max-nodes 20000000 " in retry
+
+
 @pytest.mark.parametrize("versus", [[], ["--versus", "b"]])
 def test_the_printed_command_retries_the_undecided_deals(command, versus):
     flags = ["--seeds", "32000..32009", "--draw", 2, "--policy", "up-first", "--plain"]

@@ -176,10 +176,10 @@ def _why_not_free(position: Position, card: Card, target: str) -> str:
     if card in cards_in_play(position):
         return "it is at home, under a later card of its suit"
     if card not in talon(position):
-        return "it has not been seen yet"
+        return "it has not been seen yet; if it is in the stock, turn until it shows"
     place = "it is in the stock" if card in position.stock else "it is covered in the waste"
     if card not in shown_cards(position):
-        return f"{place}, and turning the stock cannot bring it to the top now"
+        return f"{place}, and no turn can bring it to the top now; {_waste_plays(position)}"
     turned = turn_until(position, card)[1]
     moves = moves_of_card(turned, card)
     if not moves:
@@ -187,6 +187,14 @@ def _why_not_free(position: Position, card: Card, target: str) -> str:
     meant = [move for move in moves if target in (move.target, _top_of(turned, move.target))]
     steps = (f"`turn until {card} shows, then {as_typed(turned, move)}`" for move in meant or moves)
     return f"{place}; what would work is {' or '.join(steps)}"
+
+
+def _waste_plays(position: Position) -> str:
+    """Say which cards turning does reach that would fit somewhere."""
+    seen = (card for card in shown_cards(position) if card != UNSEEN)
+    cards = [card for card in seen if moves_of_card(turn_until(position, card)[1], card)]
+    ways = " or ".join(f"`turn until {card} shows`" for card in cards)
+    return f"what would work is {ways}" if cards else "no known card that turning shows would fit"
 
 
 def _top_of(position: Position, target: str) -> Card | None:

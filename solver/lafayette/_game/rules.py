@@ -326,10 +326,16 @@ def differences(rules: Rules) -> dict[str, Any]:
     return {name: to for name, to in rules.to_dict().items() if to != getattr(standard, name)}
 
 
+def overrides_of(rules: Rules) -> dict[str, Any]:
+    """Return the least that selects these rules: any game but Lafayette, and the changes to it."""
+    game = {} if rules.game == STANDARD.game else {"game": rules.game}
+    return game | differences(rules)
+
+
 def as_flags(rules: Rules) -> list[str]:
     """Return the command-line arguments that select these rules."""
-    flags = [] if rules.game == STANDARD.game else ["--game", rules.game]
-    for name, value in differences(rules).items():
+    flags = []
+    for name, value in overrides_of(rules).items():
         flags += f"--{RULES[name].words(value)}".split(maxsplit=1)
     return flags
 

@@ -166,7 +166,10 @@ GROUPS = (  # The cheapest come first.
     ),
     Group(
         Calculator.solutions,
-        {"solution": Column(TEXT), "card_moves": Column(NUMBER, may_be_empty=True)},
+        {
+            "solution": Column(TEXT, may_be_empty=True),
+            "card_moves": Column(NUMBER, may_be_empty=True),
+        },
         is_bulky=True,
     ),
     Group(

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from lafayette._engine.flags import SearchFlags
 from lafayette._errors import InputError, quoted
-from lafayette._game.rules import RULES, STANDARD, Rules, differences, rules_from
+from lafayette._game.rules import RULES, STANDARD, Rules, overrides_of, rules_from
 from lafayette._jobs.batch import run_batch
 from lafayette._jobs.deals import Deals, deals_of, valid_rules
 from lafayette._jobs.progress import notify
@@ -81,8 +81,7 @@ def sweep(
     maps: Sequence[Any] = vary if isinstance(vary, list | tuple) else [vary]
     if not all(isinstance(each, Mapping) for each in maps):
         raise InputError(f'vary maps settings to values, as {{"draw": [1, 3]}}, not {quoted(vary)}')
-    fixed: Settings = {"game": rules.game} if rules.game != STANDARD.game else {}
-    fixed |= differences(rules) | search | ({} if player is None else {"player": player})
+    fixed = overrides_of(rules) | search | ({} if player is None else {"player": player})
     grids = grids_of([each.items() for each in maps], one_at_a_time)
     table = run_sweep(
         Path(out),
@@ -245,16 +244,15 @@ def _folder(work: Work, varied: Sequence[str]) -> str:
         if isinstance(value, Plugin):
             return f"{name} {Path(value).name} {_short_digest(value.source)}"
         if name in RULES:
-            return RULES[name].words(value)
+            return RULES[name].words(value).removeprefix("game ")
         return f"{name.replace('_', '-')} {spelled(value)}"
 
-    stated = differences(work.rules)
+    stated = overrides_of(work.rules)
     if work.by_player:
         stated["player"] = work.player
     else:
         stated |= {n: getattr(work.flags, n) for n in work.flags.to_dict() if n in varied}
-    words = [] if work.rules.game == STANDARD.game else [work.rules.game]
-    words += [named(name, value) for name, value in stated.items()]
+    words = [named(name, value) for name, value in stated.items()]
     folder = quote("+".join(words).replace(" ", "-"), safe="+") or "standard"
     if len(folder) > _LONGEST_NAME:
         return f"{folder[:_LONGEST_NAME]}-{_short_digest(folder)}"

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lafayette._engine.flags import DEFAULT_FLAGS, MAX_MEMORY, MAX_NODES
-from lafayette._game.rules import RULES, STANDARD, differences
+from lafayette._game.rules import RULES, overrides_of
 from lafayette._plugins import Plugin, distinct_name, shareable
 from lafayette._store.manifest import POSITIONS, SEED_RANGE, Batch, Manifest, RunPlan, as_stored
 from lafayette._store.sample import RunReader
@@ -84,9 +84,7 @@ def _retry_settings(
 
 
 def _settings(manifest: Manifest) -> dict[str, Any]:
-    rules = manifest.rules
-    game = {} if rules.game == STANDARD.game else {"game": rules.game}
-    return game | differences(rules) | (manifest.search or {"player": manifest.player})
+    return overrides_of(manifest.rules) | (manifest.search or {"player": manifest.player})
 
 
 def _flags(settings: Mapping[str, Any]) -> list[str]:

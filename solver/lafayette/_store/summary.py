@@ -168,7 +168,11 @@ def summarize(
 
 
 def _retry_commands(sample: CombinedRuns, stats: Stats) -> list[str]:
-    return [command for reader in sample.readers for command in retry_batch(reader, stats)]
+    """Return a command for each run that has undecided deals, with a budget beyond its own."""
+    if len(sample.readers) == 1:
+        return retry_batch(sample.readers[0], stats)
+    runs = ((reader, summarize(CombinedRuns([reader.folder]))) for reader in sample.readers)
+    return [command for reader, own in runs if own.unknown for command in retry_batch(reader, own)]
 
 
 def _origin(sample: CombinedRuns) -> dict[str, Any]:

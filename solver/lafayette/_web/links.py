@@ -15,7 +15,7 @@ from lafayette._errors import InputError, quoted
 from lafayette._formats.files import parse_json
 from lafayette._formats.saved_game import FORMAT, KIND, from_saved, to_saved
 from lafayette._game.game import Game
-from lafayette._game.rules import RULES, STANDARD, differences
+from lafayette._game.rules import RULES, overrides_of
 from lafayette._game.view import view_of
 
 VERSION = "1"
@@ -31,10 +31,8 @@ def link_to(game: Game) -> str:
     require_short(saved)
     fields = {"v": VERSION}
     if game.seed:
-        stated = {"game": rules.game} if rules.game != STANDARD.game else {}
-        stated |= differences(rules)
         fields["deal"] = saved["seed"]
-        fields |= {name: RULES[name].text(value) for name, value in stated.items()}
+        fields |= {name: RULES[name].text(value) for name, value in overrides_of(rules).items()}
     else:
         cards = {name: saved[name] for name in ("position", "known_at_start") if name in saved}
         fields["cards"] = _scrambled(json.dumps(cards, separators=(",", ":")).encode())
