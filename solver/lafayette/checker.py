@@ -9,7 +9,7 @@ sketch, so is all that can follow a listed sketch, and none may be won. So play 
 list, and never wins. docs/certificates.md has the format and the proof.
 
 A set of cards is an integer with a bit for each, and a card is a set of one. A suit takes 14 bits,
-from the base rank (the Ace, but in Canfield) up, with one to spare.
+from the base rank (the Ace, except in the Canfield family) up, with one to spare.
 """
 
 import json
@@ -83,13 +83,13 @@ def height(card: int) -> int:
 
 
 def beneath(card: int, side: int) -> int:
-    """The cards that lie under this one when it is on that side's foundation."""
+    """Return the cards that lie under a card when it is on the foundation of this side."""
     suit = SUIT << 14 * suit_number(card)
     return suit & (card - 1) if side == UP else suit & ~(card - 1) & ~card
 
 
 def parents(rules: Rules, card: int) -> int:
-    """The cards that this one may lie on in a column."""
+    """Return the cards that a card may lie on in a column."""
     for chain in rules.chains:
         if chain & card:  # Thirteen is odd, so a King's parents have the colours of the Twos.
             is_wrapping = rules.wrap and height(card) == 12
@@ -102,7 +102,7 @@ def may_go(rules: Rules, side: int) -> int:
 
 
 def takes_space(rules: Rules) -> int:
-    """The cards that an empty column takes: any, or the Sevens."""
+    """Return the cards that an empty column takes: all, or the Sevens."""
     return DECK if rules.any_space else ACES << 6
 
 
@@ -112,7 +112,7 @@ def require(condition: object, fault: str) -> None:
 
 
 def play(rules: Rules, piles: list[list[int]], source: int, target: int, size: int) -> None:
-    """Make a move on the piles, which are bottom first. UP or DOWN is the card's own foundation."""
+    """Make a legal move on piles listed bottom first. UP or DOWN is the card's own foundation."""
     end = COLUMN + rules.columns
     require(0 <= source < end and 0 <= target < end, "there is no such column")
     origin = piles[source]
@@ -178,7 +178,7 @@ class Sketch(NamedTuple):
 
 
 def notes_parents(rules: Rules) -> bool:
-    """Whether a run may be unable to hop to another parent and back, so that its parent matters."""
+    """Whether sketches note what a card lies on, as runs cannot move freely between parents."""
     return rules.whole_columns or rules.run_moves != ANY_RUN or rules.wrap
 
 
@@ -194,12 +194,12 @@ def stays_empty(rules: Rules, reserve: int) -> bool:
 
 
 def unlisted(rules: Rules, reserve: int) -> int:
-    """The cards that may be bottoms although a sketch does not list them."""
+    """Return the cards that may be bottoms although a sketch does not list them."""
     return takes_space(rules) if stays_empty(rules, reserve) and not lists_all(rules) else 0
 
 
 def listed(rules: Rules, bottoms: int, reserve: int) -> int:
-    """Those of these bottoms that are worth listing."""
+    """Return the bottoms that are worth listing, with this many cards in the reserve."""
     return bottoms if notes_parents(rules) else bottoms & ~unlisted(rules, reserve)
 
 
@@ -208,7 +208,7 @@ def free_cards(deal: Deal, s: Sketch) -> int:
 
 
 def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
-    """The most redeals left when the front's card at this place, from 1, shows. -1 if never."""
+    """Return the most redeals left when the front's card at this place, from 1, shows; or -1."""
     if place == s.front.bit_count() or (place >= s.waste and (place - s.waste) % rules.draw == 0):
         return s.redeals
     if place % rules.draw == 0:
@@ -217,7 +217,7 @@ def redeals_left(rules: Rules, s: Sketch, place: int) -> int:
 
 
 def first_cards(deal: Deal, cards: int, size: int) -> int:
-    """The first so many of these cards of the talon."""
+    """Return the first `size` of these cards, in the order of the talon."""
     if size >= cards.bit_count():
         return cards
     first = 0
@@ -228,8 +228,8 @@ def first_cards(deal: Deal, cards: int, size: int) -> int:
 
 
 def set_aside(deal: Deal, s: Sketch, cards: int) -> Sketch:
-    """Forget those of these cards whose leaving the talon would not change what else shows:
-    any card if the stock is turned singly, and otherwise those in the waste of the last pass."""
+    """Drop these cards from the front where their leaving would not change what else can show:
+    anywhere if the stock is turned singly, and otherwise in the waste of the last pass."""
     if deal.rules.draw > 1 and s.redeals > 0:
         return s
     turned = first_cards(deal, s.front, s.waste)
@@ -255,9 +255,9 @@ def covers(deal: Deal, a: Sketch, x: Sketch) -> bool:
 
 @lru_cache(maxsize=2**16)
 def unlisted_columns(cards: int, free: int, heads: int, bare: int, orphans: int) -> tuple[int, int]:
-    """Count the cards of a chain that find no parent, and those of its last rank that need one.
+    """Count a chain's cards that can find no parent, and those of its last rank that need one.
 
-    `heads` need none, free cards may serve, `bare` is uncovered, and `orphans` want a base card.
+    `heads` need none, free cards may be one, `bare` is uncovered, and `orphans` need a base card.
     """
     columns = 0
     for rank in range(13):
@@ -276,7 +276,7 @@ def tally(chain: int, s: Sketch, free: int, heads: int, bare: int, orphans: int)
 
 
 def columns_in_ring(chain: int, other: int, s: Sketch, free: int, bare: int) -> int:
-    """With wrap: a lower bound on the unlisted columns of a chain and any other that it joins."""
+    """Return a lower bound on the unlisted columns of a chain that wraps, alone or by `other`."""
     columns, carried, orphans = 0, -1, 0
     while orphans != carried:
         carried = orphans
@@ -288,7 +288,7 @@ def columns_in_ring(chain: int, other: int, s: Sketch, free: int, bare: int) -> 
 
 
 def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> bool:
-    """False only if no tableau of the sketch has `bare` uncovered and this many empty columns."""
+    """Whether the sketch may have a tableau with `bare` uncovered and this many empty columns."""
     spare, may_head = rules.columns - s.bottoms.bit_count() - empty, unlisted(rules, s.reserve)
     spare = spare if may_head else min(spare, 0)
     if rules.wrap and rules.chains[0].bit_count() == 26:  # The two alternating chains join.
@@ -305,12 +305,12 @@ def has_layout(rules: Rules, s: Sketch, free: int, bare: int, empty: int) -> boo
 
 
 def lying_on(s: Sketch, card: int) -> int:
-    """The card that is known to lie on this one, or 0."""
+    """Return the card that is known to lie on this card, or 0."""
     return s.on[suit_number(card)] & ACES << (height(card) + 12) % 13
 
 
 def run_of(rules: Rules, s: Sketch, card: int) -> int:
-    """Some of the cards above this one in its column. Only with wrap can one be its parent."""
+    """With wrap, return a card and those known to be above it, on which it cannot be put."""
     run = 0
     while rules.wrap and card and not card & run:
         child = lying_on(s, card)
@@ -319,13 +319,13 @@ def run_of(rules: Rules, s: Sketch, card: int) -> int:
 
 
 def can_show(rules: Rules, s: Sketch, free: int, card: int) -> bool:
-    """False only if the card is surely not the top card of a column."""
+    """Whether the card may be the top card of a column."""
     may_be_bare = card & (s.tableau | free) != 0 and not lying_on(s, card)
     return may_be_bare and has_layout(rules, s, free, card, 0)
 
 
 def with_parent(on: Sets, card: int, to: int) -> Sets:
-    """The card now lies on its parent of the suit `to`, or with -1 on none."""
+    """Note that the card now lies on its parent of the suit `to`, or with -1 on none."""
     c, d, s, h = on[0] & ~card, on[1] & ~card, on[2] & ~card, on[3] & ~card
     return c | card * (to == 0), d | card * (to == 1), s | card * (to == 2), h | card * (to == 3)
 
@@ -342,7 +342,7 @@ def at_home(rules: Rules, s: Sketch, cards: int, side: int) -> Sketch:
 
 
 def refilled(deal: Deal, s: Sketch) -> Sketch:
-    """The reserve's top card fills the column that the last move emptied, if there is one."""
+    """Put the reserve's top card into the column that the last move emptied, if there is one."""
     if stays_empty(deal.rules, s.reserve) or s.bottoms.bit_count() >= deal.rules.columns:
         return s
     card = deal.reserve[s.reserve - 1]
@@ -392,7 +392,7 @@ def to_any(found: Found, rules: Rules, s: Sketch, free: int, after: Sketch, card
 
 
 def from_column(found: Found, rules: Rules, s: Sketch, free: int, card: int) -> None:
-    """Between columns, a card's move matters only if it changes a listed bottom or noted parent."""
+    """Add a column card's moves: home, or where a listed bottom or a noted parent changes."""
     on = with_parent(s.on, card, -1)
     after = s._replace(bottoms=s.bottoms & ~card, tableau=s.tableau & ~card, on=on)
     to_home(found, rules, s, free, after, card)
@@ -408,7 +408,7 @@ def from_column(found: Found, rules: Rules, s: Sketch, free: int, card: int) -> 
 
 
 def from_home(found: Found, rules: Rules, s: Sketch, free: int, card: int, side: int) -> None:
-    """The card tops that side. If the next card is at home too, the rest is on the other side."""
+    """Add a card's moves off a foundation. If the next card is home, it is on the other side."""
     pile, other = beneath(card, side) | card, UP + DOWN - side
     rest = beneath(card, other) if s.home & (card << 1 if side == UP else card >> 1) else 0
     if may_be_home(rules, s, free, pile, side) and may_be_home(rules, s, free, rest, other):
@@ -418,7 +418,7 @@ def from_home(found: Found, rules: Rules, s: Sketch, free: int, card: int, side:
 
 
 def successors(deal: Deal, s: Sketch) -> Found:
-    """After any move, and before its refill, `s` still stands for the position or one of these."""
+    """Return the sketches that, with `s`, stand for all that one move gives, before any refill."""
     rules, free, place = deal.rules, free_cards(deal, s), 0
     found = [s][:0]  # Empty, but of a type that a compiler can tell.
     if s.reserve:
@@ -445,7 +445,7 @@ def successors(deal: Deal, s: Sketch) -> Found:
 
 
 def discharge(deal: Deal, owed: list[Sketch], states: list[Sketch], hints: Sequence[int]) -> None:
-    """Each hint settles the last sketch still owed, by a cover or by cases.
+    """Require the hints to account for the owed sketches, last first, by a cover or by cases.
 
     A hint from 0 up numbers the state that covers it. Any other is the complement of a set of
     cards without which the tableau has no layout; each of them is then owed in the tableau.
@@ -505,7 +505,7 @@ RAINBOW = PYSOLFC | {"draw": 1, "passes": 1, "build": "any-suit"}
 STOREHOUSE = PYSOLFC | {"draw": 1, "passes": 3, "build": "same-suit", "start": "twos"}
 GAMES: dict[str, dict[str, Any]] = {
     "lafayette": {},
-    "canfield": CANFIELD,  # As files of format 1 may call the next.
+    "canfield": CANFIELD,  # The old name of the next, in stored files.
     "canfield-solvitaire": CANFIELD,
     "canfield-strict": CANFIELD | {"whole_columns": True, "waste_spaces": True},
     "canfield-pysolfc": PYSOLFC,
@@ -549,7 +549,7 @@ def named_cards(names: Any, base: int, name: str) -> list[int]:
 
 
 def read_meeting(meet: Any, up_only: bool) -> tuple[int, int]:
-    """The cards that may go up, and down. A suit whose height is null may go either way."""
+    """Return the cards that may go up, and down. A suit whose height is null may go either way."""
     heights = meet if type(meet) is dict else dict.fromkeys(SUITS, meet)
     require(heights.keys() == set(SUITS), "meet must name each suit")
     up, down = DECK, 0 if up_only else DECK
@@ -563,7 +563,7 @@ def read_meeting(meet: Any, up_only: bool) -> tuple[int, int]:
 
 
 def every_rule(stated: Any, has_base: bool = False) -> dict[str, Any]:
-    """Every rule by name: as stated, or else as the game has it."""
+    """Return every rule by name: as stated, or else as the game has it."""
     unnamed = "canfield-solvitaire" if has_base else "lafayette"
     game = typed(typed(stated, dict, "rules").get("game", unnamed), str, "game")
     require(game in GAMES, "the game is unknown")
@@ -571,7 +571,7 @@ def every_rule(stated: Any, has_base: bool = False) -> dict[str, Any]:
 
 
 def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
-    """The rules of play, and the most redeals that a position may have. See `every_rule`."""
+    """Check what `every_rule` gave, and return the rules of play and the most redeals allowed."""
     for name, values in (("build", CHAINS), ("start", STARTS), ("run_moves", RUN_MOVES)):
         require(typed(rules[name], str, name) in values, f"the {name} is unknown")
     switches = {name: typed(rules[name], bool, name) for name in SWITCHES}
@@ -590,7 +590,7 @@ def read_rules(rules: dict[str, Any]) -> tuple[Rules, int]:
 
 
 def read_position(data: Any) -> tuple[Rules, list[list[int]], int, int]:
-    """The rules, the piles, the redeals left and the base rank of a valid position."""
+    """Return the rules, the piles, the redeals left and the base rank of a valid position."""
     empty: dict[str, Any] = {"reserve": [], "stock": [], "waste": [], "up": {}, "down": {}}
     empty |= {"tableau": None, "base": "A", "redeals": None, "rules": {}}
     position = fields(data, empty, "the position")
@@ -659,7 +659,7 @@ def read_move(text: str) -> tuple[int, int, int]:
 
 
 def check(certificate: Any) -> str:
-    """The verdict that the certificate proves. Raises `ValueError` at the first step that fails."""
+    """Return the verdict that a certificate proves, or raise `ValueError` at its first fault."""
     step = "the certificate"
     try:
         stated = typed(certificate, dict, "it").get("format")
@@ -702,7 +702,7 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def unpacked(content: bytes) -> bytes:
-    """The text of a file that may be gzipped. Raises `ValueError` if it is over a limit."""
+    """Return the text of a file that may be gzipped. Raises `ValueError` if it is over a limit."""
     if content.startswith(b"\x1f\x8b"):
         stream, most = zlib.decompressobj(wbits=31), 2**20 + MAX_GROWTH * len(content)
         content = stream.decompress(content, min(most, MAX_BYTES + 1))
@@ -716,7 +716,7 @@ def unpacked(content: bytes) -> bytes:
 
 
 def parse(content: bytes) -> Any:
-    """The JSON in these bytes. Raises `ValueError`."""
+    """Return the JSON in these bytes, which may be gzipped. Raises `ValueError`."""
     try:
         return json.loads(unpacked(content), object_pairs_hook=without_repeats)
     except (ValueError, RecursionError, MemoryError, zlib.error) as fault:
@@ -725,7 +725,7 @@ def parse(content: bytes) -> Any:
 
 
 def read(path: str | Path) -> Any:
-    """The JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
+    """Return the JSON in a file, which may be gzipped. Raises `OSError` or `ValueError`."""
     with Path(path).open("rb") as file:
         size = Path(path).stat().st_size or MAX_BYTES  # A pipe has none.
         require(size <= MAX_BYTES, f"it is over the limit of {MAX_BYTES >> 20} MiB")
@@ -733,7 +733,7 @@ def read(path: str | Path) -> Any:
 
 
 def main(arguments: list[str]) -> int:
-    """The exit status is 0 if the file proves its verdict, 1 if not, and 2 if it is unreadable."""
+    """Check a file, and return 0 if it proves its verdict, 1 if not, and 2 if it is unreadable."""
     status = 2
     try:
         require(len(arguments) == 1, "give one file: python checker.py FILE")

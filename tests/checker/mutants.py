@@ -125,6 +125,8 @@ class Hunt:
     def survey(self, test):
         called = {"module"}
         assert passes(test), test.nodeid  # This fills the caches of samples.
+        for cached in (checker.unlisted_columns, checker.card_set, checker.read_move):
+            cached.cache_clear()  # Or the trace would not see them called.
         start = time.process_time()
         sys.settrace(lambda frame, *_: called.add(frame.f_code.co_name))
         passes(test)

@@ -65,9 +65,10 @@ def digest(sketches):
     return zlib.crc32(json.dumps(sketches).encode())
 
 
-def test_the_successors_of_format_1_never_change():
+@pytest.mark.parametrize("name", ["successors.gz", "successors-new-rules.gz"])
+def test_the_successors_of_format_1_never_change(name):
     """Stored hints go by their number and order, and stored covers by all that they say."""
-    for position, state, expected in checker.read(STORED / "successors.gz"):
+    for position, state, expected in checker.read(STORED / name):
         rules, piles, redeals, base = checker.read_position(position)
         deal, sketch = checker.opening(rules, piles, redeals)[0], checker.read_state(state, base)[0]
         assert digest(checker.successors(deal, sketch)) == expected, (position, state)

@@ -12,6 +12,7 @@ from checker.maker import TooLargeError, loss
 from checker.meaning import UNLIMITED, bits, blurred, each, facts, opening, stands_for, turned
 from checker.samples import positions, slow
 from lafayette import Position, Rules, checker
+from lafayette import deal as dealt
 from lafayette._game.cards import DECK
 from lafayette._game.piles import lies_on, talon
 from lafayette._game.position import turnings
@@ -112,10 +113,50 @@ def test_a_run_does_not_move_onto_its_own_top_card():
         for depth, card in enumerate(column):
             assert checker.run_of(deal.rules, exact, card) == sum(column[depth:])
             refused += bool(checker.parents(deal.rules, card) & column[-1])
+        piles = checker.read_position(position.to_dict())[1]
+        with pytest.raises(ValueError, match="from there to there"):
+            checker.play(deal.rules, piles, checker.COLUMN, checker.COLUMN, 13)
         assert all(one.bottoms & column[0] for one in checker.successors(deal, exact))
         assert_followed(deal, exact, position)
         assert_followed(deal, blurred(rng, exact, position), position)
     assert refused > 10
+
+
+def test_a_run_ends_even_if_its_notes_are_impossible():
+    """The clubs lie on each other in a circle, and the Two of hearts lies on the Three too."""
+    table, exact = opening(dealt(1, Rules(wrap=True, build="any-suit")))
+    clubs = bits(card for card in DECK if card[1] == "C")
+    sketch = exact._replace(on=(clubs | bits(["2H"]), 0, 0, 0))
+    assert checker.run_of(table.rules, sketch, bits(["5C"])) == clubs
+
+
+def test_the_last_refill_lists_only_the_bottoms_that_an_opening_would():
+    up = {"C": 6, "D": 13, "H": 13, "S": 13}
+    data = {"reserve": ["7C"], "tableau": [["8C"]], "up": up, "down": {"C": 5}}
+    position = Position.from_dict(data, Rules(columns=1, worry_back=False))
+    deal, exact = opening(position)
+    results = [checker.refilled(deal, one) for one in checker.successors(deal, exact)]
+    assert results[-1] == opening(position.play("t1-down"))[1]
+
+
+def test_only_a_card_that_may_be_in_the_talon_fills_a_space_that_is_kept_for_the_waste():
+    up = {"C": 10, "D": 13, "H": 13, "S": 13}
+    data = {"reserve": ["KC"], "tableau": [[]], "stock": ["JC", "QC"], "up": up}
+    rules = Rules(columns=1, refill=False, any_space=True, waste_spaces=True, worry_back=False)
+    deal, exact = opening(Position.from_dict(data, rules))
+    jack, queen = bits(["JC"]), bits(["QC"])
+    for front, later in (jack | queen, 0), (0, jack | queen), (0, 0):
+        found = checker.successors(deal, exact._replace(front=front, later=later, waste=1))
+        assert {one.bottoms for one in found} == {0, jack, queen}
+
+
+def test_a_base_card_does_not_come_back():
+    up = {"C": 1, "D": 13, "H": 13, "S": 13}
+    data = {"tableau": [[]], "stock": [rank + "C" for rank in "23456789TJQK"], "up": up}
+    rules = Rules(game="canfield-solvitaire", columns=1, worry_back=True)
+    deal, exact = opening(Position.from_dict(data | {"base": "A"}, rules))
+    lifted = {exact.home & ~one.home for one in checker.successors(deal, exact)}
+    assert lifted == {0, *(bits(["K" + suit]) for suit in "DHS")}
 
 
 def test_a_cover_is_refused_for_any_one_false_fact():

@@ -74,6 +74,7 @@ def test_the_games_are_those_of_the_plain_engine():
     assert checker.GAMES.keys() - {"canfield"} == GAMES.keys()
     for game in GAMES:
         assert checker.every_rule({"game": game}) == Rules(game=game).to_dict()
+    assert checker.every_rule({}) == Rules().to_dict()
     assert checker.GAMES["canfield"] == checker.GAMES["canfield-solvitaire"]
 
 
@@ -121,6 +122,7 @@ def win(position, moves):
 
 def test_a_win_must_send_the_last_card_home():
     assert win(endgame(), "w-up w-down") == "winnable"
+    assert win(endgame(), "w-up redeal draw w-up") == "winnable"
     with pytest.raises(ValueError, match="after the last move: some cards are not at home"):
         win(endgame(), "w-up")
     with pytest.raises(ValueError, match="move 3: the pile has too few cards"):
