@@ -31,7 +31,7 @@ def test_it_wins_the_small_end_games_that_can_be_won(position):
     "rules",
     [
         {},
-        {"game": "canfield", "draw": 2},
+        {"game": "canfield-solvitaire", "draw": 2},
         {"whole_columns": True},
         {"transfer": False},
         {"worry_back": False},

@@ -1,5 +1,6 @@
 """The first try's wins, the moves made of them, and their replay by the compiled checker."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import lafayette
-from lafayette import Position, Rules, SolverError, testing
+from lafayette import InputError, Position, Rules, SolverError, testing
 from lafayette._engine.flags import SearchFlags
 from lafayette._engine.packing import card_numbers, pack_positions
 from lafayette._engine.searcher import Searcher
@@ -17,6 +18,10 @@ from lafayette._kernel.machine import words_at
 
 SEEDS = range(32000, 32200)
 CARDS = card_numbers("A")
+MOVE_RULES = (
+    *("worry_back", "transfer", "whole_columns", "any_space", "space_runs"),
+    *("run_moves", "waste_spaces"),
+)
 
 
 def searcher_for(rules):
@@ -87,7 +92,7 @@ def test_the_plain_engine_accepts_every_win(position):
     ("rules", "share"),
     [
         ({}, 0.93),
-        ({"game": "canfield"}, 0.5),
+        ({"game": "canfield-solvitaire"}, 0.5),
         ({"up_only": True}, 0.3),
         ({"whole_columns": True}, 0.9),
         ({"passes": 3}, 0.2),
@@ -110,10 +115,9 @@ def test_the_compiled_checker_judges_a_spoilt_line_as_the_plain_engine_does(star
     line = line_of(start)
     one, two = random.randrange(len(line)), random.randrange(len(line))
     line[one], line[two] = line[two], line[one]
-    switches = ("worry_back", "transfer", "whole_columns", "any_space", "space_runs")
-    if start.rules.game != "canfield" and other.game != "canfield":
-        rules = replace(start.rules, **{name: getattr(other, name) for name in switches})
-        start = replace(start, rules=rules)
+    for name in MOVE_RULES:
+        with suppress(InputError):  # Some mixes make no sense.
+            start = replace(start, rules=replace(start.rules, **{name: getattr(other, name)}))
     compiled, plain = replays(start, line)
     assert compiled == plain
 

@@ -12,7 +12,8 @@ from lafayette._engine.flags import MAX_NODES, METHOD_MEANINGS, METHODS, SearchF
 from lafayette._engine.packing import pack_positions
 from lafayette._engine.searcher import Searcher
 from lafayette._engine.threads import SearchStoppedError, Stop
-from lafayette._engine.tuning import TUNABLES, family_of, set_values
+from lafayette._engine.tuning import TUNABLES, set_values
+from lafayette._game.games import GAMES
 from lafayette._kernel.context import TUNING
 
 SEEDS = range(32000, 32400)
@@ -67,11 +68,12 @@ def test_another_thread_can_stop_a_search_and_the_searcher_goes_on(plain):
 @pytest.mark.parametrize(
     "rules",
     [
-        Rules(),
-        Rules(game="canfield-solvitaire"),
+        *(Rules(game=game) for game in GAMES),
+        Rules(game="storehouse", reserve=20, columns=7),
         Rules(reserve=0, columns=1, passes=1),
         Rules(game="canfield-solvitaire", reserve=20, columns=7, passes=10**6),
     ],
+    ids=str,
 )
 def test_seeds_reach_the_kernel_as_their_positions_do(rules):
     edges = [range(edge - 20, edge + 20) for edge in (32000, 2**32, 2**63, 2**64, 10**20 - 20)]
@@ -116,13 +118,14 @@ def test_the_table_of_tunables_fills_the_kernels_record():
     assert all(row.least <= min(row[2:]) for row in TUNABLES.values())
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_no_tuning_changes_a_verdict(seed):
-    rules = [Rules(), Rules(game="canfield-solvitaire"), Rules(passes=4)][seed % 3]
+    canfields = Rules(game="canfield-solvitaire"), Rules(game="canfield-pysolfc")
+    rules = [Rules(), Rules(passes=4), *canfields][seed % 4]
     searcher, pick = Searcher(rules, SearchFlags(max_nodes=5000)), random.Random(seed).randint
     usual = np.concatenate(list(searcher.decide(SEEDS[:100])))["verdict"]
     values = {
-        n: max(getattr(row, family_of(rules)) + pick(-3, 3) * row.step, row.least)
+        n: max(getattr(searcher.workspace.tuning, n) + pick(-3, 3) * row.step, row.least)
         for n, row in TUNABLES.items()
     }
     set_values(searcher.workspace.tuning, values)

@@ -17,6 +17,9 @@ pytestmark = pytest.mark.slow
 EXACT = "test_exact.py::test_the_split_of_a_finished_suit_is_in_the_key_without_transfers"
 MOVES = "test_prover.py::test_the_moves_of_a_sketch_are_the_checkers"
 PROOFS = "test_prover.py::test_a_tiny_budget_gives_the_right_verdict_or_none"
+FAMILY_MOVES = "test_prover.py::test_the_moves_of_the_family_are_the_checkers"
+FAMILY = "test_prover.py::test_a_tiny_budget_gives_the_family_the_right_verdict_or_none"
+RING = "test_family.py::test_a_column_cannot_move_onto_its_own_top_card"
 BOUND = "test_meet.py::test_the_reference_verdicts[16]"
 
 # The fault: the test that must catch it, the sound code, and the faulty code.
@@ -35,7 +38,9 @@ FAULTS = {
     "a free card is no parent": (MOVES, "_counts(tableau | free, size)", "_counts(tableau, size)"),
     "a covered parent goes home": (MOVES, "state.notes[lane] & state.tableau", "0"),
     "a cover ignores the tableau": (PROOFS, "words[_TABLEAU] & ~state.tableau", "0"),
-    "a cover ignores the waste": (PROOFS, "spare_redeals >= 0 and not missed", "True"),
+    "a cover ignores the waste": (
+        PROOFS, "not shown & ~reachable_places(ctx, dead.front, dead.waste, spare_redeals)", "True",
+    ),
     "a move is barred without a reason": (PROOFS, "others & claim.cards", "0"),
     "a child's needs are forgotten": (PROOFS, "needs.cards & ~shown", "0"),
     "a group is dead after a cut-off": (PROOFS, "at == ctx.top", "at == ctx.top or ctx.cut_off"),
@@ -50,6 +55,31 @@ FAULTS = {
         BOUND,
         "suits_of(cards_left(ctx, state)) | ctx.only_down",
         "suits_of(cards_left(ctx, state))",
+    ),
+    "nothing is built on a base card": (
+        FAMILY_MOVES, "(matching & ACES) << KING & ctx.wrapping", "0",
+    ),
+    "the colours do not swap at the wrap": (FAMILY_MOVES, "size != 2", "True"),
+    "a column moves onto itself": (RING, "ctx.wrap and count_bits(tableau) > KING", "False"),
+    "a tableau that wraps can be cleared": (
+        FAMILY, "layout.only_down | ctx.wrapping >> KING", "layout.only_down",
+    ),
+    "any part of a column moves": (
+        FAMILY_MOVES, "built if ctx.run_moves == _ANY_RUN else built & tops", "built",
+    ),
+    "a column moves where only single cards may": (
+        FAMILY_MOVES, "bottoms & tops if ctx.run_moves == _NO_RUN else bottoms", "bottoms",
+    ),
+    "the reserve always refills": (FAMILY, "reserve and ctx.refill", "reserve"),
+    "any pile fills a space": (MOVES, "cards & talon if ctx.waste_spaces else cards", "cards"),
+    "a base card comes back": (
+        MOVES, "ALL_CARDS ^ ACES if ctx.has_base else ALL_CARDS", "ALL_CARDS",
+    ),
+    "waste cards are set aside before the last pass": (
+        PROOFS, "0 if state.redeals else waste_cards(ctx, state)", "waste_cards(ctx, state)",
+    ),
+    "a card set aside leaves the waste as long": (
+        FAMILY, "waste - count_bits(forgotten & waste_cards(ctx, state))", "waste",
     ),
     "the table outlives its deal": (
         "test_verdicts.py::test_no_deal_inherits_anything_from_the_one_before",

@@ -18,7 +18,7 @@ from lafayette._kernel.prover import certify, moves, sketch
 from lafayette._kernel.prover.slots import find_slots
 from lafayette._kernel.stock import load_piles
 from naive import naive_verdict
-from reference_cases import judged_positions
+from reference_cases import family_cases, judged_positions
 from stored_lines import states_along, stored_lines
 
 HARD_LOSSES = [230802, 243304, 282319, 507256]
@@ -74,6 +74,16 @@ def kernels_successors(ctx, state):
 @example(COVERED_SEVEN, 0, 0, True)
 @given(positions, st.integers(0, 51), st.integers(0, 2**32), st.booleans())
 def test_the_moves_of_a_sketch_are_the_checkers(position, cut, seed, whole):
+    compare_moves(position, cut, seed, whole)
+
+
+def test_the_moves_of_the_family_are_the_checkers():
+    for number, (position, _) in enumerate(family_cases("positions")):
+        compare_moves(position, 0, 0, whole=True)
+        compare_moves(position, number % 12, number, whole=False)
+
+
+def compare_moves(position, cut, seed, whole):
     """With a free card the kernel may allow more, and with none it must not."""
     workspace, layout = Workspace(position.rules, FLAGS), pack_positions([position])[0]
     ctx, bits = workspace.context, random.Random(seed).getrandbits
@@ -111,6 +121,31 @@ def test_tight_positions_are_decided_and_certified():
         assert proved(position) == verdict
 
 
+def test_tight_positions_of_the_family_are_certified_and_nearly_all_decided():
+    flags = SearchFlags(max_nodes=5000, memory=8)
+    found = [(proved(p, flags), row["verdict"]) for p, row in family_cases("positions")]
+    assert all(verdict in (known, "unknown") for verdict, known in found)
+    assert sum(verdict == known for verdict, known in found) > 0.9 * len(found)
+
+
+def test_deals_of_the_family_get_the_right_verdict_or_none():
+    flags = SearchFlags(max_nodes=2000, memory=8)
+    found = [(proved(position, flags), row["verdict"]) for position, row in family_cases("deals")]
+    assert not [pair for pair in found if {*pair} == {"winnable", "unwinnable"}]
+    assert {verdict for verdict, _ in found} == set(VERDICTS)
+
+
+def test_a_tiny_budget_gives_the_family_the_right_verdict_or_none():
+    """Small enough to run without the JIT, against planted faults."""
+    flags, cases = (
+        SearchFlags(max_nodes=60, memory=1),
+        islice(family_cases("positions"), 0, None, 2),
+    )
+    found = [(proved(position, flags), row["verdict"]) for position, row in cases]
+    assert all(verdict in (known, "unknown") for verdict, known in found)
+    assert {verdict for verdict, _ in found} >= {"winnable", "unwinnable"}
+
+
 def test_a_tiny_budget_gives_the_right_verdict_or_none():
     """Small enough to run without the JIT, against planted faults."""
     flags = SearchFlags(max_nodes=60, memory=1)
@@ -132,7 +167,9 @@ def test_stored_lines_are_spared():
 
 
 @pytest.mark.parametrize(
-    "rules", [Rules(), Rules(up_only=True), Rules(game="canfield-solvitaire")], ids=str
+    "rules",
+    [Rules(), Rules(up_only=True), Rules(game="canfield-solvitaire"), Rules(game="acme")],
+    ids=str,
 )
 def test_the_lines_of_the_hardest_deals_are_spared(rules):
     searcher, seeds = Searcher(rules, SearchFlags(max_nodes=20_000)), range(50_000, 50_300)

@@ -1,7 +1,8 @@
 """Verdicts against other solvers, a naive search, and the symmetries of the game."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +14,11 @@ import lafayette
 from lafayette import Position, Rules, testing
 from lafayette._engine.flags import DEFAULT_FLAGS, VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
+from lafayette._game.games import GAMES
 from naive import naive_verdict
-from reference_cases import judged_positions, read_cases, seed_verdicts
+from reference_cases import family_cases, judged_positions, read_cases, seed_verdicts
+
+FAMILY = [game for game in GAMES if Rules(game=game).has_base]
 
 
 def verdicts(deals, rules, flags=DEFAULT_FLAGS):
@@ -54,6 +58,31 @@ def test_the_plain_search_agrees_on_tight_positions(judged):
             assert found in (expected, "unknown")
             decided += found == "unwinnable"
     assert decided > 300
+
+
+def family_verdicts(name, game):
+    rows = family_cases(name)
+    return {position: row["verdict"] for position, row in rows if row["game"] == game}
+
+
+@pytest.mark.parametrize("game", FAMILY)
+@pytest.mark.parametrize("plain", [False, True])
+def test_tight_positions_of_the_family(game, plain):
+    known = family_verdicts("positions", game)
+    flags = SearchFlags(plain=plain, max_nodes=500_000)
+    assert verdicts(list(known), Rules(game=game), flags) == list(known.values())
+    assert {*known.values()} == {"winnable", "unwinnable"}
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_deals_of_the_family(plain):
+    flags, pairs = SearchFlags(plain=plain, max_nodes=20_000), Counter()
+    for game in FAMILY:
+        known = family_verdicts("deals", game)
+        found = verdicts(list(known), Rules(game=game), flags)
+        pairs.update(zip(found, known.values(), strict=True))
+    assert not pairs["winnable", "unwinnable"] + pairs["unwinnable", "winnable"]
+    assert min(pairs["winnable", "winnable"], pairs["unwinnable", "unwinnable"]) >= 5
 
 
 def test_seeds_agree_with_an_independent_search():
@@ -110,11 +139,12 @@ def loosened(position):
     rules = position.rules
     looser = {"worry_back": True, "transfer": True, "whole_columns": False, "any_space": True}
     looser |= {"up_only": False, "build": "any-suit", "space_runs": True, "passes": None, "draw": 1}
+    looser |= {"wrap": True, "run_moves": "any", "waste_spaces": False}
     for name, value in looser.items():
-        fixed = rules.game == "canfield" and name in ("worry_back", "up_only")
-        if getattr(rules, name) != value and not fixed:
+        if getattr(rules, name) != value:
             redeals = None if name == "passes" else position.redeals
-            yield replace(position, rules=replace(rules, **{name: value}), redeals=redeals)
+            with suppress(lafayette.InputError):  # Some mixes make no sense.
+                yield replace(position, rules=replace(rules, **{name: value}), redeals=redeals)
     if rules.passes:
         more = replace(rules, passes=rules.passes + 1)
         yield replace(position, rules=more, redeals=position.redeals + 1)
