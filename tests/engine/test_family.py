@@ -59,7 +59,14 @@ def test_a_column_cannot_move_onto_its_own_top_card(run_moves, other_parent, exp
     assert decided_by_each_search(position) == {naive_verdict(position)} == {expected}
 
 
-def test_the_relaxed_game_ends_where_a_card_can_go_home_and_come_back():
+def test_a_tableau_is_not_won_just_because_no_other_card_is_left():
+    column = [rank + "S" for rank in "AKQJT98765432"]  # The Ace lies under its whole suit.
+    data = {"base": "A", "tableau": [column], "up": {"C": 13, "D": 13, "H": 13}, "redeals": 0}
+    position = Position.from_dict(data, Rules(game="rainbow", columns=1))
+    assert decided_by_each_search(position) == {"unwinnable"}
+
+
+def test_the_relaxed_game_ends_on_a_position_where_it_once_recursed_without_end():
     rules = Rules(
         passes=4,
         reserve=8,

@@ -20,6 +20,7 @@ PROOFS = "test_prover.py::test_a_tiny_budget_gives_the_right_verdict_or_none"
 FAMILY_MOVES = "test_prover.py::test_the_moves_of_the_family_are_the_checkers"
 FAMILY = "test_prover.py::test_a_tiny_budget_gives_the_family_the_right_verdict_or_none"
 RING = "test_family.py::test_a_column_cannot_move_onto_its_own_top_card"
+BURIED = "test_family.py::test_a_tableau_is_not_won_just_because_no_other_card_is_left"
 BOUND = "test_meet.py::test_the_reference_verdicts[16]"
 
 # The fault: the test that must catch it, the sound code, and the faulty code.
@@ -62,7 +63,7 @@ FAULTS = {
     "the colours do not swap at the wrap": (FAMILY_MOVES, "size != 2", "True"),
     "a column moves onto itself": (RING, "ctx.wrap and count_bits(tableau) > KING", "False"),
     "a tableau that wraps can be cleared": (
-        FAMILY, "layout.only_down | ctx.wrapping >> KING", "layout.only_down",
+        BURIED, "layout.only_down | ctx.wrapping >> KING", "layout.only_down",
     ),
     "any part of a column moves": (
         FAMILY_MOVES, "built if ctx.run_moves == _ANY_RUN else built & tops", "built",
@@ -75,8 +76,10 @@ FAULTS = {
     "a base card comes back": (
         MOVES, "ALL_CARDS ^ ACES if ctx.has_base else ALL_CARDS", "ALL_CARDS",
     ),
-    "waste cards are set aside before the last pass": (
-        PROOFS, "0 if state.redeals else waste_cards(ctx, state)", "waste_cards(ctx, state)",
+    "a cover sets any card aside": (
+        PROOFS,
+        "forgotten & ~loose_cards(ctx, state) or not has_loose_cards(ctx, dead.redeals)",
+        "False",
     ),
     "a card set aside leaves the waste as long": (
         FAMILY, "waste - count_bits(forgotten & waste_cards(ctx, state))", "waste",
@@ -111,9 +114,8 @@ def test_a_planted_fault_is_caught(tmp_path, fault):
     plant(package / "_kernel", sound, faulty)
     done = run_tests(package, test)
     assert done.returncode == pytest.ExitCode.TESTS_FAILED, done.stdout
-    assert (
-        "AssertionError" in done.stdout or "assert " in done.stdout or "SolverError" in done.stdout
-    )
+    signs = ("AssertionError", "assert ", "SolverError")
+    assert any(sign in done.stdout for sign in signs), done.stdout
 
 
 def test_a_fault_in_the_built_kernel_reaches_the_user_as_a_refusal(tmp_path, cli):

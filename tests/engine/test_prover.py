@@ -42,6 +42,17 @@ COVERED_SEVEN = Position.from_dict(
     },
     Rules(whole_columns=True),
 )
+# The A♣ may not come back onto the 2♥, and the reserve's 3♣ may not fill the space.
+BASE_AND_SPACE = Position.from_dict(
+    {
+        "base": "A",
+        "tableau": [["2H"], []],
+        "reserve": [rank + "C" for rank in "KQJT98765423"],
+        "stock": [rank + "H" for rank in "3456789TJQK"],
+        "up": {"C": 1, "D": 13, "H": 1, "S": 13},
+    },
+    Rules(game="canfield-strict", columns=2, worry_back=True, refill=False),
+)
 positions = testing.end_games(testing.rules(), max_cards=30) | testing.reachable_positions(
     testing.rules(), max_moves=80
 )
@@ -72,6 +83,7 @@ def kernels_successors(ctx, state):
 @settings(max_examples=150)
 @example(SPLIT_HEARTS, 0, 0, True)
 @example(COVERED_SEVEN, 0, 0, True)
+@example(BASE_AND_SPACE, 0, 0, True)
 @given(positions, st.integers(0, 51), st.integers(0, 2**32), st.booleans())
 def test_the_moves_of_a_sketch_are_the_checkers(position, cut, seed, whole):
     compare_moves(position, cut, seed, whole)
@@ -137,10 +149,8 @@ def test_deals_of_the_family_get_the_right_verdict_or_none():
 
 def test_a_tiny_budget_gives_the_family_the_right_verdict_or_none():
     """Small enough to run without the JIT, against planted faults."""
-    flags, cases = (
-        SearchFlags(max_nodes=60, memory=1),
-        islice(family_cases("positions"), 0, None, 2),
-    )
+    flags = SearchFlags(max_nodes=60, memory=1)
+    cases = islice(family_cases("positions"), 0, None, 2)
     found = [(proved(position, flags), row["verdict"]) for position, row in cases]
     assert all(verdict in (known, "unknown") for verdict, known in found)
     assert {verdict for verdict, _ in found} >= {"winnable", "unwinnable"}
