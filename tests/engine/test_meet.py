@@ -12,7 +12,7 @@ from lafayette import Position, Rules, checker, deal
 from lafayette._engine.flags import VERDICTS, SearchFlags
 from lafayette._engine.searcher import Searcher
 from lafayette._game.meeting import BUILT_IN
-from lafayette._game.position import cards_left
+from lafayette._game.piles import cards_left
 from lafayette._kernel.context import MOST_IN_TALON
 from lafayette.testing._strategies import arranged
 from naive import naive_verdict
