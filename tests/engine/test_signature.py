@@ -5,7 +5,7 @@ import hashlib
 import lafayette
 from lafayette import Rules
 
-SIGNATURE = "8d6a2aa4399b88b3"
+SIGNATURE = "ecb3b054d9bc7a5d"
 
 SEEDS = range(32000, 33000)
 BUDGET = {"max_nodes": 3000, "memory": 16}

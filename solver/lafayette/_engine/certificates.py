@@ -25,8 +25,12 @@ _TARGETS = {checker.UP: "up", checker.DOWN: "down"}
 
 
 def winning_moves(position: Position, numbers: Iterable[int]) -> list[Move]:
-    """The moves that the kernel wrote, once they have won in the plain engine."""
-    return require_win(position, moves_of(numbers))
+    """Return the moves that the kernel wrote, once they have won in the plain engine."""
+    try:
+        moves = moves_of(numbers)
+    except IllegalMoveError as error:
+        raise SolverError(f"a win does not replay ({error}) in {position.to_dict()}") from error
+    return require_win(position, moves)
 
 
 def require_win(position: Position, moves: list[Move]) -> list[Move]:
@@ -41,7 +45,7 @@ def require_win(position: Position, moves: list[Move]) -> list[Move]:
 
 
 def moves_of(numbers: Iterable[int]) -> list[Move]:
-    """The moves that the kernel wrote."""
+    """Return the moves that the kernel wrote."""
     return list(chain.from_iterable(map(_moves, numbers)))
 
 
@@ -59,7 +63,7 @@ def _texts(number: int) -> list[str]:
 
 
 def move_texts(numbers: Iterable[int]) -> list[str]:
-    """The moves that the kernel wrote, as a certificate lists them."""
+    """Return the moves that the kernel wrote, as a certificate lists them."""
     return list(chain.from_iterable(map(_texts, numbers)))
 
 
@@ -68,7 +72,7 @@ def certificate_of_win(position: Position, moves: Sequence[Move]) -> Certificate
 
 
 def certificate_of_loss(position: Position, words: Sequence[int]) -> Certificate:
-    """The certificate in the words that `certify_loss` wrote."""
+    """Return the certificate in the words that `certify_loss` wrote."""
     names = {1 << number: card for card, number in card_numbers(position.base).items()}
 
     @cache

@@ -8,10 +8,12 @@ from operator import itemgetter
 from typing import Any
 
 from lafayette import checker
+from lafayette._errors import SolverError
 from lafayette._game.cards import DECK, RANKS, SUITS, UNSEEN, Card, height
 from lafayette._game.deals import FIRST_STRONG_SEED, STRONG_DECK, WEAK_DECK, dealing_order
-from lafayette._game.position import Position, talon
-from lafayette._game.rules import STARTS, Rules
+from lafayette._game.piles import talon
+from lafayette._game.position import Position
+from lafayette._game.rules import RULES, STARTS, Rules
 from lafayette._kernel.cardsets import BUILDS, LANE, LANE_SUITS, STRIDE
 from lafayette._kernel.checking import store_checkers_rules
 from lafayette._kernel.context import (
@@ -62,9 +64,15 @@ def _read_by_checker(rules: Rules) -> tuple[checker.Rules, int]:
 
     A policy's heights differ by deal, so they are read from each position's own rules.
     """
-    stated = rules.to_dict() | ({"meet": None} if isinstance(rules.meet, str) else {})
-    del stated["game"]  # Every rule is stated, so the checker need not know the name.
-    return checker.read_rules(checker.every_rule(stated))
+    # The checker gets values and no game's name, so that it is told all that the search is.
+    stated = {name: to for name, to in rules.to_dict().items() if to != RULES[name].standard}
+    stated.pop("game", None)
+    if isinstance(rules.meet, str):
+        del stated["meet"]
+    try:
+        return checker.read_rules(checker.every_rule(stated))
+    except ValueError as fault:
+        raise SolverError(f"checker.py cannot read these rules: {fault}") from None
 
 
 @lru_cache(maxsize=2**12)

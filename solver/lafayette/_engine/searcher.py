@@ -122,8 +122,7 @@ class Searcher:
                     self.workspace.run("replay_layout", LAYOUT.from_buffer_copy(layout))
                     yield WINNABLE, move_texts(self.move_numbers(layout))
                 elif verdict == LOST and (words := self._proof_words(layout)):
-                    position = item if isinstance(item, Position) else deal(item, self.rules)
-                    yield UNWINNABLE, certificate_of_loss(position, words)
+                    yield UNWINNABLE, certificate_of_loss(self._position(item), words)
                 else:
                     yield UNKNOWN, None
 
@@ -150,26 +149,24 @@ class Searcher:
         return self.workspace.counts()
 
     def packed(self, deals: Deals) -> Layouts:
-        """Up to a block of deals, as the kernel reads them. Those of seeds last until the next."""
-        if isinstance(deals[0], Position):
-            layouts = pack_positions(cast(Sequence[Position], deals))
-        elif isinstance(self.rules.meet, str):  # Its policy binds each deal to heights of its own.
-            layouts = pack_positions(
-                [deal(seed, self.rules) for seed in cast(Sequence[int], deals)]
-            )
+        """Return up to a block of deals as the kernel reads them. A block lasts until the next."""
+        if isinstance(deals[0], Position) or isinstance(self.rules.meet, str):
+            # A policy for `meet` binds each deal to heights of its own.
+            into = self._block if len(deals) > 1 else None
+            layouts = pack_positions([self._position(item) for item in deals], into)
         else:
             layouts, words = self._block, seed_words(cast(Sequence[int], deals))
             self.workspace.run("deal_seeds", self._dealer, words, layouts, len(deals))
-        if isinstance(policy := self.flags.policy, OwnPolicy):
-            for layout, item in zip(layouts, deals, strict=False):
-                heights = (
-                    policy_heights(policy, item)
-                    if isinstance(item, Position)
-                    else policy_heights(policy, deal(seed := cast(int, item), self.rules), seed)
-                )
+        if isinstance(self.flags.policy, OwnPolicy):
+            for layout, item in zip(layouts, cast(Any, deals), strict=False):
+                seed = None if isinstance(item, Position) else item
+                heights = policy_heights(self.flags.policy, self._position(item), seed)
                 layout.has_own_policy = True
                 layout.meeting_height[:] = [heights[suit] for suit in LANE_SUITS]
         return layouts
+
+    def _position(self, item: int | Position) -> Position:
+        return item if isinstance(item, Position) else deal(item, self.rules)
 
     def winning_moves(self, position: Position) -> list[Move]:
         """The moves of the win that the kernel has just found, replayed in the plain engine."""

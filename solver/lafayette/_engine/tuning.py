@@ -27,6 +27,7 @@ TUNABLES = {
     "first_dive": Tunable(100, 100, 520, 720),  # Each later one may be this much longer.
     "quick_dives": Tunable(0, 1, 6, 2),  # Before the dives become thorough.
     "first_round": Tunable(50, 120, 630, 380),  # Each later one is twice as long.
+    "hopeful_round": Tunable(0, 1000, 20000, 3000),  # Beyond this, searches for wins get less.
     "dive_share": Tunable(0, 6, 24, 0),
     "beam_from": Tunable(0, 1000, 2000, 0),  # The first round that has the beam.
     "beam_share": Tunable(0, 4, 8, 32),
@@ -34,17 +35,16 @@ TUNABLES = {
     "shortest_restart": Tunable(100, 600, 3000, 3000),
     "restart_noise": Tunable(1, 250, 1000, 1000),  # The most random points for a card's move.
     "restart_delay": Tunable(0, 500, 2000, 2000),  # Points off for a move home.
-    "ladders_from": Tunable(0, 0, 0, 50000),  # Shorter rounds have only the real game.
+    "few_redeals": Tunable(0, 1, 4, 4),  # With no more than these, only the real game is searched.
+    "wrap_ladder": Tunable(0, 500, 1500, 1500),  # The longest round of relaxed games with wrap.
     "ghost_share": Tunable(1, 5, 25, 16),
     "ladder_share": Tunable(1, 4, 16, 16),
-    "loose_from": Tunable(1, 2000, 4000, 4000),  # The first round that has that ladder,
+    "loose_from": Tunable(1, 2000, 4000, 4000),  # The first round that has that ladder.
     "loose_share": Tunable(1, 3, 8, 8),
-    "hints_from": Tunable(1, 2000, 2000, 8000),  # and that takes hints for the ghost.
     "shortest_attempt": Tunable(50, 600, 930, 20000),  # Then the real game starts again,
     "attempt_noise": Tunable(0, 250, 1300, 0),  # with up to these random points.
     "root_ghost_turns": Tunable(1, 1, 4, 4),  # The ghost game's front for the whole deal,
     "ghost_turns": Tunable(1, 1, 2, 2),  # and for each state.
-    "rung_turns": Tunable(1, 1, 1, 1),
     # A dive's points. A stock card that is built has 0 to start with.
     "shy_home": Tunable(_ANY, 150, 160, 1080),
     "waiting_build": Tunable(_ANY, 200, 1440, 470),  # A bottom or the reserve's top.

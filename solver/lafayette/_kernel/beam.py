@@ -3,8 +3,8 @@
 Each layer has freed one more card from the stock, the reserve or the bottom of a column.
 
 With limited passes or low meeting heights, a wrong turn shows only much later, and a depth-first
-search is slow to take it back. A beam keeps the most promising states of each layer, and so has many early choices open at
-once. Its states and moves are the prover's, of the real game.
+search is slow to take it back. A beam keeps the most promising states of each layer, and so has
+many early choices open at once. Its states and moves are the prover's, of the real game.
 """
 
 from typing import NamedTuple

@@ -118,9 +118,9 @@ MOVES_A_STEP = 24  # The stock's turns, a suit's transfers, a few hops, and the 
 # The numbers that steer the searches and decide no verdict. _engine/tuning.py gives their meanings
 # and values.
 _TUNABLES = """
-    trying_nodes first_dive quick_dives first_round dive_share beam_from beam_share restart_share
-    shortest_restart restart_noise restart_delay ladders_from ghost_share ladder_share loose_from
-    loose_share hints_from shortest_attempt attempt_noise root_ghost_turns ghost_turns rung_turns
+    trying_nodes first_dive quick_dives first_round hopeful_round dive_share beam_from beam_share
+    restart_share shortest_restart restart_noise restart_delay few_redeals wrap_ladder ghost_share
+    ladder_share loose_from loose_share shortest_attempt attempt_noise root_ghost_turns ghost_turns
 
     shy_home waiting_build worry_back space uncover parent grandparent shows_home shifts_home
     place_home place redeal early_home early_build jitter shy_share
@@ -198,7 +198,8 @@ CONTEXT = record(
     line=(LONGEST_DIVE,),
     forks=(LONGEST_DIVE, 10),
     buriers=(4,),
-    is_restart=(),
+    noise=(),
+    delay=(),
     # Real moves: see realise.py and checking.py.
     moves=(),
     move_count=(),

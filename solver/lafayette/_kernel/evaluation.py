@@ -51,7 +51,9 @@ def evaluate(ctx: Context, state: Sketch) -> int:
         points += weights.per_awkward * count_bits(awkward)
         points += weights.per_tangled * _tangled_cards(ctx, state)
     points += weights.per_shown * count_bits(reachable_cards(ctx, state, state.front & playable))
-    return points if state.redeals == UNLIMITED else points + _points_of_passes(ctx, state)
+    if state.redeals != UNLIMITED:
+        points += _points_of_passes(ctx, state)
+    return points
 
 
 @inlined
@@ -66,7 +68,8 @@ def _points_of_passes(ctx: Context, state: Sketch) -> int:
         following = waste << gap + 1 & ctx.meant_for_up | waste >> gap + 1 & ~ctx.meant_for_up
         burying |= waste & following & ctx.buriers[gap]
     points: int = (per_card + weights.per_last_turned) * state.waste
-    return points + weights.per_burying * count_bits(burying)
+    points += weights.per_burying * count_bits(burying)
+    return points
 
 
 @inlined

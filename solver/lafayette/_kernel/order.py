@@ -4,7 +4,7 @@ The higher a move's score, the sooner it is tried. These scores favour a quick a
 """
 
 from lafayette._kernel.cardsets import LANE, SEVEN, STRIDE, TO_DOWN, TO_UP, card_of, target_of
-from lafayette._kernel.context import POLICIES, Context, Layout, tuning
+from lafayette._kernel.context import POLICIES, Context, Layout
 from lafayette._kernel.machine import compiled, count_bits, inlined, wrapping_product
 
 COLUMN_HOME = 800
@@ -55,16 +55,14 @@ def bonus(ctx: Context, step: int) -> int:
 
 @compiled
 def deal_bonuses(ctx: Context) -> None:
-    """Give each card its policy's bonus for the exact search, with noise if this is a restart."""
-    noise = tuning(ctx).restart_noise if ctx.is_restart else 0
-    delay = tuning(ctx).restart_delay if ctx.is_restart else 0
+    """Give each card its policy's bonus for the exact search, and a restart's noise and delay."""
     for lane in range(4):
         for height in range(13):
-            home, build = random_points(ctx, noise)
+            home, build = random_points(ctx, ctx.noise)
             upward = _PER_RANK_FROM_MEETING * (ctx.meeting_height[lane] - height)
             card = STRIDE * lane + height
-            ctx.bonus[_UP][card] = home - delay + upward
-            ctx.bonus[_DOWN][card] = home - delay - upward
+            ctx.bonus[_UP][card] = home - ctx.delay + upward
+            ctx.bonus[_DOWN][card] = home - ctx.delay - upward
             ctx.bonus[_BUILD][card] = build + _DETOUR * ctx.counting_moves
 
 

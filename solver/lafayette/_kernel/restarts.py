@@ -14,16 +14,17 @@ from lafayette._kernel.machine import compiled
 @compiled
 def restarts_win(ctx: Context, layout: Layout, nodes: int) -> bool:
     """Tell whether restarts find a win within these nodes. Its line is then on the stack."""
-    arena, words, budget = ctx.arena, ctx.arena_words, ctx.max_nodes
+    plan, arena, words, budget = tuning(ctx), ctx.arena, ctx.arena_words, ctx.max_nodes
     end, verdict, count = min(ctx.nodes + nodes, budget), OPEN, 0
     # The prover leaves the last eighth of the arena free, so its tables outlast this.
     ctx.arena, ctx.arena_words = arena + 8 * (words - words // 8), words // 8
-    ctx.is_restart = True
     while verdict == OPEN and ctx.nodes < end and not is_stopped(ctx):
         count += 1
-        length = tuning(ctx).shortest_restart * (count & -count)  # 1, 2, 1, 4, 1, 2, 1, 8, ...
+        length = plan.shortest_restart * (count & -count)  # 1, 2, 1, 4, 1, 2, 1, 8, ...
         ctx.max_nodes = min(ctx.nodes + length, end)
+        # Every third restart sends cards home early, as some wins need.
+        ctx.noise, ctx.delay = plan.restart_noise, plan.restart_delay if count % 3 else 0
         verdict = search_layout(ctx, layout, ANY_LENGTH, ALL_HOME)
     ctx.arena, ctx.arena_words, ctx.max_nodes = arena, words, budget
-    ctx.is_restart = ctx.out_of_memory = False
+    ctx.noise = ctx.delay = ctx.out_of_memory = 0
     return verdict == WON

@@ -189,7 +189,7 @@ def _search_tree(ctx: Context, number: int, state: Sketch, refused_cases: int) -
     piles, waiting = _piles_of(state), 1
     for pile, cards in enumerate(piles):
         ctx.probe[pile] = cards
-    lacking = ~_digest(piles)
+    lacking = ~_digest(ctx, piles)
     while number:
         entry = _entry(ctx, number)
         if words_at(entry)[_SHARED] & lacking:
@@ -224,9 +224,9 @@ def _has_pivot(ctx: Context, entry: int) -> int:
 
 
 @inlined
-def _digest(piles: Piles) -> int:
-    """The tableau and home in one word. A state's has every bit of an entry's that covers it."""
-    return piles[2] | piles[3] << 7
+def _digest(ctx: Context, piles: Piles) -> int:
+    """Return the most telling piles in one word. A state's has every bit of a covering entry's."""
+    return piles[2] | piles[3] << 7 if ctx.can_hop else piles[5] | piles[6] << 7 | piles[3] << 3
 
 
 @inlined
@@ -286,7 +286,7 @@ def _index(ctx: Context, number: int) -> None:
     for pile, cards in enumerate(piles):
         ctx.probe[pile] = cards
     words[_CHILDREN], words[_PILES] = 0, words[_PILES] & ~(511 << _PIVOT_CARD)
-    words[_SHARED] = _digest(piles)
+    words[_SHARED] = _digest(ctx, piles)
     key = mixed(required_bottoms(ctx, dead), dead.reserve) + (dead.redeals == 0)
     in_order = dead.front & ~loose_cards(ctx, dead)
     ctx.cuts_in_use[key % len(ctx.cuts_in_use)] |= 1 << (_field(entry, _CUT) if in_order else 0)
@@ -303,10 +303,10 @@ def _index(ctx: Context, number: int) -> None:
 
 @inlined
 def _choose_pivot(ctx: Context, entry: int, chance: int) -> None:
-    """Any fact that tells the two apart. One that half of all entries have is the likeliest."""
+    """Choose a fact that tells the entry from the probe. Notes come first: they prune most."""
     piles = _piles_of(sketch_of(ctx, entry))
     for step in range(len(piles) - 1):
-        pile = 1 + (chance + step) % (len(piles) - 1)
+        pile = (4 if step < 3 else 1) + (chance + step) % 3
         cards = piles[pile] ^ ctx.probe[pile]
         if cards:
             for _ in range((chance >> 8) % count_bits(cards)):

@@ -14,7 +14,6 @@ from lafayette._kernel.prover.sketch import (
     awaits_refill,
     cut_short,
     free_cards,
-    kept_notes,
     reaches_goal,
     reduced,
     refilled,
@@ -46,21 +45,15 @@ def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, in
     Only a relaxed game with free cards has any, and otherwise the slots are left `UNCOUNTED`.
     """
     if game == GHOST or not free_cards(ctx, state):
-        state = _refilled_in_game(ctx, state, game) if awaits_refill(ctx, state) else state
+        state = refilled(ctx, state) if awaits_refill(ctx, state) else state
         return _lightest_ghost(ctx, state) if game == GHOST else state, UNCOUNTED, 0
     while True:
         slots = find_slots(ctx, state, free_cards(ctx, state))
         cases = cases_due(ctx, state, slots, game)
         if cases or not awaits_refill(ctx, state):
             break
-        state = _refilled_in_game(ctx, state, game)
+        state = refilled(ctx, state)
     return state, slots, cases
-
-
-@inlined
-def _refilled_in_game(ctx: Context, state: Sketch, game: int) -> Sketch:
-    state = refilled(ctx, state)
-    return state if game == REAL else state._replace(bottoms=required_bottoms(ctx, state))
 
 
 @inlined
@@ -72,16 +65,17 @@ def counted(ctx: Context, state: Sketch, slots: Slots) -> Slots:
 @inlined
 def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -> Sketch:
     child = after_move(ctx, state, card, way)
-    if game != REAL and not ctx.can_hop:  # Play on as if every run could hop.
-        tableau = child.tableau & (state.tableau | 1 << card)
-        notes, bottoms = kept_notes(child.notes, child.home), required_bottoms(ctx, child)
-        child = child._replace(bottoms=bottoms, tableau=tableau, notes=notes)
-    return child._replace(home=state.home, notes=(0, 0, 0, 0)) if game == GHOST else child
+    if game != GHOST:
+        return child
+    tableau = child.tableau & (state.tableau | 1 << card)  # Without the parent that it went to.
+    bottoms = required_bottoms(ctx, child)
+    return child._replace(bottoms=bottoms, tableau=tableau, home=state.home, notes=(0, 0, 0, 0))
 
 
 @inlined
 def _lightest_ghost(ctx: Context, state: Sketch) -> Sketch:
     """Forget what could go home, from the tableau or the end of the front: this only relaxes."""
+    state = state._replace(bottoms=required_bottoms(ctx, state))
     while True:
         up, down = next_home(ctx, state, 0)
         ready = state.tableau & ~state.bottoms & (up | down)

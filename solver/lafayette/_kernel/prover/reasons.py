@@ -153,14 +153,14 @@ def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> F
     home, tableau = state.home & ~known.cards, state.tableau & ~required & ~known.cards
     notes = (noted_cards(state) | state.bottoms ^ required) & ~known.noted
     facts = Facts(known.cut, known.cards | later | home | tableau, known.noted | notes)
-    while notes:
-        fewer = facts._replace(noted=facts.noted & ~notes)
-        if not _breaches(ctx, state, fewer, claim):
-            facts = fewer
-            break
-        fewer = facts._replace(noted=facts.noted ^ notes & -notes)
-        facts = facts if _breaches(ctx, state, fewer, claim) else fewer
-        notes &= notes - 1
+    facts = _without_notes(ctx, state, facts, claim, notes)
+    for lane in range(4):
+        cards = notes & facts.noted & LANE << STRIDE * lane
+        facts = _without_notes(ctx, state, facts, claim, cards)
+        cards = cards & facts.noted if cards & cards - 1 else 0
+        while cards:
+            facts = _without_notes(ctx, state, facts, claim, cards & -cards)
+            cards &= cards - 1
     for pile in (later, home, tableau):
         facts = _without(ctx, state, facts, claim, pile)
     for pile in (home, later, tableau):
@@ -178,4 +178,10 @@ def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> F
 @inlined
 def _without(ctx: Context, state: Sketch, facts: Facts, claim: _Claim, cards: int) -> Facts:
     fewer = facts._replace(cards=facts.cards & ~cards)
+    return facts if not cards or _breaches(ctx, state, fewer, claim) else fewer
+
+
+@inlined
+def _without_notes(ctx: Context, state: Sketch, facts: Facts, claim: _Claim, cards: int) -> Facts:
+    fewer = facts._replace(noted=facts.noted & ~cards)
     return facts if not cards or _breaches(ctx, state, fewer, claim) else fewer

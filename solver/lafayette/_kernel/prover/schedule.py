@@ -64,10 +64,9 @@ def _root(ctx: Context) -> Sketch:
 def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
     """Return the root's verdict, or OPEN, and set `ctx.method`. What is learnt is kept."""
     root, plan = _root(ctx), tuning(ctx)
-    ladder_nodes = ladder_nodes if ladder_nodes >= plan.ladders_from else 0
-    # Hints end some deals at once and only slow the others, so long rounds take turns.
-    is_due = ladder_nodes < 8 * plan.hints_from or highest_bit(ladder_nodes) % 3 == 0
-    ctx.ghost_hints = ladder_nodes >= plan.hints_from and is_due
+    ladder_nodes = _worth_relaxing(ctx, root, ladder_nodes)
+    # Hints end some deals at once and only slow the others, so every third round has them.
+    ctx.ghost_hints = ladder_nodes > 0 and highest_bit(ladder_nodes) % 3 == 0 and not ctx.wrap
     ctx.method = Method.GHOST.value
     if _ghost_refutes(ctx, root, ladder_nodes * plan.ghost_share // 16):
         return LOST
@@ -78,6 +77,19 @@ def prove_round(ctx: Context, ladder_nodes: int, real_nodes: int) -> int:
             return LOST
     ctx.method = Method.MERGED.value
     return _search_real_game(ctx, root, real_nodes)
+
+
+@inlined
+def _worth_relaxing(ctx: Context, root: Sketch, nodes: int) -> int:
+    """Return how many of these nodes the relaxed games get.
+
+    They find a deadlock of a few cards. A deal with few redeals is seldom lost in that way, and
+    with wrap only the easy losses are.
+    """
+    plan = tuning(ctx)
+    nodes = nodes * min(max(root.redeals - plan.few_redeals, 0), 16) // 16
+    most: int = plan.wrap_ladder if ctx.wrap else nodes
+    return min(nodes, most)
 
 
 @compiled
@@ -97,7 +109,7 @@ def _start_attempt(ctx: Context, nodes: int) -> None:
 
 @inlined
 def _rung_step(ctx: Context) -> int:
-    """Return the cards between rungs: whole turns, since a front's last card can always be played."""
+    """Return the cards between rungs: whole turns, since a front's last card can always show."""
     step: int = (ctx.draw + 2) // ctx.draw * ctx.draw
     return step
 
@@ -116,28 +128,32 @@ def _ladder_refutes(ctx: Context, root: Sketch, ladder: int, nodes: int) -> bool
     _start_attempt(ctx, nodes)
     kept = ALL_CARDS if ladder == _LOOSE else root.tableau | root.home
     while not ctx.cut_off and ctx.rungs[ladder] < MOST_IN_TALON:
-        rung = cut_short(ctx, root, ctx.rungs[ladder], kept)
-        is_last = rung.front == root.front
-        if is_last and ctx.can_hop:  # Otherwise the last one is still relaxed, by hops.
+        cut = ctx.rungs[ladder]
+        rung = reduced(ctx, root, Facts(cut, kept | root.front & ctx.stock_front[cut], ALL_CARDS))
+        if rung.front == root.front:
             break
         if _refutes(ctx, rung, RELAXED, Stage.SOFT_LADDER.value + ladder):
             return True
-        step = MOST_IN_TALON if is_last else tuning(ctx).rung_turns * _rung_step(ctx)
-        ctx.rungs[ladder] += 0 if ctx.cut_off else step
+        ctx.rungs[ladder] += 0 if ctx.cut_off else _rung_step(ctx)
     return False
 
 
 @compiled
 def _search_real_game(ctx: Context, root: Sketch, nodes: int) -> int:
-    """Search the real game, with restarts in other orders. They grow, so every group ends."""
-    length = max(min(nodes, tuning(ctx).shortest_attempt + nodes // 16), 1)
+    """Search the real game, with restarts in other orders. They grow, so every group ends.
+
+    A steady order refutes sooner, and is kept where other searches are better at finding wins.
+    """
+    is_steady = ctx.wrap or ctx.passes
+    length = max(nodes if is_steady else min(nodes, tuning(ctx).shortest_attempt + nodes // 16), 1)
     for _ in range(nodes // length):
         _start_attempt(ctx, length)
         if _refutes(ctx, root, REAL, Stage.REAL_GAME.value):
             return LOST
         if not ctx.cut_off:
             return WON
-        _vary_order(ctx, tuning(ctx).attempt_noise + _NOISE_A_WORKER * ctx.variation)
+        if not is_steady:
+            _vary_order(ctx, tuning(ctx).attempt_noise)
     return OPEN
 
 

@@ -121,7 +121,9 @@ def _refute_group(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
     add_member(ctx, state, slots, -1, 0)
     facts, ghost_tried = Facts(0, 0, 0), Facts(-1, 0, 0)
     facts_round, at, dead = 0, first, 0  # A new fact starts a new round of all the members.
-    patience = -1 if game == GHOST else tuning(ctx).patience
+    # With wrap the ghost game is nearly always won, except in the last pass.
+    has_ghost = game != GHOST and not (ctx.wrap and state.redeals)
+    patience = tuning(ctx).patience if has_ghost else -1
     while at < ctx.top and not dead:
         if 0 <= patience <= ctx.nodes - nodes:  # A state that is soon decided needs no ghost.
             dead, patience = refute(ctx, short_ghost(ctx, state), variable(GHOST)), -1
