@@ -6,6 +6,7 @@ import io
 import os
 import stat
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -14,8 +15,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import lafayette
-from lafayette import InputError
-from lafayette._files import FIGURE_MARK, Kind, users_file, whole_file, write_whole
+from lafayette import InputError, audit, checker
+from lafayette._files import FIGURE_MARK, Kind, is_replaceable, users_file, whole_file, write_whole
 
 
 def test_two_writers_of_one_file_do_not_mix(tmp_path):
@@ -168,3 +169,8 @@ def test_the_folder_is_synced_once_the_file_has_its_name(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", note)
     write_whole(tmp_path / "a", b"new")
     assert synced == [(False, False), (True, True)]
+
+
+@pytest.mark.parametrize("script", [audit, checker])
+def test_a_later_release_can_replace_its_copies_of_the_scripts(script):
+    assert is_replaceable(Path(script.__file__), Kind.SCRIPT)

@@ -184,6 +184,12 @@ def test_a_fixed_share_of_the_deals_has_the_plain_audit(tmp_path):
     assert lafayette.batch(seeds[:3], tmp_path / "c", check=False).stats().audited == 0
 
 
+def test_a_batch_and_its_audit_need_no_entry_for_the_game_in_the_checker(tmp_path, monkeypatch):
+    monkeypatch.delitem(lafayette.checker.GAMES, "storehouse")
+    run = lafayette.batch([4 * AUDIT_STEP], tmp_path, rules=Rules(game="storehouse"), workers=1)
+    assert run.stats().audited == 1
+
+
 @pytest.mark.parametrize("seeds", [range(32_100, 32_103), range(32_000, 33_000)])
 def test_a_fault_in_the_dealing_is_caught_and_nothing_is_stored(tmp_path, monkeypatch, seeds):
     def of_the_next_seed(searcher, deals, packed=Searcher.packed):

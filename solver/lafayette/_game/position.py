@@ -15,12 +15,17 @@ from lafayette._game.moves import (
     card_move,
     parse_move,
 )
-from lafayette._game.piles import Piles, column_names, lies_on, next_turn, waste_sizes
-from lafayette._game.piles import cards_left as cards_left
-from lafayette._game.piles import foundation as foundation
-from lafayette._game.piles import pile as pile
-from lafayette._game.piles import pile_name as pile_name
-from lafayette._game.piles import talon as talon
+from lafayette._game.piles import (
+    Piles,
+    cards_left,
+    column_names,
+    lies_on,
+    next_turn,
+    pile,
+    pile_name,
+    talon,
+    waste_sizes,
+)
 from lafayette._game.rules import Rules
 
 _TARGETS = (*SIDES, *COLUMNS)

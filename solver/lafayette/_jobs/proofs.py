@@ -8,6 +8,7 @@ from lafayette._engine.searcher import Searcher
 from lafayette._errors import SolverError
 from lafayette._game.deals import deal
 from lafayette._game.position import Position
+from lafayette._game.rules import RULES
 
 
 class Claim(NamedTuple):
@@ -66,10 +67,13 @@ def audit_deal(searcher: Searcher, item: int | Position, verdict: str) -> bool:
 
     claim = Claim(1, verdict, item) if isinstance(item, Position) else Claim(item, verdict)
     [line] = proof_lines(searcher, [claim])
-    rules = searcher.rules.to_dict()
-    if isinstance(rules["meet"], str):
-        rules["meet"] = audit.PER_DEAL
+    # The audit is given values, so it need not know the game's name.
+    values = searcher.rules.to_dict().items()
+    stated = {name: to for name, to in values if name != "game" and to != RULES[name].standard}
+    if isinstance(searcher.rules.meet, str):
+        stated["meet"] = audit.PER_DEAL
     try:
+        rules = audit.checked_rules(stated)
         return audit.check_deal(line, claim.label, claim.number, rules) != UNKNOWN
     except ValueError as fault:
         raise SolverError(f"the plain audit refuses its proof: {fault}") from None
