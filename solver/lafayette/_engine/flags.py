@@ -34,7 +34,7 @@ METHOD_MEANINGS = {
 
 
 def named_policy(policy: Policy) -> str:
-    """One of `POLICIES`, or an `OwnPolicy`."""
+    """Return the name of a built-in policy, or a user's own as an `OwnPolicy`."""
     if isinstance(policy, str) and policy in POLICIES:
         return policy
     if not callable(policy) and not (isinstance(policy, str) and ":" in policy):
@@ -45,7 +45,7 @@ def named_policy(policy: Policy) -> str:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class SearchFlags:
-    """Equal flags give equal verdicts and node counts on any machine."""
+    """The search's limits and options. Equal flags give equal node counts on any machine."""
 
     max_nodes: int = 20_000_000
     memory: int = 768

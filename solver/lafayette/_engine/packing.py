@@ -31,7 +31,7 @@ Layouts = Any  # A ctypes array of LAYOUT.
 
 @cache
 def card_numbers(base: str) -> dict[Card, int]:
-    """The kernel's number for each card."""
+    """Return the kernel's number for each card."""
     return {card: STRIDE * LANE_SUITS.index(card[1]) + height(card, base) for card in DECK}
 
 
@@ -77,7 +77,7 @@ def _read_by_checker(rules: Rules) -> tuple[checker.Rules, int]:
 
 @lru_cache(maxsize=2**12)
 def _one_way_cards(rules: Rules) -> tuple[int, int]:
-    """The cards that may go only up, and those that may go only down. Proof: Meeting heights."""
+    """Return the cards that may go only up, and only down. Proof: Meeting heights."""
     up = down = 0
     for lane, suit in enumerate(LANE_SUITS):
         if (count := rules.height_of(suit)) is not None:
@@ -109,7 +109,7 @@ def new_dealer(rules: Rules) -> Dealer:
 
 
 def seed_words(seeds: Sequence[int]) -> Any:
-    """Two words for each seed, which may not fit in one: `seed >> 32`, and the rest."""
+    """Return two words for each seed, which may not fit in one: `seed >> 32`, and the rest."""
     words = array("q", bytes(16 * len(seeds)))
     words[0::2] = array("q", [seed >> 32 for seed in seeds])
     words[1::2] = array("q", [seed & 2**32 - 1 for seed in seeds])

@@ -76,11 +76,11 @@ class Decision(NamedTuple):
 
 
 class Searcher:
-    """Decides deals under one set of rules. No result depends on the deals before it.
+    """A solver for one set of rules. No result depends on the deals before it.
 
     With `check`, the checker replays every win and accepts a certificate of every loss. A loss
-    whose proof is beyond a limit is then unknown, and a refusal raises `SolverError`.
-    Searchers that race on one deal take the `worker` numbers from 1, and so search differently.
+    whose proof is beyond a limit is then unknown, and a refusal raises `SolverError`. Searchers
+    that race on one deal take the `worker` numbers from 1, and so search differently.
     """
 
     def __init__(self, rules: Rules, flags: SearchFlags = DEFAULT_FLAGS, worker: int = 0) -> None:
@@ -90,7 +90,7 @@ class Searcher:
         self.context.variation = worker
 
     def decide(self, deals: Deals, *, check: bool = False) -> Iterator[Outcomes]:
-        """The outcomes of seeds or of valid positions, in order, a slice at a time.
+        """Yield the outcomes of seeds or of valid positions, in order, a slice at a time.
 
         All that precedes a failure or a stop comes out.
         """
@@ -104,7 +104,7 @@ class Searcher:
         return self._decision(position, verdict)._replace(checked=check and verdict != OPEN)
 
     def certificate(self, position: Position, decision: Decision) -> Certificate | None:
-        """The proof of what `solve` has just decided, or None if it is beyond the limits."""
+        """Return the proof of what `solve` has just decided, or None if it is beyond the limits."""
         if decision.verdict == UNKNOWN:
             return None
         if decision.verdict != UNWINNABLE:
@@ -113,7 +113,7 @@ class Searcher:
         return certificate_of_loss(position, words) if words else None
 
     def proofs(self, deals: Deals) -> Iterator[tuple[str, Any]]:
-        """Each deal's checked verdict, with a win's moves as text or a loss's certificate."""
+        """Yield each deal's checked verdict, with a win's moves or a loss's certificate."""
         for first in range(0, len(deals), _BLOCK):
             block: Any = deals[first : first + _BLOCK]
             for item, layout in zip(block, self.packed(block), strict=False):
@@ -127,7 +127,7 @@ class Searcher:
                     yield UNKNOWN, None
 
     def relaxed(self, position: Position, front: int, card: Card | None, nodes: int) -> Decision:
-        """Whether the game is lost with only the first `front` cards of the stock kept in order.
+        """Decide the relaxed game that keeps only the stock's first `front` cards in order.
 
         With a `card`, lost means that it never leaves the reserve, the stock or a column's bottom.
         """
@@ -145,7 +145,7 @@ class Searcher:
         self.context.clock = time.CLOCK_THREAD_CPUTIME_ID
 
     def stage_counts(self) -> dict[str, StageCount]:
-        """What each stage has spent so far, and how many deals it has ended."""
+        """Return what each stage has spent so far, and how many deals it has ended."""
         return self.workspace.counts()
 
     def packed(self, deals: Deals) -> Layouts:
@@ -169,7 +169,7 @@ class Searcher:
         return item if isinstance(item, Position) else deal(item, self.rules)
 
     def winning_moves(self, position: Position) -> list[Move]:
-        """The moves of the win that the kernel has just found, replayed in the plain engine."""
+        """Return the moves of the win that was found last, replayed in the plain engine."""
         return winning_moves(position, self.move_numbers(pack_positions([position])))
 
     def move_numbers(self, layout: Layout) -> list[int]:
@@ -177,7 +177,7 @@ class Searcher:
         return list(words[: self.workspace.run("write_moves", layout, words)])
 
     def _proof_words(self, layout: Layout) -> list[int] | None:
-        """The proof of the loss that was found last, once the checker has accepted it."""
+        """Return the proof of the loss that was found last, once the checker has accepted it."""
         words = self._output(0)
         while self.workspace.run("write_proof", layout, words, len(words)) == LOST:
             if self.context.proof_words <= len(words):

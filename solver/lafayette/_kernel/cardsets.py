@@ -31,14 +31,14 @@ ALTERNATE, ANY_SUIT, SAME_SUIT = range(3)
 
 @inlined
 def spread_up(cards: int, through: int) -> int:
-    """These cards, and those that can be reached by going up a rank at a time within `through`."""
+    """Return these cards, and those reached by going up a rank at a time within `through`."""
     steps = cards << 1 & through
     return cards | steps | through & ~(through + steps)
 
 
 @inlined
 def spread_down(cards: int, through: int) -> int:
-    """As `spread_up`, but downwards, where no carry does the work."""
+    """Return these cards, and those reached by going down a rank at a time within `through`."""
     cards |= through & cards >> 1
     through &= through >> 1
     cards |= through & cards >> 2
@@ -50,32 +50,32 @@ def spread_down(cards: int, through: int) -> int:
 
 @inlined
 def above(cards: int) -> int:
-    """The cards that outrank one of these in its own suit."""
+    """Return the cards that outrank one of these in its own suit."""
     return spread_up(cards, ALL_CARDS) << 1 & ALL_CARDS
 
 
 @inlined
 def below(cards: int) -> int:
-    """The cards that one of these outranks in its own suit."""
+    """Return the cards that one of these outranks in its own suit."""
     return spread_down(cards, ALL_CARDS) >> 1 & ALL_CARDS
 
 
 @inlined
 def suits_of(cards: int) -> int:
-    """All thirteen cards of each suit that has one of these."""
+    """Return all thirteen cards of each suit that has one of these."""
     return ((cards + ALL_CARDS) >> 13 & ACES) * LANE
 
 
 @inlined
 def lanes_on(cards: int, lanes: int) -> int:
-    """Each card moved to the suit this many lanes further on, round the end."""
+    """Return each card moved to the suit this many lanes further on, round the end."""
     staying = (1 << STRIDE * (4 - lanes)) - 1
     return (cards & staying) << STRIDE * lanes | cards >> STRIDE * (4 - lanes)
 
 
 @inlined
 def in_matching_suits(cards: int, build: int) -> int:
-    """At the rank of each given card, the cards of the suits that it may lie on or under."""
+    """Return, at each card's rank, the cards of the suits that it may lie on or under."""
     if build == SAME_SUIT:
         return cards
     same_colour = cards | lanes_on(cards, 2)
@@ -109,5 +109,5 @@ def target_of(step: int) -> int:
 
 @inlined
 def parts_of(move: int) -> tuple[int, int, int]:
-    """The source, the target and the size of a real move, as `realise.py` writes it."""
+    """Return the source, the target and the size of a real move, as `realise.py` writes it."""
     return move >> 12, move >> 6 & 63, move & 63

@@ -1,4 +1,4 @@
-"""The checker, compiled from its own source: a layout in its terms, and the replay of a win."""
+"""The compiled check: it hands a layout to the checker's own source, and replays a win there."""
 
 import operator
 from typing import Any

@@ -32,7 +32,7 @@ def deal_layouts(dealer: Dealer, seeds: Words, layouts: int, total: int) -> None
 
 @inlined
 def _set_key(dealer: Dealer, seed: int, high: int, low: int) -> None:
-    """What seeding adds at each step. That repeats with the seed's one, two or three words."""
+    """Store what seeding adds at each step, which repeats with the seed's one to three words."""
     dealer.key[0][seed], dealer.key[1][seed] = low, (high & _WORD) + 1
     dealer.key[2][seed] = (high >> 32) + 2
     words = 3 if high >> 32 else 2 if high else 1
@@ -69,7 +69,7 @@ def _scrambled(word: int, factor: int) -> int:
 
 @inlined
 def _output(dealer: Dealer, seed: int, at: int) -> int:
-    """One of the first 227 outputs, which need none of the others."""
+    """Return one of the generator's first 227 outputs, which need none of the others."""
     word = dealer.twister[at][seed] & 2**31 | dealer.twister[at + 1][seed] & 2**31 - 1
     word = dealer.twister[at + _MIDDLE][seed] ^ word >> 1 ^ -(word & 1) & 0x9908B0DF
     word ^= word >> 11

@@ -1,4 +1,4 @@
-"""From a search's steps to real moves, with the turns, hops and transfers that the steps leave out.
+"""Expands a search's steps into real moves, adding the turns, hops and transfers between them.
 
 A copy of the layout serves as the table. Nothing here is trusted: the moves are replayed, by the
 plain engine or by the checker. A move is `source << 12 | target << 6 | size`, with the checker's
@@ -72,14 +72,14 @@ def _uncover(ctx: Context, table: Layout, card: int) -> None:
 
 @compiled
 def _make_room(ctx: Context, table: Layout, card: int) -> int:
-    """A column with a parent on top, or else a space."""
+    """Return a column with a parent of the card on top, or else an empty one."""
     pile = _showing(ctx, table, parents_of(ctx, 1 << card))
     return pile if pile != _NOWHERE else _make_space(ctx, table)
 
 
 @compiled
 def _make_space(ctx: Context, table: Layout) -> int:
-    """If there is none, a column that a space would take back moves onto a parent."""
+    """Return an empty column, if need be by moving a column that a space would take back."""
     for index in range(ctx.columns):
         if not table.column_sizes[index]:
             return COLUMN + index
@@ -103,7 +103,7 @@ def _showing(ctx: Context, table: Layout, cards: int) -> int:
 
 @inlined
 def _find(ctx: Context, table: Layout, card: int) -> tuple[int, int]:
-    """The card's column, or `_NOWHERE`, and its depth there."""
+    """Return the card's column, or `_NOWHERE`, and its depth there."""
     return ctx.column_of[card], ctx.depth_of[card]
 
 

@@ -37,47 +37,47 @@ def top_of_reserve(ctx: Context, reserve: int) -> int:
 
 @inlined
 def place_in_stock(ctx: Context, stock: int, card: int) -> int:
-    """How many cards are drawn before this one: the waste's length once it is played."""
+    """Count the cards drawn before this one, which is the waste's length once it is played."""
     return count_bits(stock & ctx.stock_before[card])
 
 
 @inlined
 def places_this_pass(ctx: Context, stock: int, waste: int) -> int:
-    """A mask of the places that drawing alone can bring to the top of the waste."""
+    """Return a mask of the places that drawing alone can bring to the top of the waste."""
     from_here: int = ctx.every_turn << waste
     return (from_here | 1 << count_bits(stock)) >> 1
 
 
 @inlined
 def reachable_places(ctx: Context, stock: int, waste: int, redeals: int = UNLIMITED) -> int:
-    """A mask of the places that turning can bring to the top of the waste."""
+    """Return a mask of the places that turning can bring to the top of the waste."""
     from_the_start: int = ctx.every_turn << ctx.draw - 1 if redeals else 0
     return places_this_pass(ctx, stock, waste) | from_the_start
 
 
 @inlined
 def redeals_after(ctx: Context, stock: int, waste: int, redeals: int, place: int) -> int:
-    """The most redeals that can be left when the card at this reachable place shows."""
+    """Return the most redeals that can be left when the card at this reachable place shows."""
     is_free = redeals == UNLIMITED or places_this_pass(ctx, stock, waste) >> place & 1
     return redeals if is_free else redeals - 1
 
 
 @inlined
 def plain_redeals(stock: int, redeals: int) -> int:
-    """The redeals left, or `UNLIMITED` if there is one for each card, since none takes more."""
+    """Return the redeals left, or `UNLIMITED` if there is one for each card, which is enough."""
     return UNLIMITED if redeals >= count_bits(stock) else redeals
 
 
 @inlined
 def plain_waste(ctx: Context, stock: int, waste: int, redeals: int = UNLIMITED) -> int:
-    """The waste's length, or 0 where that reaches the same cards at no cost."""
+    """Return the waste's length, or 0 where that reaches the same cards at no cost."""
     same_as_none = ctx.every_turn >> waste & 1 or waste >= count_bits(stock)
     return 0 if same_as_none and redeals == UNLIMITED and not ctx.counting_turns else waste
 
 
 @inlined
 def front_length(ctx: Context, stock: int, size: int) -> int:
-    """How many places of the deal's stock hold the first `size` cards of this one."""
+    """Return how many places of the deal's stock hold the first `size` cards of this one."""
     wanted = places = min(size, count_bits(stock))
     while count_bits(stock & ctx.stock_front[places]) < wanted:
         places += wanted - count_bits(stock & ctx.stock_front[places])

@@ -1,1 +1,1 @@
-"""The first try: short, bold searches that win most deals. If they fail, that proves nothing."""
+"""Dives: short greedy searches that win most deals. If they fail, that proves nothing."""

@@ -1,9 +1,9 @@
-"""Which step a dive takes next.
+"""Move ordering and pruning for a dive.
 
 It takes a step only if some *fact* holds that never did when it took that step before: that a card
 is no longer pinned or, in a thorough dive, that a card is out of the tableau. That one test, a
 cheap form of novelty, stands in for a table of states and a list of the steps tried, and keeps the
-dive from drowning in rearrangements.
+dive from wandering among rearrangements.
 
 Cards go home first, but for the few that a dive makes `shy`. These compete with the other steps,
 by the points of the tuning. A choice is `points << STEP_BITS | step`, so the greatest wins.
@@ -69,7 +69,7 @@ def next_home(ctx: Context, left: int) -> int:
 
 @inlined
 def can_show(ctx: Context, state: Dive) -> int:
-    """The tableau cards that are uncovered, or can be by a hop."""
+    """Return the tableau cards that are uncovered, or can be by a hop."""
     return state.tableau & rivals_of(ctx, state.tops) if ctx.can_hop else state.tops
 
 
@@ -95,7 +95,7 @@ def _new_facts(ctx: Context, facts: Facts, kind: int, card: int) -> int:
 
 @inlined
 def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allowed: int) -> int:
-    """The choice, if the step is new and the lowest bit of `allowed` is set."""
+    """Return the step with its points, if it is new and the lowest bit of `allowed` is set."""
     kind = HOME if target == TO_UP else BUILD
     choice: int = points + ctx.points[kind][card] << STEP_BITS | step_of(card, target)
     return choice if _new_facts(ctx, facts, kind, card) & -(allowed & 1) else NO_CHOICE
@@ -103,7 +103,7 @@ def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allo
 
 @inlined
 def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
-    """The best step that is new, or `NO_CHOICE`. A step to TO_UP stands for either foundation."""
+    """Return the best new step, or `NO_CHOICE`. A step to TO_UP stands for either foundation."""
     home = next_home(ctx, left)
     cards = (can_show(ctx, state) & ~state.held | reserve_top(ctx, state)) & home & ~ctx.shy
     while cards:
@@ -222,7 +222,7 @@ def _best_uncovering(ctx: Context, state: Dive, facts: Facts, wants: _Wants) -> 
 
 @inlined
 def spelled_out(ctx: Context, state: Dive, left: int, step: int) -> int:
-    """The step with its foundation or, where no hop can make up for it, with its parent."""
+    """Return the step with its foundation or, where runs cannot hop, with its parent."""
     card, target = card_of(step), target_of(step)
     if target == TO_UP:
         up = may_go_up(ctx, left) & (ctx.meant_for_up | ~may_go_down(ctx, left))

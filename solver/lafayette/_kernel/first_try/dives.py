@@ -1,4 +1,4 @@
-"""One dive in the policy's order, and then a few in orders varied at random."""
+"""The first try: one dive in the policy's order, and then restarts in randomised orders."""
 
 from lafayette._kernel.budget import is_stopped
 from lafayette._kernel.cardsets import CARD_BITS, STEP_MASK, STRIDE, TO_UP, card_of, step_of
@@ -24,9 +24,10 @@ _CHEAPEST_DIVE = 100  # What a dive that soon runs dry counts for, so that few a
 
 @compiled
 def dives_to_win(ctx: Context, layout: Layout, nodes: int, stream: int) -> int:
-    """How many dives it takes to find a win within these nodes, or 0. Its line is on the stack.
+    """Dive until a win is found, and return the number of dives, or 0 if the nodes run out.
 
-    Each stream has its own random orders, and stream 0 starts with the policy's own.
+    The win's line is on the stack. Each stream has its own random orders, and stream 0 starts with
+    the policy's own.
     """
     stock = load_piles(ctx, layout)
     apply_policy(ctx, layout)
@@ -71,7 +72,7 @@ def _set_order(ctx: Context, variation: int) -> None:
 
 @compiled
 def _dive(ctx: Context, state: Dive, nodes: int, thorough: bool) -> int:
-    """Depth first, for this many steps. The length of a win, which is in `ctx.line`, or -1."""
+    """Search depth first for this many steps. Returns the length of a win in `ctx.line`, or -1."""
     length, forks, spent = 0, 0, 0
     while True:
         left = state.tableau | pinned(ctx, state)

@@ -1,4 +1,4 @@
-"""What a dive knows of a position, and how a step changes it.
+"""A dive's abstract state, and how a step changes it.
 
 A run can hop between two parents of a kind, and so the state says only how many of them are
 uncovered: `tops` holds that many, and the line leaves the hops to `realise.py`. Under rules where
@@ -18,7 +18,7 @@ from lafayette._kernel.rules import (
     parents_of,
     rivals_of,
 )
-from lafayette._kernel.stock import place_in_stock, redeals_after
+from lafayette._kernel.stock import place_in_stock, redeals_after, top_of_reserve
 
 
 class Dive(NamedTuple):
@@ -49,15 +49,14 @@ def dive_state(ctx: Context, layout: Layout, stock: int) -> Dive:
 
 @inlined
 def pinned(ctx: Context, state: Dive) -> int:
-    """The cards that have yet to make a move that cannot be undone."""
+    """Return the cards that have yet to make a move that cannot be undone."""
     reserve: int = ctx.reserve_cards[state.reserve]
     return state.stock | reserve | state.bottoms
 
 
 @inlined
 def reserve_top(ctx: Context, state: Dive) -> int:
-    top: int = ctx.reserve_cards[state.reserve] ^ ctx.reserve_cards[max(state.reserve - 1, 0)]
-    return top
+    return top_of_reserve(ctx, state.reserve)
 
 
 @inlined
@@ -87,7 +86,7 @@ def fitting_cards(ctx: Context, state: Dive) -> int:
 
 @inlined
 def after_step(ctx: Context, state: Dive, step: int) -> Dive:
-    """The state after a step. One to the tableau notes the card's parent in `ctx.parent`."""
+    """Return the state after a step. A step to a column notes the parent in `ctx.parent`."""
     tableau, bottoms, tops, held, stock, waste, redeals, reserve = state
     card, target = card_of(step), target_of(step)
     bit, goes_home = 1 << card, target in (TO_UP, TO_DOWN)
@@ -124,9 +123,10 @@ def after_step(ctx: Context, state: Dive, step: int) -> Dive:
 
 @inlined
 def tangles(ctx: Context, before: Dive, after: Dive, card: int) -> bool:
-    """Whether building a card that must go down leaves columns that block each other's way home.
+    """Tell whether building this card has left columns that block each other's way home.
 
-    Only more building could undo that, so a dive takes such a step back.
+    That needs a card that must go down, or one that wraps. Only more building could undo it, so a
+    dive takes such a step back.
     """
     is_awkward = (
         ctx.only_down & after.tableau
@@ -136,7 +136,7 @@ def tangles(ctx: Context, before: Dive, after: Dive, card: int) -> bool:
 
 @compiled
 def _is_tangled(ctx: Context, state: Dive) -> bool:
-    """Whether the tableau could not go home even if every other card were there when needed."""
+    """Tell whether the tableau could not go home even if all other cards were there in time."""
     tableau, tops = state.tableau, state.tops
     while tableau & ctx.goal_tableau:
         shown = rivals_of(ctx, tops) if ctx.can_hop else tops

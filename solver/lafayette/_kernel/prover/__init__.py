@@ -1,1 +1,1 @@
-"""The search that learns why states are dead. docs/proofs.md has the arguments it rests on."""
+"""The prover: a complete search that learns why states are lost. See docs/proofs.md."""

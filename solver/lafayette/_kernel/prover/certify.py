@@ -1,4 +1,4 @@
-"""From what the search has learnt to a certificate. Nothing here is trusted.
+"""Builds a certificate from what the search has learnt. Nothing here is trusted.
 
 Starting from the opening sketch, it asks the checker what may follow, and looks up a dead entry
 for each. Only the entries that this reaches are listed.
@@ -96,7 +96,7 @@ def _add_hints(ctx: Context, deal: checker.Deal, owed: list[checker.Sketch], pro
 
 @inlined
 def _entry_for(ctx: Context, state: Sketch) -> int:
-    """A plain cover if there is one, or else cases of which none is true already."""
+    """Return an entry that covers the state, or else one with cases of which none holds yet."""
     whole = refilled(ctx, state) if awaits_refill(ctx, state) else state
     dead = find_dead(ctx, whole, -1) or find_dead(ctx, state, state.tableau)
     return dead or find_dead(ctx, whole, state.tableau)

@@ -1,16 +1,18 @@
-"""The sketches that are known to be dead, looked up by cover. Proof: Learning.
+"""The prover's transposition table: sketches that are known to be lost, or *dead*.
+
+A lookup finds any entry that covers a state. Proof: Learning.
 
     word 0       the numbers of its two children: with the pivot 32 | without it 32
-    word 1       the maker's number | pivot 8 | worth 6 | cut 6 | redeals 6 | waste 6 | reserve 6
+    word 1       certificate number | pivot 9 | worth 6 | cut 6 | redeals 6 | waste 6 | reserve 6
     words 2..6   front, bottoms, later, tableau, home. With the bottoms, which are in the tableau,
                  are any cases that it was split into, which are not.
     word 7       the `_digest` of what it shares with all the entries below it
     words 8..11  the notes, under rules that have any
 
 An entry is known by its address, and to others by its number from 1. A bucket holds those of equal
-reserve, bottoms and front, as a tree: each entry may have a *pivot*, one card in one pile, and the
-entries below it that say so are passed over for a state that does not. So are all the entries below
-one, if the state lacks something that they share.
+reserve, required bottoms and front, less its loose cards, as a tree: each entry may have a *pivot*,
+one card in one pile, and the entries below it that say so are passed over for a state that does
+not. So are all the entries below one, if the state lacks something that they share.
 
 When the entries fill their room, the half that was cheapest to learn is dropped. That can only make
 the search learn something again.
@@ -74,14 +76,14 @@ def cases_of(entry: int) -> int:
 
 @inlined
 def number_of(entry: int) -> int:
-    """The entry's number in a certificate, or -1."""
+    """Return the entry's number in a certificate, or -1."""
     number: int = (words_at(entry)[_PILES] >> _NUMBER) - 1
     return number
 
 
 @inlined
 def give_number(entry: int, number: int) -> None:
-    """The entry is then worth the most, so that it is the last to be dropped."""
+    """Number the entry for a certificate, and make it the last to be dropped."""
     words_at(entry)[_PILES] |= number + 1 << _NUMBER | 63 << _WORTH
 
 
@@ -144,7 +146,7 @@ def covers(ctx: Context, entry: int, state: Sketch) -> bool:
 
 @inlined
 def _bucket(ctx: Context, piles: int, front: int) -> tuple[int, int]:
-    """Its address, and the bit that is set there if it has any entry with these piles and front."""
+    """Return a bucket's address, and the bit set there if it has these piles and this front."""
     key = wrapping_product(piles ^ front ^ front >> 27, 0x2545F4914F6CDD1D)
     return ctx.buckets + 8 * (key >> _HALF & ctx.bucket_count - 1), 1 << _HALF + min(
         key >> 27 & 31, 30
@@ -153,10 +155,10 @@ def _bucket(ctx: Context, piles: int, front: int) -> tuple[int, int]:
 
 @compiled
 def find_dead(ctx: Context, state: Sketch, refused_cases: int) -> int:
-    """An entry that covers the state, with as short a front as any, or 0.
+    """Return an entry that covers the state, with as short a front as any, or 0.
 
-    One that was split on any of the refused cases is passed over. A state that is one of an
-    entry's cases needs the entry of that case, which a full table may have dropped.
+    One that was split on any of the refused cases is passed over. A state that is one of an entry's
+    cases needs the entry of that case, which a full table may have dropped.
     """
     piles = mixed(required_bottoms(ctx, state), state.reserve)
     entry = 0
@@ -266,7 +268,7 @@ def learn_dead(ctx: Context, dead: Sketch, cases: int, nodes: int) -> int:
 
 @inlined
 def _cut_of(ctx: Context, front: int) -> int:
-    """How many places of the deal's stock hold these cards, by bisection."""
+    """Return how many places of the deal's stock hold these cards, by bisection."""
     fewest, most = 0, MOST_IN_TALON
     while fewest < most:
         middle = (fewest + most) // 2

@@ -1,4 +1,4 @@
-"""Three games, played by the same moves.
+"""The real game and its two relaxations, which the prover searches by the same moves.
 
 The *real* one starts with no free card. A *relaxed* one starts with the stock cut short. The
 *ghost* game also forgets each card that goes home, and so has few states. Proof: Relaxed games.
@@ -31,7 +31,8 @@ UNCOUNTED = Slots(0, 0, 0, 0, -1)
 
 @inlined
 def is_won(ctx: Context, state: Sketch, game: int) -> bool:
-    # Where every free card could take a space, a relaxed game would only drown.
+    """Tell whether the search stops here, at the goal or because a relaxation gives up."""
+    # Where every free card could take a space, a relaxed game would have too many states.
     is_open = ctx.lists_all and ctx.any_space and not is_refilled(ctx, state.reserve)
     gives_up = game != REAL and is_open
     return bool(reaches_goal(ctx, state) or gives_up)
@@ -39,7 +40,7 @@ def is_won(ctx: Context, state: Sketch, game: int) -> bool:
 
 @compiled
 def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, int]:
-    """The state to search, its slots, and the cases to split it into, if any.
+    """Return the state to search, its slots, and the cases to split it into, if any.
 
     Cases come before a refill, which may bring a parent that the tableau did not have till then.
     Only a relaxed game with free cards has any, and otherwise the slots are left `UNCOUNTED`.
@@ -58,12 +59,13 @@ def looked_at(ctx: Context, state: Sketch, game: int) -> tuple[Sketch, Slots, in
 
 @inlined
 def counted(ctx: Context, state: Sketch, slots: Slots) -> Slots:
-    """The state's slots, which are worked out now if they were not before."""
+    """Return the state's slots, which are worked out now if they were not before."""
     return find_slots(ctx, state, free_cards(ctx, state)) if slots.possible < 0 else slots
 
 
 @inlined
 def child_in_game(ctx: Context, state: Sketch, card: int, way: int, game: int) -> Sketch:
+    """Return the state after a move, less what the ghost game forgets of it."""
     child = after_move(ctx, state, card, way)
     if game != GHOST:
         return child
@@ -117,8 +119,10 @@ def short_ghost(ctx: Context, state: Sketch) -> Sketch:
 
 @inlined
 def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
-    """The free cards of one class that the tableau needs more of. Those that could never go home
-    from there come first, since they are likelier to matter."""
+    """Return the free cards of one class of which the tableau needs more, to split the state on.
+
+    Those that could never go home from there come first, since they are likelier to matter.
+    """
     if not slots.possible:
         return NO_LAYOUT
     short = slots.short & free_cards(ctx, state)
@@ -133,7 +137,10 @@ def cases_due(ctx: Context, state: Sketch, slots: Slots, game: int) -> int:
 
 @compiled
 def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]:
-    """A card that can go home from the tableau and come straight back. Proof: Automatic moves."""
+    """Return a card and a way home from which it can come straight back, or -1.
+
+    Proof: Automatic moves.
+    """
     up, down = next_home(ctx, state, free_cards(ctx, state))
     ready = state.tableau & ~state.bottoms & (up | down) & ctx.returning
     if ready:
@@ -145,7 +152,7 @@ def automatic_move(ctx: Context, state: Sketch, slots: Slots) -> tuple[int, int]
 
 @inlined
 def can_undo(ctx: Context, state: Sketch, child: Sketch, card: int, way: int, game: int) -> bool:
-    """Whether play might come back to the state. Any other move is progress, and is recursed on."""
+    """Tell whether play might come back to the state. Any other move is progress."""
     if (waiting_cards(ctx, state) | stuck_bottoms(ctx, state)) >> card & 1:
         return False
     same_free = child.tableau | child.home == state.tableau | state.home

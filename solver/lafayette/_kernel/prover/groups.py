@@ -33,7 +33,7 @@ from lafayette._kernel.prover.sketch import (
 )
 from lafayette._kernel.prover.slots import Slots
 from lafayette._kernel.rules import parents_of
-from lafayette._kernel.stock import place_in_stock
+from lafayette._kernel.stock import place_in_stock, top_of_reserve
 
 _UNTRIED = WAYS
 _BOTTOMS, _TABLEAU, _HOME, _NOTES = range(2 * WAYS, 2 * WAYS + 4)
@@ -103,7 +103,7 @@ def moves_at(ctx: Context, at: int) -> Moves:
 
 @inlined
 def round_at(ctx: Context, at: int) -> int:
-    """The last round of facts for which the member was found closed."""
+    """Return the last round of facts for which the member was found closed."""
     number: int = words_at(_frame(ctx, at))[_ROUND]
     return number
 
@@ -115,7 +115,7 @@ def mark_closed(ctx: Context, at: int, number: int) -> None:
 
 @compiled
 def take_best_move(ctx: Context, at: int, state: Sketch, facts: Facts) -> tuple[int, int]:
-    """The card and the way of the likeliest untried move of these cards. With none, -1."""
+    """Mark the best untried move that matters as tried, and return its card and way, or -1."""
     frame = words_at(_frame(ctx, at))
     untried = frame[_UNTRIED]
     for way in range(1, WAYS):
@@ -123,7 +123,7 @@ def take_best_move(ctx: Context, at: int, state: Sketch, facts: Facts) -> tuple[
     among, placed = _cards_that_matter(ctx, state, facts)
     if not untried & among:
         return -1, 0
-    waiting = state.bottoms | (1 << ctx.reserve_card[state.reserve - 1] if state.reserve else 0)
+    waiting = state.bottoms | top_of_reserve(ctx, state.reserve)
     useful = parents_of(ctx, waiting)
     best, best_card, best_way = 0, -1, 0
     for way in range(WAYS):
@@ -181,7 +181,7 @@ def _build_score(ctx: Context, state: Sketch, card: int) -> int:
 
 @inlined
 def _turning(ctx: Context, state: Sketch, place: int) -> int:
-    """The points that it costs to turn the stock until the card at this place shows."""
+    """Return the points that it costs to turn the stock until the card at this place shows."""
     ahead = place + 1 - state.waste
     is_this_pass = ctx.every_turn << state.waste >> place + 1 & 1
     points = tuning(ctx).turning if state.redeals else tuning(ctx).last_turning

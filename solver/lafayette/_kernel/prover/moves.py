@@ -57,7 +57,7 @@ Moves = tuple[int, int, int, int, int, int, int]
 
 @inlined
 def reachable_cards(ctx: Context, state: Sketch, among: int) -> int:
-    """Those of these cards that turning can show, or that need no turning."""
+    """Return those of these cards that turning can show, or that need no turning."""
     places = reachable_places(ctx, state.front, state.waste, state.redeals)
     cards = among & state.front
     while cards:
@@ -69,7 +69,7 @@ def reachable_cards(ctx: Context, state: Sketch, among: int) -> int:
 
 @inlined
 def next_home(ctx: Context, state: Sketch, free_blocks: int) -> tuple[int, int]:
-    """The cards with nothing in the way up, and down. `free_blocks` count as in the way too."""
+    """Return the cards free to go up, and down. `free_blocks` count as in the way too."""
     left = waiting_cards(ctx, state) | state.tableau | free_blocks
     up, down = state.notes[UP] & state.home, state.notes[DOWN] & state.home
     return may_go_up(ctx, left | down) & ~down, may_go_down(ctx, left | up) & ~up
@@ -107,7 +107,7 @@ def _fitting_on(ctx: Context, state: Sketch, tops: int) -> int:
 
 @inlined
 def _coming_back(state: Sketch, up: int, down: int) -> int:
-    """A card tops its foundation if the next one is not at home, or may be on the other side."""
+    """Return the cards that may top a foundation: the next is not home, or on the other side."""
     tops_up = up & ~(state.notes[UP] >> 1 & state.home >> 1) & (~(state.home >> 1) | down >> 1)
     tops_down = down & ~(state.notes[DOWN] << 1 & state.home << 1) & (~(state.home << 1) | up << 1)
     return state.home & (tops_up | tops_down)
@@ -115,7 +115,7 @@ def _coming_back(state: Sketch, up: int, down: int) -> int:
 
 @inlined
 def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
-    """The sketch's moves, as if turning could show any card of the front: see `reachable_cards`."""
+    """Return the sketch's moves, as if turning could show any card: see `reachable_cards`."""
     lifted = state.front | state.later
     if state.reserve:
         lifted |= 1 << ctx.reserve_card[state.reserve - 1]
@@ -149,7 +149,7 @@ def moves_of(ctx: Context, state: Sketch, slots: Slots, free: int) -> Moves:
 
 @inlined
 def has_space(ctx: Context, state: Sketch) -> bool:
-    """Whether there is an empty column, and moving a card there is a move of its own."""
+    """Tell whether there is an empty column, and moving a card there is a move of its own."""
     stays_empty = ctx.lists_all and not is_refilled(ctx, state.reserve)
     return bool(stays_empty and count_bits(state.bottoms) < ctx.columns)
 
@@ -161,7 +161,7 @@ def movers(moves: Moves) -> int:
 
 @inlined
 def settled_by(ctx: Context, card: int, way: int) -> int:
-    """The other cards whose place a move shows: those beneath it at home, or its parent."""
+    """Return the other cards whose place a move shows: those beneath it at home, or its parent."""
     if way == UP:
         return below(1 << card)
     if way == DOWN:
@@ -181,7 +181,7 @@ def _parent(card: int, way: int) -> int:
 
 @compiled
 def after_move(ctx: Context, state: Sketch, card: int, way: int) -> Sketch:
-    """The sketch after a move. A column that it empties is not yet refilled."""
+    """Return the sketch after a move. A column that it empties is not yet refilled."""
     state, bit, others = _lifted(ctx, state, card), 1 << card, settled_by(ctx, card, way)
     if way <= DOWN:
         notes = with_note(state.notes, bit | others, way) if notes_sides(ctx) else state.notes

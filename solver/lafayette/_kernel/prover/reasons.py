@@ -1,4 +1,4 @@
-"""Why a state cannot do what a vaguer sketch of it could. Proof: Learning.
+"""Generalisation: the fewest facts about a state that still refute it. Proof: Learning.
 
 A sketch that keeps fewer facts stands for more positions, and has more moves. So facts are added
 until it has no move that the state lacks: first all of them, and then those are dropped again
@@ -37,7 +37,7 @@ from lafayette._kernel.stock import first_cards
 
 
 class _Claim(NamedTuple):
-    """That these cards have no moves but these; or with `cases`, that one of those is needed."""
+    """What the kept facts must imply: that cards have only these moves, or that a case holds."""
 
     cards: int
     moves: Moves
@@ -49,7 +49,7 @@ NO_LAYOUT = 1 << 60  # Marks a set of cases, which may be empty.
 
 @compiled
 def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Facts:
-    """More facts, unless these already bar all but the state's own moves."""
+    """Return the facts, with more unless they already bar every move that the state lacks."""
     sketch = reduced(ctx, state, facts)
     if reaches_goal(ctx, sketch):
         return _with_unmet_goal(ctx, state, facts)
@@ -62,7 +62,7 @@ def with_reasons(ctx: Context, state: Sketch, facts: Facts, moves: Moves) -> Fac
         return facts
     out_of_reach = _breaches(ctx, state, Facts(facts.cut, ALL_CARDS, ALL_CARDS), claim)
     if out_of_reach & loose_cards(ctx, state):  # The waste's top card buries these.
-        return facts._replace(cards=facts.cards | _last_drawn(ctx, state, state.waste))
+        return facts._replace(cards=facts.cards | _waste_top(ctx, state))
     if out_of_reach:  # Only the order of the stock bars these. A front's last card is never barred.
         wanted = state.front if out_of_reach & sketch.front else out_of_reach
         cut = _cut_with(ctx, facts.cut, wanted & ~loose_cards(ctx, state))
@@ -75,7 +75,7 @@ def _with_unmet_goal(ctx: Context, state: Sketch, facts: Facts) -> Facts:
     """Add a fact that keeps the sketch short of the goal."""
     loose = loose_cards(ctx, state)
     if loose & ctx.goal_waiting:
-        card = _last_drawn(ctx, state._replace(front=loose & ctx.goal_waiting), 1)
+        card = first_cards(ctx, loose & ctx.goal_waiting, 1)
         return facts._replace(cards=facts.cards | card)
     if state.front & ctx.goal_waiting:
         return facts._replace(cut=_cut_with(ctx, facts.cut, state.front & ~loose))
@@ -86,14 +86,13 @@ def _with_unmet_goal(ctx: Context, state: Sketch, facts: Facts) -> Facts:
 
 
 @inlined
-def _last_drawn(ctx: Context, state: Sketch, size: int) -> int:
-    """Return the last of the front's first `size` cards."""
-    return first_cards(ctx, state.front, size) ^ first_cards(ctx, state.front, size - 1)
+def _waste_top(ctx: Context, state: Sketch) -> int:
+    return waste_cards(ctx, state) ^ first_cards(ctx, state.front, state.waste - 1)
 
 
 @compiled
 def with_reasons_for_cases(ctx: Context, state: Sketch, facts: Facts, cases: int) -> Facts:
-    """Enough facts that the tableau has no layout without one of these free cards."""
+    """Return enough facts that the tableau has no layout without one of these free cards."""
     claim = _Claim(0, (0, 0, 0, 0, 0, 0, 0), cases)
     return _fewest_facts(ctx, state, facts, claim) if _breaches(ctx, state, facts, claim) else facts
 
@@ -102,7 +101,7 @@ def with_reasons_for_cases(ctx: Context, state: Sketch, facts: Facts, cases: int
 def needs_before(
     ctx: Context, state: Sketch, child: Sketch, card: int, way: int, needs: Facts
 ) -> Facts:
-    """The facts that give the child what it needs, less those that the move itself shows."""
+    """Return the facts that give the child what it needs, less those that the move shows."""
     shown = settled_by(ctx, card, way) | 1 << card
     cut, cards, noted = needs.cut, needs.cards & ~shown, needs.noted & ~shown
     if way > DOWN:  # A parent keeps its own note.
@@ -113,7 +112,7 @@ def needs_before(
     if ctx.draw == 1 and child.redeals < state.redeals and needs.cards & child.front:
         # Only a card over it in the waste shows that a pass was spent.
         over = waste_cards(ctx, state) & ~(ctx.stock_before[card] | 1 << card)
-        cards |= 0 if cards & over else _last_drawn(ctx, state, state.waste)
+        cards |= 0 if cards & over else _waste_top(ctx, state)
     elif cut and child.redeals < state.redeals:  # Only the order shows that a pass was spent.
         cut = max(cut, _cut_with(ctx, count_bits(ctx.stock_before[card]) + 1, state.front))
     return Facts(cut, cards & ~ctx.reserve_cards[state.reserve], noted)
@@ -121,7 +120,7 @@ def needs_before(
 
 @inlined
 def _cut_with(ctx: Context, cut: int, cards: int) -> int:
-    """The nearest later cut that takes in one more of these cards."""
+    """Return the nearest later cut that takes in one more of these cards."""
     beyond = cards & ~ctx.stock_front[cut]
     while not beyond & ctx.stock_front[cut]:
         cut += 1
@@ -130,7 +129,7 @@ def _cut_with(ctx: Context, cut: int, cards: int) -> int:
 
 @compiled
 def _breaches(ctx: Context, state: Sketch, facts: Facts, claim: _Claim) -> int:
-    """Nothing if the claim holds on these facts alone. Otherwise, the cards with other moves."""
+    """Return 0 if the claim holds on these facts alone, or else the cards with other moves."""
     sketch = reduced(ctx, state, facts)
     free = free_cards(ctx, sketch)
     slots = find_slots(ctx, sketch, free & ~claim.cases)
@@ -146,10 +145,8 @@ def _breaches(ctx: Context, state: Sketch, facts: Facts, claim: _Claim) -> int:
 def _fewest_facts(ctx: Context, state: Sketch, known: Facts, claim: _Claim) -> Facts:
     """Drop whole piles if that can be done, then suits, then cards, and notes before them all."""
     in_order = state.front & ctx.stock_front[known.cut] & ~loose_cards(ctx, state)
-    later, required = (
-        (state.front ^ in_order | state.later) & ~known.cards,
-        required_bottoms(ctx, state),
-    )
+    later = (state.front ^ in_order | state.later) & ~known.cards
+    required = required_bottoms(ctx, state)
     home, tableau = state.home & ~known.cards, state.tableau & ~required & ~known.cards
     notes = (noted_cards(state) | state.bottoms ^ required) & ~known.noted
     facts = Facts(known.cut, known.cards | later | home | tableau, known.noted | notes)

@@ -102,7 +102,7 @@ def refute(ctx: Context, state: Sketch, game: int) -> int:
 
 @spliced
 def _refute_cases(ctx: Context, state: Sketch, cases: int, game: int) -> int:
-    """The tableau needs one of some free cards, so try each there."""
+    """Refute a state whose tableau needs one of some free cards, by trying each there."""
     facts, cards, nodes = Facts(0, 0, 0), cases & ALL_CARDS, ctx.nodes
     while cards:
         card = cards & -cards

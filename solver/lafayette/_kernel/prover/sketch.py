@@ -1,4 +1,4 @@
-"""A sketch: some of what is true of a position, and so a set of positions. Proof: Sketches.
+"""A sketch: an abstract state, which stands for every position that has its facts. Proof: Sketches.
 
 It says which cards are in the tableau, but not which lies on which. A card that it does not place
 is *free*: it may be in the tableau, at home, or in the stock after the front. A sketch with no
@@ -31,7 +31,10 @@ class Sketch(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """Which parts of a sketch matter. Reserve and bottoms always do."""
+    """The parts of a sketch that a proof keeps.
+
+    It always keeps the reserve and required bottoms.
+    """
 
     cut: int  # How many places of the deal's stock are kept in order.
     cards: int  # The other cards whose pile is kept.
@@ -73,11 +76,13 @@ def required_bottoms(ctx: Context, state: Sketch) -> int:
 
 @inlined
 def has_loose_cards(ctx: Context, redeals: int) -> bool:
+    """Tell whether a sketch with these redeals can forget single cards of its front."""
     return bool(ctx.draw == 1 or not redeals)
 
 
 @inlined
 def waste_cards(ctx: Context, state: Sketch) -> int:
+    """Return the cards of the front that have been turned."""
     return first_cards(ctx, state.front, state.waste)
 
 
@@ -128,7 +133,7 @@ def free_cards(ctx: Context, state: Sketch) -> int:
 
 @inlined
 def reaches_goal(ctx: Context, state: Sketch) -> bool:
-    """Whether no card waits, and the tableau can all go up. Only a knot has a narrower goal."""
+    """Tell whether no card waits and the tableau can all go up, or a knot's card has moved."""
     unmet = waiting_cards(ctx, state) & ctx.goal_waiting | state.bottoms & ctx.goal_bottoms
     return not unmet | state.tableau & ctx.goal_tableau
 
@@ -140,7 +145,7 @@ def notes_sides(ctx: Context) -> bool:
 
 @inlined
 def listed(ctx: Context, bottoms: int, reserve: int) -> int:
-    """The bottoms that cannot leave their column and come back to a space."""
+    """Return the bottoms worth listing: where runs hop, those that no space would take back."""
     return bottoms & ~optional_bottoms(ctx, reserve) if ctx.can_hop else bottoms
 
 
@@ -194,7 +199,7 @@ def opening_sketch(ctx: Context, layout: Layout, stock: int) -> Sketch:
 
 @inlined
 def mixed(one: int, other: int) -> int:
-    """A number from 0 up, all of whose bits depend on both."""
+    """Return a number from 0 up, all of whose bits depend on both."""
     bits = wrapping_product(one ^ one >> 30, 0x2545F4914F6CDD1D) ^ other
     bits = wrapping_product(bits ^ bits >> 32, 0x369DEA0F31A53F85)
     return (bits ^ bits >> 29) & (1 << 62) - 1
@@ -202,7 +207,7 @@ def mixed(one: int, other: int) -> int:
 
 @inlined
 def hash_of_table(state: Sketch) -> int:
-    """A hash of the parts that a move which can be undone changes."""
+    """Return a hash of the parts that a move which can be undone changes."""
     notes = state.notes[1] ^ state.notes[2] << 1 ^ state.notes[3] << 2
     return mixed(mixed(state.tableau, state.bottoms ^ notes << 3), state.home)
 

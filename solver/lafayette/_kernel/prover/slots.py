@@ -46,7 +46,7 @@ class Slots(NamedTuple):
 
 @inlined
 def find_slots(ctx: Context, state: Sketch, free: int) -> Slots:
-    """What the tableau can uncover and take, with the `free` cards as parents where they help."""
+    """Count what the tableau can uncover and take, with the `free` cards as parents too."""
     has_spaces = optional_bottoms(ctx, state.reserve)
     spare = ctx.columns - count_bits(state.bottoms) if has_spaces else 0
     return _slots_of_build(ctx, state.tableau, state.bottoms, free, spare)
@@ -54,7 +54,7 @@ def find_slots(ctx: Context, state: Sketch, free: int) -> Slots:
 
 @compiled
 def _slots_of_build(ctx: Context, tableau: int, bottoms: int, free: int, spare: int) -> Slots:
-    """Each call has a constant size, so that its loops unroll."""
+    """Call `_slots` with a constant class size, so that its loops unroll."""
     if ctx.build == ALTERNATE:
         return _slots(ctx, tableau, bottoms, free, spare, 2)
     if ctx.build == ANY_SUIT:
@@ -89,9 +89,10 @@ def _slots(ctx: Context, tableau: int, bottoms: int, free: int, spare: int, size
 def _slots_with_any_space(
     ctx: Context, have: int, usable: int, starts: int, spare: int, size: int
 ) -> Slots:
-    """Any card may start a spare column, which is put off for as long as a parent can be found.
+    """Count the slots where any card may start a spare column.
 
-    With wrap, the counts pass between the highest rank and the base until they settle.
+    A column is started only where no parent can be found. With wrap, the counts pass between the
+    highest rank and the base until they settle.
     """
     present = have
     while True:
@@ -126,7 +127,7 @@ def _across(counts: int, size: int) -> int:
 
 @inlined
 def _supply(usable: int, starts: int, size: int) -> int:
-    """supply[r] = min(usable[r], starts[r] + supply[r + 1]). Each round settles one count."""
+    """Solve supply[r] = min(usable[r], starts[r] + supply[r + 1]), a count at a time."""
     supply = spread_down(starts & usable, usable)
     for _ in range(size - 1):
         supply = spread_down(_plus(supply >> 1 & ALL_CARDS, starts, size) & usable, usable)
@@ -135,7 +136,7 @@ def _supply(usable: int, starts: int, size: int) -> int:
 
 @inlined
 def _present(have: int, usable: int, starts: int, size: int) -> int:
-    """present[r] = max(have[r], min(usable[r], present[r - 1] - starts[r - 1]))"""
+    """Solve present[r] = max(have[r], min(usable[r], present[r - 1] - starts[r - 1]))."""
     no_start_below = ~_at_every_count(starts, size) << 1 & usable & ~ACES
     present = spread_up(have, no_start_below)
     for _ in range(size - 1):
@@ -145,14 +146,14 @@ def _present(have: int, usable: int, starts: int, size: int) -> int:
 
 @inlined
 def _by_chain(cards: int, size: int) -> int:
-    """From a lane for each suit to lanes that each lie in one chain, or back."""
+    """Rearrange a lane for each suit into lanes that each lie in one chain, or back."""
     differing = (cards ^ cards >> STRIDE) & _ODD_HEIGHTS if size == 2 else 0
     return cards ^ differing ^ differing << STRIDE
 
 
 @inlined
 def _at_every_count(counts: int, size: int) -> int:
-    """The classes that count at least one, at the greatest count."""
+    """Return the classes that count at least one, at the greatest count."""
     ones = counts & (1 << _WORD // size) - 1
     return ones * (((1 << _WORD) - 1) // ((1 << _WORD // size) - 1))
 
@@ -181,7 +182,7 @@ def _counts(cards: int, size: int) -> int:
 
 @inlined
 def _cards_where(marks: int, size: int) -> int:
-    """All the cards of each class that is marked at any count."""
+    """Return all the cards of each class that is marked at any count."""
     classes = 0
     for step in range(size):
         classes |= marks >> _WORD // size * step
