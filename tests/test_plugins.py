@@ -102,3 +102,12 @@ def test_a_package_that_is_imported_late_is_also_imported_afresh():
     for height in (13, 9):
         write(bots__heights=f"H = {height}")
         assert load_plugin("mine:f", "policy")() == height
+
+
+def test_a_player_and_a_policy_each_import_their_own_helper_late(cli):
+    policy = "def meet(view):\n    import aid\n    return dict.fromkeys('CDHS', aid.K)"
+    player = "def play(view):\n    import aid\n    assert (aid.K, view.rules.meet) == (1, 9)"
+    write(a__bot=player, a__aid="K = 1", b__policy=policy, b__aid="K = 9")
+    code = ("--player", "a/bot.py:play", "--meet", "b/policy.py:meet")
+    done = cli("batch", "--seeds", "1..3", *code, "--workers", "1", "--out", "run")
+    assert done.returncode == 0, done.stderr

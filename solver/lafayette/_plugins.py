@@ -77,6 +77,13 @@ class Plugin(str):
         if self._imports:
             self._imports.activate()
 
+    def ready(self) -> UserCallable:
+        """Return the function for a call, in which an import must look in its own folder."""
+        function = self.function
+        if self._imports is not _Imports.active:
+            self.activate()
+        return function
+
     def same_source(self, other: object) -> bool:
         """Whether both name one function of one file, perhaps by different paths."""
         return isinstance(other, Plugin) and (
@@ -187,7 +194,7 @@ class _Imports:
     ``bot.py``, or a helper beside it, the module of the first.
     """
 
-    _active: "_Imports | None" = None
+    active: "_Imports | None" = None
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -210,9 +217,9 @@ class _Imports:
             sys.dont_write_bytecode = writes_none
 
     def activate(self) -> None:
-        if _Imports._active:
-            _Imports._active._put_away()
-        _Imports._active, self._already_there = self, set(sys.modules)
+        if _Imports.active:
+            _Imports.active._put_away()
+        _Imports.active, self._already_there = self, set(sys.modules)
         sys.modules.update(self._modules)
         sys.path.append(f"{self._folder}/")  # Last, so that it hides no library.
 

@@ -150,7 +150,7 @@ def policy_heights(policy: str, position: Position, seed: int | None = None) -> 
         place = f"seed {seed}" if seed else f"the position {position.to_dict()}"
         return InputError(f"policy {policy}: {cause}, at {place}")
 
-    function = policy.function
+    function = policy.ready()
     try:
         answer = function(position)
     except FAILURES as raised:

@@ -223,7 +223,7 @@ class Dealer:
 def _maker(player: str, rules: Rules) -> PlayerMaker:
     """Return a function that gives the player for each new game."""
     if isinstance(player, Plugin):
-        return lambda opening: OwnPlayer(player.function)
+        return lambda opening: OwnPlayer(player.ready())
     if player == FAIR:
         from lafayette._players.fair_player import FairPlayer  # It loads the solver.
 
