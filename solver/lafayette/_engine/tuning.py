@@ -28,8 +28,8 @@ TUNABLES = {
     "quick_dives": Tunable(0, 1, 6, 2),  # Before the dives become thorough.
     "first_round": Tunable(50, 120, 630, 380),  # Each later one is twice as long.
     "hopeful_round": Tunable(0, 1000, 20000, 3000),  # Beyond this, searches for wins get less.
-    "dive_share": Tunable(0, 6, 24, 0),
-    "beam_from": Tunable(0, 1000, 2000, 0),  # The first round that has the beam.
+    "dive_share": Tunable(0, 6, 36, 0),
+    "beam_from": Tunable(0, 1000, 8000, 0),  # The first round that has the beam.
     "beam_share": Tunable(0, 4, 8, 32),
     "restart_share": Tunable(0, 60, 400, 200),  # Only with wrap.
     "shortest_restart": Tunable(100, 600, 3000, 3000),
@@ -40,7 +40,7 @@ TUNABLES = {
     "ghost_share": Tunable(1, 5, 25, 16),
     "ladder_share": Tunable(1, 4, 16, 16),
     "loose_from": Tunable(1, 2000, 4000, 4000),  # The first round that has that ladder.
-    "loose_share": Tunable(1, 3, 8, 8),
+    "loose_share": Tunable(1, 3, 4, 8),
     "shortest_attempt": Tunable(50, 600, 930, 20000),  # Then the real game starts again,
     "attempt_noise": Tunable(0, 250, 1300, 0),  # with up to these random points.
     "root_ghost_turns": Tunable(1, 1, 4, 4),  # The ghost game's front for the whole deal,
