@@ -33,7 +33,7 @@ def evaluate(ctx: Context, state: Sketch) -> int:
     built, tops = state.tableau & ~bottoms, _likely_tops(ctx, state)
     ready = ~barred_from_home(ctx, waiting | bottoms)
     playable = ready | children_of(ctx, tops)
-    points: int = weights.per_reserve * state.reserve
+    points = weights.per_reserve * state.reserve
     points += weights.per_bottom * count_bits(bottoms)
     points += weights.per_ready * count_bits(state.front & ready)
     points += weights.per_playable * count_bits(
@@ -53,7 +53,7 @@ def evaluate(ctx: Context, state: Sketch) -> int:
     points += weights.per_shown * count_bits(reachable_cards(ctx, state, state.front & playable))
     if state.redeals != UNLIMITED:
         points += _points_of_passes(ctx, state)
-    return points
+    return int(points)
 
 
 @inlined
@@ -67,9 +67,9 @@ def _points_of_passes(ctx: Context, state: Sketch) -> int:
     for gap in range(len(ctx.buriers)):
         following = waste << gap + 1 & ctx.meant_for_up | waste >> gap + 1 & ~ctx.meant_for_up
         burying |= waste & following & ctx.buriers[gap]
-    points: int = (per_card + weights.per_last_turned) * state.waste
+    points = (per_card + weights.per_last_turned) * state.waste
     points += weights.per_burying * count_bits(burying)
-    return points
+    return int(points)
 
 
 @inlined
