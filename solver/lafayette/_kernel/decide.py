@@ -98,9 +98,8 @@ def _prover_round(ctx: Context, nodes: int) -> int:
 def _finds_win(ctx: Context, layout: Layout, number: int, nodes: int) -> bool:
     """Give each search for wins its share of a round. The first try was the dives' first share."""
     plan, wins = tuning(ctx), False
-    nodes = min(
-        nodes, plan.hopeful_round + nodes // 4
-    )  # The longer they fail, the likelier a loss.
+    # The longer they fail, the likelier a loss.
+    nodes = min(nodes, plan.hopeful_round + nodes // 4)
     if ctx.wrap:
         begin_stage(ctx, Stage.RESTARTS.value)
         wins = restarts_win(ctx, layout, nodes * plan.restart_share // 16)

@@ -27,7 +27,6 @@ from lafayette._kernel.first_try.state import (
     fitting_cards,
     parents_showing,
     pinned,
-    reserve_top,
 )
 from lafayette._kernel.machine import (
     compiled,
@@ -49,6 +48,7 @@ from lafayette._kernel.stock import (
     places_this_pass,
     plain_waste,
     reachable_places,
+    top_of_reserve,
 )
 
 Plans = Any  # One record of PLANS.
@@ -119,7 +119,7 @@ def _hidden_places(ctx: Context, plans: Plans, state: Dive) -> int:
 def _movers(ctx: Context, state: Dive, target: int) -> int:
     """Return the cards that the target takes: home, a column or a space. Any stock card counts."""
     left, shown = state.tableau | pinned(ctx, state), can_show(ctx, state)
-    waiting = state.stock | reserve_top(ctx, state)
+    waiting = state.stock | top_of_reserve(ctx, state.reserve)
     if target == TO_UP:
         return (waiting | shown) & next_home(ctx, left)
     waiting |= can_come_back(ctx, left) if ctx.worry_back else 0
@@ -175,7 +175,7 @@ def _after(ctx: Context, plans: Plans, state: Dive, step: int) -> Dive:
 @compiled
 def _ends_plan(ctx: Context, plans: Plans, state: Dive, step: int) -> bool:
     """Tell whether the step that led to this state has turned up an unseen card, or won."""
-    if step == TURN or reserve_top(ctx, state) & plans.hidden:
+    if step == TURN or top_of_reserve(ctx, state.reserve) & plans.hidden:
         return True
     uncovers = _hidden_places(ctx, plans, state) << 1 >> state.waste & 1
     return bool(uncovers or not state.tableau | pinned(ctx, state))

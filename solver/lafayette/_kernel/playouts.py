@@ -13,11 +13,16 @@ from lafayette._kernel.first_try.state import (
     dive_state,
     fitting_cards,
     pinned,
-    reserve_top,
 )
 from lafayette._kernel.machine import compiled, count_bits, inlined, lowest_bit
 from lafayette._kernel.rules import movable_bottoms, movable_parts, parts_for_space, space_takers
-from lafayette._kernel.stock import load_piles, place_in_stock, places_this_pass, reachable_places
+from lafayette._kernel.stock import (
+    load_piles,
+    place_in_stock,
+    places_this_pass,
+    reachable_places,
+    top_of_reserve,
+)
 
 NO_STEP = -1
 
@@ -45,7 +50,7 @@ def playout_step(ctx: Context, state: Dive) -> int:
 @inlined
 def _next_step(ctx: Context, state: Dive, home: int) -> int:
     """Choose a card home; a build that frees the reserve or a card for home; or a stock card."""
-    top, shown = reserve_top(ctx, state), can_show(ctx, state)
+    top, shown = top_of_reserve(ctx, state.reserve), can_show(ctx, state)
     if (shown | top) & home:
         return step_of(lowest_bit(top & home or shown & home), TO_UP)
     fits = fitting_cards(ctx, state)

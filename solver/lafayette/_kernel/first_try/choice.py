@@ -28,7 +28,6 @@ from lafayette._kernel.first_try.state import (
     fitting_cards,
     parents_showing,
     pinned,
-    reserve_top,
 )
 from lafayette._kernel.machine import count_bits, highest_bit, inlined, lowest_bit
 from lafayette._kernel.rules import (
@@ -43,7 +42,12 @@ from lafayette._kernel.rules import (
     space_takers,
     transferable,
 )
-from lafayette._kernel.stock import place_in_stock, places_this_pass, reachable_places
+from lafayette._kernel.stock import (
+    place_in_stock,
+    places_this_pass,
+    reachable_places,
+    top_of_reserve,
+)
 
 NO_CHOICE = -(1 << 62)
 HOME, BUILD = range(2)
@@ -105,7 +109,9 @@ def _offer(ctx: Context, facts: Facts, card: int, target: int, points: int, allo
 def best_choice(ctx: Context, state: Dive, facts: Facts, left: int) -> int:
     """Return the best new step, or `NO_CHOICE`. A step to TO_UP stands for either foundation."""
     home = next_home(ctx, left)
-    cards = (can_show(ctx, state) & ~state.held | reserve_top(ctx, state)) & home & ~ctx.shy
+    cards = (
+        (can_show(ctx, state) & ~state.held | top_of_reserve(ctx, state.reserve)) & home & ~ctx.shy
+    )
     while cards:
         if _new_facts(ctx, facts, HOME, lowest_bit(cards)):
             return step_of(lowest_bit(cards), TO_UP)
@@ -129,7 +135,7 @@ def _best_of_the_rest(ctx: Context, state: Dive, facts: Facts, left: int, home_p
     has_space = count_bits(state.bottoms) < ctx.columns
     spaces = space_takers(ctx, state.stock) if has_space else 0
     backs = can_come_back(ctx, left) if ctx.worry_back else 0
-    parents = parents_of(ctx, (state.bottoms | reserve_top(ctx, state)) & ~fits & ~home)
+    parents = parents_of(ctx, (state.bottoms | top_of_reserve(ctx, state.reserve)) & ~fits & ~home)
     grandparents = parents_of(ctx, parents & (state.stock | backs) & ~fits)
     wants = _Wants(home, fits, spaces, parents, grandparents)
     best = max(
@@ -160,7 +166,7 @@ def _use_of(ctx: Context, wants: _Wants, card: int) -> int:
 
 @inlined
 def _best_on_view(ctx: Context, state: Dive, facts: Facts, wants: _Wants, backs: int) -> int:
-    weights, top, best = tuning(ctx), reserve_top(ctx, state), NO_CHOICE
+    weights, top, best = tuning(ctx), top_of_reserve(ctx, state.reserve), NO_CHOICE
     cards = (can_show(ctx, state) & ~state.held | top) & wants.home & ctx.shy
     while cards:
         best = max(best, _offer(ctx, facts, lowest_bit(cards), TO_UP, weights.shy_home, 1))

@@ -55,11 +55,6 @@ def pinned(ctx: Context, state: Dive) -> int:
 
 
 @inlined
-def reserve_top(ctx: Context, state: Dive) -> int:
-    return top_of_reserve(ctx, state.reserve)
-
-
-@inlined
 def parents_showing(ctx: Context, state: Dive, card: int) -> int:
     """Return the top cards that the card can be put on. Its own column's is not one."""
     parents = parents_of(ctx, 1 << card) & state.tops
@@ -95,7 +90,7 @@ def after_step(ctx: Context, state: Dive, step: int) -> Dive:
         redeals = redeals_after(ctx, stock, waste, redeals, place)
         stock, waste, held = stock ^ bit, place, 0
     elif bottoms & bit:
-        refill = reserve_top(ctx, state) if is_refilled(ctx, reserve) else 0
+        refill = top_of_reserve(ctx, reserve) if is_refilled(ctx, reserve) else 0
         tableau, bottoms, tops = tableau | refill, bottoms ^ bit | refill, tops | refill
         reserve, held = reserve - (refill != 0), 0
     elif tableau & bit:
@@ -128,9 +123,9 @@ def tangles(ctx: Context, before: Dive, after: Dive, card: int) -> bool:
     That needs a card that must go down, or one that wraps. Only more building could undo it, so a
     dive takes such a step back.
     """
-    is_awkward = (
-        ctx.only_down & after.tableau
-    ) >> card & 1 or ctx.wrapping & after.tableau & ~after.bottoms
+    must_go_down = (ctx.only_down & after.tableau) >> card & 1
+    wrapped = ctx.wrapping & after.tableau & ~after.bottoms
+    is_awkward = must_go_down or wrapped
     return bool(is_awkward and _is_tangled(ctx, after) and not _is_tangled(ctx, before))
 
 
@@ -139,8 +134,8 @@ def _is_tangled(ctx: Context, state: Dive) -> bool:
     """Tell whether the tableau could not go home even if all other cards were there in time."""
     tableau, tops = state.tableau, state.tops
     while tableau & ctx.goal_tableau:
-        shown = rivals_of(ctx, tops) if ctx.can_hop else tops
-        ready = tableau & shown & ~barred_from_home(ctx, tableau)
+        showable = rivals_of(ctx, tops) if ctx.can_hop else tops
+        ready = tableau & showable & ~barred_from_home(ctx, tableau)
         if not ready:
             return True
         bit = ready & -ready
